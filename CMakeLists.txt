@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.25...4.1)
+project(
+  clferry
+  VERSION 1.0.0
+  DESCRIPTION "Host to OpenCL device transfers at the speed of the link"
+  LANGUAGES C CXX)
+
+include(CMakeDependentOption)
+include(GNUInstallDirs)
+
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests" ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+endif()
+cmake_dependent_option(CLFERRY_BUILD_TESTS "Build clferry's tests" ON
+                       "PROJECT_IS_TOP_LEVEL;BUILD_TESTING" OFF)
+option(CLFERRY_BUILD_TOOLS "Build the clferry command" ${PROJECT_IS_TOP_LEVEL})
+option(CLFERRY_BUILD_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
+option(CLFERRY_BUILD_BENCHMARKS "Build clferry_bench" ${PROJECT_IS_TOP_LEVEL})
+option(CLFERRY_WERROR "Treat warnings as errors" OFF)
+set(CLFERRY_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+
+include(cmake/Targets.cmake)
+
+find_package(OpenCL REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Boost CONFIG REQUIRED)
+if(CLFERRY_BUILD_TOOLS OR CLFERRY_BUILD_SAMPLES)
+  find_package(Boost CONFIG REQUIRED COMPONENTS program_options)
+endif()
+
+if(CLFERRY_BUILD_TESTS)
+  enable_testing()
+  include(cmake/Testing.cmake)
+endif()
+
+# add_subdirectory lines follow, in dependency order: testing, core, compat-cal, tools, ...

@@ -1,0 +1,29 @@
+# How the project's tests are declared.
+
+find_package(GTest CONFIG REQUIRED)
+
+# clferry_add_test_program(<name> SOURCES <file>... [LIBRARIES <target>...])
+#
+# A GoogleTest program. Its sources compile as one unit and without optimisation, because parsing
+# GoogleTest is most of the cost of a test file: helper names must be unique within a program.
+function(clferry_add_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock_main)
+  target_compile_options(${name} PRIVATE -O0)
+  set_target_properties(
+    ${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endfunction()
+
+# clferry_add_test(<name> COMMAND <word>... [ENVIRONMENT <VAR=value>...] [LABELS <label>...])
+#
+# One CTest entry. Labels: `threads` also runs under ThreadSanitizer; `plain` is left out of
+# sanitizer builds, for tests that start programs which are not ours.
+function(clferry_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;ENVIRONMENT;LABELS")
+  add_test(NAME ${name} COMMAND ${arg_COMMAND})
+  set_tests_properties(
+    ${name} PROPERTIES ENVIRONMENT "${arg_ENVIRONMENT}" LABELS "${arg_LABELS}" TIMEOUT 600
+                       SKIP_RETURN_CODE 77)
+endfunction()
