@@ -39,3 +39,4 @@ if(CLFERRY_BUILD_TESTS)
 endif()
 
 # add_subdirectory lines follow, in dependency order: testing, core, compat-cal, tools, ...
+add_subdirectory(core)

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <clferry/buffer.hpp>
+#include <clferry/export.hpp>
+#include <clferry/kernel.hpp>
+
+#include <CL/cl.h>
+
+#include <cstddef>
+#include <initializer_list>
+#include <span>
+#include <type_traits>
+
+namespace clferry {
+
+/// The argument of `Chunk::launch` for a `local` pointer.
+struct LocalMemory {
+  std::size_t bytes = 0;
+};
+
+namespace detail {
+
+struct Access;
+struct LaunchRecord;
+
+/// One argument as `clSetKernelArg` takes it.
+struct KernelArgument {
+  KernelArgument(const Buffer& whole) : buffer(&whole) {}
+  KernelArgument(LocalMemory local) : bytes(local.bytes) {}
+
+  template <class T>
+  requires(std::is_trivially_copyable_v<T> &&
+           (!std::is_pointer_v<T> || std::is_same_v<T, cl_mem> || std::is_same_v<T, cl_sampler>))
+      KernelArgument(const T& plain)
+      : bytes(sizeof(T)), value(&plain) {}
+
+  std::size_t bytes = 0;
+  const void* value = nullptr;
+  const Buffer* buffer = nullptr;
+};
+
+}  // namespace detail
+
+/// One part of a stream, as its callback sees it. Valid until the callback returns.
+///
+/// Element `halo_before + i` of an input and element `i` of an output are element `first + i` of
+/// the stream. The buffers may be longer than the chunk. The kernels must write all `count`
+/// elements of each output, and may write an input only if it is an output too.
+class CLFERRY_API Chunk {
+ public:
+  /// An in-order queue for this chunk's kernels. They run after those of the chunk before. The
+  /// queue may differ from one chunk to the next; the engine flushes it.
+  cl_command_queue queue = nullptr;
+  std::span<const cl_mem> inputs = {};
+  std::span<const cl_mem> outputs = {};
+  /// In elements; the halos are clipped at the ends of the stream.
+  std::size_t first = 0;
+  std::size_t count = 0;
+  std::size_t halo_before = 0;
+  std::size_t halo_after = 0;
+
+  /// Sets the arguments and enqueues `count` work-items, safely even if other streams launch the
+  /// same kernel. An argument is a `cl_mem`, a `Buffer`, a `LocalMemory`, or a value of the size
+  /// that the kernel declares (`first` and `count` are `ulong`). A failure here fails the stream,
+  /// with the reason, whatever the callback returns.
+  template <class... Arguments>
+  [[nodiscard]] cl_int launch(cl_kernel kernel, const Arguments&... arguments) const {
+    return launch_with(kernel, {detail::KernelArgument(arguments)...});
+  }
+
+  template <class... Arguments>
+  [[nodiscard]] cl_int launch(const Kernel& kernel, const Arguments&... arguments) const {
+    return launch(kernel.native(), arguments...);
+  }
+
+ private:
+  friend struct detail::Access;
+  [[nodiscard]] cl_int launch_with(cl_kernel kernel,
+                                   std::initializer_list<detail::KernelArgument> arguments) const;
+
+  detail::LaunchRecord* record_ = nullptr;
+};
+
+}  // namespace clferry

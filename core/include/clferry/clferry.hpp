@@ -1,0 +1,11 @@
+#pragma once
+
+// The whole C++ interface. Start at Engine.
+
+#include <clferry/aligned_allocator.hpp>
+#include <clferry/engine.hpp>
+#include <clferry/error.hpp>
+#include <clferry/log.hpp>
+#include <clferry/pinned_allocator.hpp>
+#include <clferry/size.hpp>
+#include <clferry/version.hpp>

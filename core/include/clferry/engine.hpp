@@ -1,0 +1,147 @@
+#pragma once
+
+#include <clferry/buffer.hpp>
+#include <clferry/chunk.hpp>
+#include <clferry/device_info.hpp>
+#include <clferry/event.hpp>
+#include <clferry/export.hpp>
+#include <clferry/host_range.hpp>
+#include <clferry/image.hpp>
+#include <clferry/kernel.hpp>
+#include <clferry/options.hpp>
+#include <clferry/pinned_memory.hpp>
+#include <clferry/statistics.hpp>
+#include <clferry/stream_spec.hpp>
+#include <clferry/surface.hpp>
+#include <clferry/wait_list.hpp>
+
+#include <CL/cl.h>
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+
+namespace clferry {
+
+namespace detail {
+class Core;
+}
+
+/// The context, queues, pinned pool and copy threads of one device. Movable and thread-safe. They
+/// live on until the last buffer, event or pinned block of the engine is gone too.
+///
+/// A bad argument throws `Error` from the call, before any byte changes; what goes wrong later is
+/// thrown by `Event::wait`. Calls that return an `Event` return at once, though a copy of up to
+/// 256 KiB with nothing to wait for may finish first. Host memory must outlive the `Event`.
+class CLFERRY_API Engine {
+ public:
+  /// Opens the device that `select_device(selector)` names, in a context of its own.
+  [[nodiscard]] static Engine open(std::string_view selector = {}, const Options& options = {});
+
+  /// The same inside the caller's context, which is retained.
+  [[nodiscard]] static Engine attach(cl_context context, cl_device_id device,
+                                     const Options& options = {});
+
+  Engine(Engine&&) noexcept = default;
+  Engine& operator=(Engine&&) noexcept = default;
+
+  [[nodiscard]] cl_context context() const;
+  [[nodiscard]] cl_device_id device() const;
+  [[nodiscard]] const DeviceInfo& info() const;
+  [[nodiscard]] Statistics statistics() const;
+
+  /// Whether the engine made `queue`, for a layer that must tell its calls from a program's.
+  [[nodiscard]] bool owns(cl_command_queue queue) const;
+
+  // Memory
+
+  /// A buffer with unspecified contents, committed now so that running out shows here.
+  [[nodiscard]] Buffer allocate(std::size_t bytes, Placement placement = Placement::device) const;
+
+  /// The caller's buffer or sub-buffer, retained. It must belong to this engine's context.
+  [[nodiscard]] Buffer wrap(cl_mem buffer) const;
+
+  /// As `allocate` and `wrap`, for images. A format or size that the device lacks is named.
+  [[nodiscard]] Image allocate_image(const ImageShape& shape) const;
+  [[nodiscard]] Image wrap_image(cl_mem image) const;
+
+  /// A block of the pinned pool, with unspecified contents.
+  [[nodiscard]] PinnedMemory allocate_pinned(std::size_t bytes) const;
+
+  /// Pins the caller's memory in place until the result is dropped. Pinning costs more than one
+  /// staged copy, so it pays for memory that is copied again and again. Nothing may write the
+  /// memory during this call.
+  template <WritableHostRange Range>
+  [[nodiscard]] PinnedMemory pin(Range&& range) const {
+    return pin_bytes(detail::bytes_of(range));
+  }
+
+  /// Gives the pinned blocks and stream slots that are kept for reuse back to the driver.
+  void trim() const;
+
+  // Copies: destination first. The source's size is copied and must fit.
+
+  template <HostRange Range>
+  Event upload(const BufferView& destination, Range&& source, const WaitList& after = {}) const {
+    return upload_bytes(destination, detail::bytes_of(source), after);
+  }
+
+  template <WritableHostRange Range>
+  Event download(Range&& destination, const BufferView& source, const WaitList& after = {}) const {
+    return download_bytes(detail::bytes_of(destination), source, after);
+  }
+
+  /// Within the device. The two must not overlap.
+  Event copy(const BufferView& destination, const BufferView& source,
+             const WaitList& after = {}) const;
+
+  // Pitched copies. Bytes between the rows are never touched.
+
+  Event upload_rect(const DeviceSurface& destination, const ConstHostSurface& source,
+                    const Extent& extent, const WaitList& after = {}) const;
+  Event download_rect(const HostSurface& destination, const DeviceSurface& source,
+                      const Extent& extent, const WaitList& after = {}) const;
+  Event copy_rect(const DeviceSurface& destination, const DeviceSurface& source,
+                  const Extent& extent, const WaitList& after = {}) const;
+
+  /// Within the host, on the copy threads, so that it can take its place among other work.
+  Event copy_host_rect(const HostSurface& destination, const ConstHostSurface& source,
+                       const Extent& extent, const WaitList& after = {}) const;
+
+  // Kernels
+
+  /// Compiles OpenCL C, or throws `ErrorCode::build_failed` with the build log.
+  [[nodiscard]] Kernel build(std::string_view source, std::string_view name,
+                             std::string_view compiler_options = {}) const;
+
+  /// Makes the caller's own commands a step among the engine's work. Once `after` has succeeded,
+  /// `commands` enqueues them, without blocking, on the in-order queue it is given, and returns
+  /// `CL_SUCCESS`. It may store the last command's event in `*last`, which the engine then owns;
+  /// that saves a marker. It runs inside this call when it can, and otherwise on another thread.
+  Event enqueue(std::function<cl_int(cl_command_queue queue, cl_event* last)> commands,
+                const WaitList& after = {}) const;
+
+  /// Sends data of any size through kernels and back, with upload, kernel and download overlapped
+  /// chunk by chunk, or in place where the device shares the host's memory.
+  ///
+  /// `compute` and the callbacks of `spec` run one at a time, in order, on a thread of the engine;
+  /// `compute` never runs for an empty stream. Anything but `CL_SUCCESS`, or an exception, fails
+  /// the stream. A callback may copy and wait on this engine.
+  Event stream(StreamSpec spec, std::function<cl_int(const Chunk&)> compute) const;
+
+ private:
+  friend struct detail::Access;
+  explicit Engine(std::shared_ptr<detail::Core> core) noexcept;
+
+  [[nodiscard]] PinnedMemory pin_bytes(std::span<std::byte> bytes) const;
+  Event upload_bytes(const BufferView& destination, std::span<const std::byte> source,
+                     const WaitList& after) const;
+  Event download_bytes(std::span<std::byte> destination, const BufferView& source,
+                       const WaitList& after) const;
+
+  std::shared_ptr<detail::Core> core_;
+};
+
+}  // namespace clferry

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <clferry/activity.hpp>
+#include <clferry/log.hpp>
+
+#include <CL/cl.h>
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace clferry {
+
+/// Whether to treat the device's memory as separate from the host's (`staged`) or shared with it.
+enum class PathMode { automatic, staged, zero_copy };
+
+/// Whether upload, compute and download have a queue each, or share one.
+enum class QueueMode { automatic, separate, single };
+
+/// The host program's own in-order queue, for the engine's kernels.
+struct HostQueue {
+  cl_command_queue queue = nullptr;
+  /// Called, on any thread, before and after each use of `queue`; either may be empty. Do not hold
+  /// what `acquire` takes while you wait for the engine.
+  std::function<void()> acquire = {};
+  std::function<void()> release = {};
+};
+
+/// How to set an engine up. A field left unset takes the environment variable named beside it,
+/// and failing that the default.
+struct Options {
+  /// `CLFERRY_PATH`
+  std::optional<PathMode> path = {};
+  /// `CLFERRY_QUEUES`
+  std::optional<QueueMode> queues = {};
+  /// `CLFERRY_THREADS`: copy threads, 1 to 1024. The default follows the affinity mask and the
+  /// container's quota.
+  std::optional<unsigned> threads = {};
+  /// `CLFERRY_PINNED_LIMIT`: cap on all pinned memory of the engine. The default is half of RAM.
+  std::optional<std::size_t> pinned_limit_bytes = {};
+  /// `CLFERRY_LOG`
+  std::optional<LogLevel> log = {};
+  /// `CLFERRY_TRACE`: a file for a timeline that Perfetto opens. Empty means none.
+  std::optional<std::string> trace = {};
+  /// Receives the same timeline, one call at a time on any thread, before the work's `Event`
+  /// completes. It must be quick and must not call the engine. Turns queue profiling on.
+  std::function<void(const Activity&)> on_activity = {};
+  /// Turns queue profiling on without a timeline, for the timestamps of your own commands.
+  bool profiling = false;
+  /// For `Engine::attach`: kernels go to this queue instead of one of the engine's.
+  HostQueue compute_queue = {};
+};
+
+}  // namespace clferry

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <clferry/event.hpp>
+
+#include <CL/cl.h>
+
+#include <concepts>
+#include <initializer_list>
+#include <ranges>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace clferry {
+
+/// What must have succeeded before work starts: `{sent, kernel_event}`, or any range of `Event`s or
+/// `cl_event`s. Order comes from wait lists alone, even on one buffer. Waiting work reads its
+/// source only afterwards, holds up nothing else, and fails if anything on its list fails.
+///
+/// The engine retains each `cl_event` and flushes its queue. Events may belong to other engines.
+class WaitList {
+ public:
+  using Entry = std::variant<Event, cl_event>;
+
+  WaitList() = default;
+  WaitList(std::initializer_list<Entry> entries) : entries_(entries) {}
+
+  template <std::ranges::input_range Range>
+  requires std::constructible_from<Entry, std::ranges::range_reference_t<const Range>> WaitList(
+      const Range& range) {
+    for (const auto& entry : range) entries_.emplace_back(entry);
+  }
+
+  void add(Entry entry) { entries_.push_back(std::move(entry)); }
+
+  [[nodiscard]] const std::vector<Entry>& entries() const noexcept { return entries_; }
+
+ private:
+  std::vector<Entry> entries_;
+};
+
+}  // namespace clferry

@@ -1,0 +1,7 @@
+#include <clferry/version.hpp>
+
+namespace clferry {
+
+std::string_view version() noexcept { return CLFERRY_VERSION; }
+
+}  // namespace clferry
