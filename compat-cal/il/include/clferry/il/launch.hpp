@@ -1,0 +1,89 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "clferry/il/translate.hpp"
+
+namespace clferry::il {
+
+/// The resource bound to a name. It starts at byte 0 of its buffer, which is aligned to 16 bytes,
+/// and a kernel touches nothing past element `(height - 1) * pitch + width`. For `g[]`, constants
+/// and untyped UAVs, that many elements are one run of bytes, the padding of rows included.
+struct Surface {
+  Format format = Format::float32_4;
+  std::uint32_t width = 0;   ///< In elements; 0 means that nothing is bound.
+  std::uint32_t height = 1;  ///< In rows.
+  std::uint32_t pitch = 0;   ///< Elements from row to row; 0 means `width`.
+
+  /// For constants, their bytes, if the host has them now. With `Binding::fits_arguments` the plan
+  /// then copies them into its arguments, and the launch needs no buffer for them.
+  std::span<const std::byte> contents{};
+};
+
+/// The pixels to shade. Those that an output lacks are computed and not stored there.
+struct Domain {
+  std::uint32_t x = 0;
+  std::uint32_t y = 0;
+  std::uint32_t width = 0;
+  std::uint32_t height = 0;
+};
+
+/// The values of an input register at three corners of the domain; the layout of `CALparam`.
+struct Interpolant {
+  std::array<float, 4> upper_left{};
+  std::array<float, 4> lower_left{};
+  std::array<float, 4> lower_right{};
+};
+
+struct Launch {
+  std::vector<Surface> surfaces{};  ///< Parallel to `Interface::bindings`.
+  Samplers samplers{};
+
+  /// Set this when a buffer that the kernel writes is bound under a second name too.
+  bool aliased = false;
+
+  Domain domain{};  ///< Pixel shaders only.
+  /// Pixel shaders only: the values of `v0` to `v7`, which otherwise hold the pixel's position.
+  std::optional<std::array<Interpolant, 8>> interpolants{};
+
+  Size3 group_size{};   ///< Compute shaders only: threads in a group, CAL's `gridBlock`.
+  Size3 group_count{};  ///< Compute shaders only: groups, CAL's `gridSize`.
+
+  /// `CL_DEVICE_MAX_WORK_GROUP_SIZE`.
+  std::size_t device_group_threads = 1024;
+};
+
+/// One kernel argument: the buffer of a binding, or `size` bytes of `value`.
+struct Argument {
+  std::optional<std::size_t> buffer{};  ///< A place in `Interface::bindings`.
+  std::size_t size = 0;
+  std::array<std::uint32_t, 4> value{};
+};
+
+/// A launch in OpenCL's terms: three dimensions, no global offset.
+struct LaunchPlan {
+  Variant variant;
+  std::vector<Argument> arguments;  ///< In the kernel's order.
+  std::array<std::size_t, 3> global_size{};
+  std::array<std::size_t, 3> local_size{};
+
+  /// There is nothing to run, and OpenCL 1.2 would refuse the sizes.
+  [[nodiscard]] bool empty() const {
+    return global_size[0] == 0 || global_size[1] == 0 || global_size[2] == 0;
+  }
+};
+
+/// A pure function, cheap enough for every launch. Throws `LaunchError` if a name in use has no
+/// resource, or if the group is one that the program or the device cannot have.
+[[nodiscard]] LaunchPlan plan_launch(const Program& program, const Launch& launch);
+
+/// Whether a launch replaces every element of a binding's surface without reading any, so that the
+/// old contents need not reach the device.
+[[nodiscard]] bool overwrites(const Program& program, const Launch& launch, std::size_t binding);
+
+}  // namespace clferry::il
