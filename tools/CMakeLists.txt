@@ -1,0 +1,13 @@
+# A subcommand is one file, which defines a Subcommand, and its line here.
+add_executable(
+  clferry_command
+  clferry/main.cpp
+  clferry/devices.cpp
+)
+set_target_properties(clferry_command PROPERTIES OUTPUT_NAME clferry)
+target_link_libraries(clferry_command PRIVATE clferry_command_line nlohmann_json::nlohmann_json)
+install(TARGETS clferry_command)
+
+if(CLFERRY_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,10 @@
+# What the clferry command, the samples and the benchmarks share. Not installed.
+
+add_library(clferry_support INTERFACE)
+target_include_directories(clferry_support INTERFACE include)
+target_link_libraries(clferry_support INTERFACE clferry::clferry fmt::fmt)
+
+if(CLFERRY_BUILD_TOOLS OR CLFERRY_BUILD_SAMPLES)
+  add_library(clferry_command_line STATIC command_line.cpp)
+  target_link_libraries(clferry_command_line PUBLIC clferry_support PRIVATE Boost::program_options)
+endif()
