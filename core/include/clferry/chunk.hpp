@@ -23,16 +23,18 @@ namespace detail {
 struct Access;
 struct LaunchRecord;
 
+/// A host pointer is never a kernel argument, though OpenCL's handles are pointers too.
+template <class T>
+concept PlainArgument = std::is_trivially_copyable_v<T> &&
+    (!std::is_pointer_v<T> || std::is_same_v<T, cl_mem> || std::is_same_v<T, cl_sampler>);
+
 /// One argument as `clSetKernelArg` takes it.
 struct KernelArgument {
   KernelArgument(const Buffer& whole) : buffer(&whole) {}
   KernelArgument(LocalMemory local) : bytes(local.bytes) {}
 
-  template <class T>
-  requires(std::is_trivially_copyable_v<T> &&
-           (!std::is_pointer_v<T> || std::is_same_v<T, cl_mem> || std::is_same_v<T, cl_sampler>))
-      KernelArgument(const T& plain)
-      : bytes(sizeof(T)), value(&plain) {}
+  template <PlainArgument T>
+  KernelArgument(const T& plain) : bytes(sizeof(T)), value(&plain) {}
 
   std::size_t bytes = 0;
   const void* value = nullptr;

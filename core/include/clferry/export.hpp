@@ -1,4 +1,4 @@
 #pragma once
 
 /// Marks what libclferry exports; everything else is hidden.
-#define CLFERRY_API __attribute__((visibility("default")))
+#define CLFERRY_API [[gnu::visibility("default")]]

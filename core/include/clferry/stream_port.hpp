@@ -5,6 +5,7 @@
 #include <clferry/export.hpp>
 #include <clferry/host_range.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <functional>
 #include <span>
@@ -93,9 +94,9 @@ template <HostRange Range>
 /// An input of any length, with `values` values of `T` to an element. `fill(std::span<T>)` writes
 /// straight into a pinned slot and returns how many values it wrote. As with `read`, fewer than
 /// fit is fine and zero is the end. It is called for later chunks before earlier ones come out.
-template <class T, class Fill>
-requires std::is_trivially_copyable_v<T> && std::is_invocable_r_v<std::size_t, Fill&, std::span<T>>
+template <class T, std::invocable<std::span<T>> Fill>
 [[nodiscard]] detail::Producer producer(Fill fill, std::size_t values = 1) {
+  static_assert(std::is_trivially_copyable_v<T>);
   return {detail::element_bytes(sizeof(T), values),
           [fill = std::move(fill)](std::span<std::byte> slot) mutable {
             const std::span room(reinterpret_cast<T*>(slot.data()), slot.size() / sizeof(T));
@@ -107,9 +108,9 @@ requires std::is_trivially_copyable_v<T> && std::is_invocable_r_v<std::size_t, F
 
 /// An output with `values` values of `T` to an element. `drain(std::span<const T>)` gets each
 /// chunk's results, in order, straight from a pinned slot that is reused when it returns.
-template <class T, class Drain>
-requires std::is_trivially_copyable_v<T> && std::is_invocable_v<Drain&, std::span<const T>>
+template <class T, std::invocable<std::span<const T>> Drain>
 [[nodiscard]] detail::Consumer consumer(Drain drain, std::size_t values = 1) {
+  static_assert(std::is_trivially_copyable_v<T>);
   return {detail::element_bytes(sizeof(T), values),
           [drain = std::move(drain)](std::span<const std::byte> slot) mutable {
             drain(std::span(reinterpret_cast<const T*>(slot.data()), slot.size() / sizeof(T)));

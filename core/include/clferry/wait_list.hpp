@@ -13,6 +13,12 @@
 
 namespace clferry {
 
+namespace detail {
+template <class Range>
+concept EventRange = std::same_as<std::ranges::range_value_t<Range>, Event> ||
+    std::same_as<std::ranges::range_value_t<Range>, cl_event>;
+}  // namespace detail
+
 /// What must have succeeded before work starts: `{sent, kernel_event}`, or any range of `Event`s or
 /// `cl_event`s. Order comes from wait lists alone, even on one buffer. Waiting work reads its
 /// source only afterwards, holds up nothing else, and fails if anything on its list fails.
@@ -25,9 +31,8 @@ class WaitList {
   WaitList() = default;
   WaitList(std::initializer_list<Entry> entries) : entries_(entries) {}
 
-  template <std::ranges::input_range Range>
-  requires std::constructible_from<Entry, std::ranges::range_reference_t<const Range>> WaitList(
-      const Range& range) {
+  template <detail::EventRange Range>
+  WaitList(const Range& range) {
     for (const auto& entry : range) entries_.emplace_back(entry);
   }
 
