@@ -40,4 +40,4 @@ endif()
 
 # add_subdirectory lines follow, in dependency order: testing, core, compat-cal, tools, ...
 add_subdirectory(core)
-add_subdirectory(compat-cal/il)
+add_subdirectory(compat-cal)
