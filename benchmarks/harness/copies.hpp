@@ -1,0 +1,30 @@
+#pragma once
+
+// Contenders that only copy, which several families use as twins.
+
+#include "harness/comparison.hpp"
+#include "harness/workbench.hpp"
+
+#include <cstddef>
+#include <functional>
+#include <string>
+
+namespace clferry::bench {
+
+enum class Direction { upload, download, both };
+
+/// A contender whose samples each work on `bytes` of the arenas, at a position of their own.
+/// `check` gets the position and the size of all the turn's samples together.
+[[nodiscard]] Contender windowed(
+    Workbench& workbench, std::string name, std::size_t bytes, std::size_t samples_per_turn,
+    std::function<void(std::size_t position)> run,
+    std::function<void(std::size_t position, std::size_t bytes)> check);
+
+/// Copies `bytes` through `api`, in turns of `workbench.samples_per_turn(bytes)`.
+[[nodiscard]] Contender copier(Workbench& workbench, std::string name, Api api, Memory memory,
+                               Direction direction, std::size_t bytes);
+
+/// Makes `comparison` report `staging_MiB`: the most that the engine has used for staging so far.
+void report_staging(Comparison& comparison, const Engine& engine);
+
+}  // namespace clferry::bench
