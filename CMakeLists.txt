@@ -36,6 +36,7 @@ endif()
 if(CLFERRY_BUILD_TESTS)
   enable_testing()
   include(cmake/Testing.cmake)
+  add_subdirectory(testing)
 endif()
 
 # add_subdirectory lines follow, in dependency order: testing, core, compat-cal, tools, ...

@@ -1,0 +1,2 @@
+include(DeviceTests.cmake)
+add_subdirectory(strict)

@@ -1,0 +1,42 @@
+# How a test that uses an OpenCL device is declared.
+
+# clferry_add_device_test(<name> COMMAND <word>... [ENVIRONMENT <VAR=value>...] [LABELS <label>...]
+#                         [ONLY <run>...] [SKIP <run>...])
+#
+# One CTest entry, <name>.<run>, for each of these runs:
+#   plain, staged      the real driver; the second with CLFERRY_PATH=staged
+#   discrete, nvidia, amd, aligned-apu, freezing-apu
+#                      the strict driver in that pose, with the label `strict`
+function(clferry_add_device_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;ENVIRONMENT;LABELS;ONLY;SKIP")
+  set(runs plain staged discrete nvidia amd aligned-apu freezing-apu)
+  foreach(run IN LISTS arg_ONLY arg_SKIP)
+    if(NOT run IN_LIST runs)
+      message(FATAL_ERROR "${name}: '${run}' is none of ${runs}")
+    endif()
+  endforeach()
+
+  foreach(run IN LISTS runs)
+    if(run IN_LIST arg_SKIP OR (arg_ONLY AND NOT run IN_LIST arg_ONLY))
+      continue()
+    endif()
+    set(labels ${arg_LABELS})
+    set(environment)
+    if(CLFERRY_SANITIZE)
+      set(suppressions ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/suppressions)
+      list(APPEND environment
+           "LSAN_OPTIONS=suppressions=${suppressions}/leaks.txt:print_suppressions=0"
+           "TSAN_OPTIONS=suppressions=${suppressions}/threads.txt")
+    endif()
+    if(run STREQUAL "staged")
+      list(APPEND environment CLFERRY_PATH=staged)
+    elseif(NOT run STREQUAL "plain")
+      list(APPEND labels strict)
+      # The pose hides every other device, so a choice made in the user's shell would fail.
+      list(APPEND environment "OPENCL_LAYERS=$<TARGET_FILE:clferry_strict>"
+           CLFERRY_STRICT_POSE=${run} CLFERRY_DEVICE=gpu)
+    endif()
+    clferry_add_test(${name}.${run} COMMAND ${arg_COMMAND}
+                     ENVIRONMENT ${environment} ${arg_ENVIRONMENT} LABELS ${labels})
+  endforeach()
+endfunction()

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "driver.hpp"
+
+namespace clferry::strict {
+
+/// What one pose claims and how it behaves.
+struct Hardware {
+  Pose pose;
+  std::string_view pose_name;
+  const char* device_name;
+  const char* vendor;
+  cl_uint vendor_id;
+  /// Claimed on top of PoCL's.
+  const char* extensions = "";
+  cl_uint base_alignment_bytes = 128;
+  bool unified_memory = false;
+  /// clCreateBufferNV exists, and CL_MEM_ALLOC_HOST_PTR takes as much device memory as pinned.
+  bool nvidia_buffers = false;
+  bool persistent_memory = false;
+  /// CL_MEM_USE_HOST_PTR works in place on whole cache lines that start a page. Everywhere else
+  /// the driver keeps a copy, which is legal and exposes a missing map.
+  bool zero_copy_when_aligned = false;
+  bool freezes_with_two_queues = false;
+};
+
+inline constexpr std::array kHardware{
+    Hardware{.pose = Pose::discrete,
+             .pose_name = "discrete",
+             .device_name = "Strict Discrete GPU",
+             .vendor = "clferry",
+             .vendor_id = 0xC1FE},
+    Hardware{.pose = Pose::nvidia,
+             .pose_name = "nvidia",
+             .device_name = "NVIDIA Strict",
+             .vendor = "NVIDIA Corporation",
+             .vendor_id = 0x10DE,
+             .extensions = " cl_nv_create_buffer",
+             .base_alignment_bytes = 512,
+             .nvidia_buffers = true},
+    Hardware{.pose = Pose::amd,
+             .pose_name = "amd",
+             .device_name = "Tahiti",
+             .vendor = "Advanced Micro Devices, Inc.",
+             .vendor_id = 0x1002,
+             .extensions = " cl_amd_device_memory_flags",
+             .base_alignment_bytes = 256,
+             .persistent_memory = true},
+    Hardware{.pose = Pose::aligned_apu,
+             .pose_name = "aligned-apu",
+             .device_name = "Intel(R) Strict Graphics",
+             .vendor = "Intel(R) Corporation",
+             .vendor_id = 0x8086,
+             .unified_memory = true,
+             .zero_copy_when_aligned = true},
+    Hardware{.pose = Pose::freezing_apu,
+             .pose_name = "freezing-apu",
+             .device_name = "Devastator",
+             .vendor = "Advanced Micro Devices, Inc.",
+             .vendor_id = 0x1002,
+             .extensions = " cl_amd_device_memory_flags",
+             .base_alignment_bytes = 256,
+             .unified_memory = true,
+             .persistent_memory = true,
+             .freezes_with_two_queues = true},
+};
+
+/// The pose in force.
+inline const Hardware& hardware() {
+  return kHardware.at(static_cast<std::size_t>(driver().settings.pose));
+}
+
+}  // namespace clferry::strict

@@ -1,0 +1,108 @@
+#include <array>
+
+#include "raw_opencl.hpp"
+
+namespace clferry::strict {
+namespace {
+
+class Poses : public RawOpenCl {
+ protected:
+  template <class T>
+  T info(cl_device_info name) {
+    T value{};
+    EXPECT_CL(clGetDeviceInfo(device, name, sizeof(value), &value, nullptr));
+    return value;
+  }
+
+  std::string text(cl_device_info name) { return info<std::array<char, 4096>>(name).data(); }
+};
+
+TEST_F(Poses, EachIsAGpuOfItsVendor) {
+  struct Claim {
+    Pose pose;
+    cl_uint vendor_id;
+    cl_bool unified;
+  };
+  for (const Claim& claim : {Claim{Pose::nvidia, 0x10DE, CL_FALSE},
+                             {Pose::amd, 0x1002, CL_FALSE},
+                             {Pose::aligned_apu, 0x8086, CL_TRUE},
+                             {Pose::freezing_apu, 0x1002, CL_TRUE}}) {
+    set(&Settings::pose, claim.pose);
+    EXPECT_EQ(info<cl_device_type>(CL_DEVICE_TYPE), cl_device_type{CL_DEVICE_TYPE_GPU});
+    EXPECT_EQ(info<cl_uint>(CL_DEVICE_VENDOR_ID), claim.vendor_id);
+    EXPECT_EQ(info<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY), claim.unified);
+  }
+  EXPECT_EQ(text(CL_DEVICE_NAME), "Devastator");
+}
+
+TEST_F(Poses, OnNvidiaOnlyItsOwnCallPinsWithoutDeviceMemory) {
+  using Create = cl_mem (*)(cl_context, cl_mem_flags, cl_bitfield, std::size_t, void*, cl_int*);
+  const auto find = [&] {
+    return reinterpret_cast<Create>(
+        clGetExtensionFunctionAddressForPlatform(platform, "clCreateBufferNV"));
+  };
+  EXPECT_EQ(find(), nullptr);
+  set(&Settings::pose, Pose::nvidia);
+  set(&Settings::commit, Commit::at_creation);
+  EXPECT_THAT(text(CL_DEVICE_EXTENSIONS), HasSubstr(" cl_nv_create_buffer"));
+  ASSERT_NE(find(), nullptr);
+
+  own(find()(context, 0, 1, kBytes, nullptr, nullptr), clReleaseMemObject);
+  EXPECT_EQ(counters().peak_pinned_bytes, kBytes);
+  EXPECT_EQ(counters().peak_device_bytes, 0U);
+  new_buffer(CL_MEM_ALLOC_HOST_PTR);
+  EXPECT_EQ(counters().peak_device_bytes, kBytes);
+
+  Bytes host(kBytes);
+  EXPECT_EQ(find()(context, CL_MEM_USE_HOST_PTR, 1, kBytes, host.data(), nullptr), nullptr);
+}
+
+TEST_F(Poses, OnlyAmdHasPersistentMemory) {
+  constexpr cl_mem_flags kPersistent = 1 << 6;
+  cl_int status = CL_SUCCESS;
+  clCreateBuffer(context, kPersistent, kBytes, nullptr, &status);
+  EXPECT_EQ(status, CL_INVALID_VALUE);
+  set(&Settings::pose, Pose::amd);
+  new_buffer(kPersistent);
+  EXPECT_EQ(counters().persistent_allocations, 1U);
+}
+
+TEST_F(Poses, TheAlignedApuCopiesMemoryThatDoesNotStartAPage) {
+  set(&Settings::pose, Pose::aligned_apu);
+  alignas(4096) static std::array<std::uint8_t, 4096> page;
+  page.fill(0);
+  for (const std::size_t offset : {std::size_t{0}, kBytes}) {
+    EXPECT_CL(launch(adder(new_buffer(CL_MEM_USE_HOST_PTR, kBytes, page.data() + offset), 1)));
+    EXPECT_CL(clFinish(queue));
+    EXPECT_EQ(page[offset], offset == 0 ? 1 : 0);
+  }
+  EXPECT_EQ(counters().zero_copy_bytes, kBytes);
+  EXPECT_EQ(counters().hidden_copy_bytes, kBytes);
+}
+
+TEST_F(Poses, TheFreezingApuFreezesWhenTwoQueuesAreBusy) {
+  set(&Settings::pose, Pose::freezing_apu);
+  set(&Settings::patience, std::chrono::hours(1));
+  const Bytes source = counting();
+  cl_event first = write(queue, new_buffer(), source);
+  EXPECT_CL(clFlush(queue));
+  write(other_queue, new_buffer(), source, first);
+  EXPECT_CL(clFinish(other_queue));
+  EXPECT_THAT(broken_rules(), IsEmpty()) << "one after the other";
+
+  stop_device();
+  cl_event frozen = write(queue, new_buffer(), source);
+  write(other_queue, new_buffer(), source);
+  EXPECT_CL(clFlush(queue));
+  EXPECT_CL(clFlush(other_queue));
+  start_device();
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  EXPECT_EQ(status_of(frozen), CL_SUBMITTED);
+  EXPECT_THAT(broken_rules(), ElementsAre(Rule::two_busy_queues));
+  configure(settings());
+  settle();
+  EXPECT_EQ(status_of(frozen), CL_COMPLETE);
+}
+
+}  // namespace
+}  // namespace clferry::strict
