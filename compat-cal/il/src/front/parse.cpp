@@ -1,0 +1,145 @@
+#include <fmt/core.h>
+
+#include "front/syntax.hpp"
+
+namespace clferry::il {
+namespace {
+
+/// Sorts statements into macros, main and functions.
+class Parser {
+ public:
+  explicit Parser(const Source& source) : source_(source) {}
+
+  Syntax run() && {
+    const std::string_view text = source_.plain();
+    std::size_t last_statement = 0;
+    for (std::size_t begin = 0; begin < text.size(); ++line_) {
+      const std::size_t end = text.find('\n', begin);
+      Scanner scanner(source_, begin, end);
+      if (!scanner.at_end()) {
+        last_statement = scanner.offset();
+        statement(scanner);
+      }
+      begin = end + 1;
+    }
+    if (macro_ != nullptr) source_.fail(macro_offset_, "this macro has no mend");
+    if (!has_header_) source_.fail(last_statement, kNoHeader);
+    if (!has_end_) source_.fail(last_statement, "the program must finish with 'end', not with");
+    return std::move(syntax_);
+  }
+
+ private:
+  static constexpr std::string_view kNoHeader = "expected the header il_ps_2_0 or il_cs_2_0";
+
+  void statement(Scanner& scanner) {
+    if (has_end_) scanner.fail("nothing may follow 'end'");
+    const std::uint32_t offset = scanner.offset();
+    const std::string_view word = scanner.peek_word();
+    if (word == "mdef") {
+      begin_macro(scanner);
+    } else if (macro_ != nullptr) {
+      macro_statement(scanner, word);
+    } else if (word.starts_with("il_")) {
+      header(scanner);
+    } else if (!has_header_) {
+      scanner.fail(kNoHeader);
+    } else if (!section(scanner, word) && !parse_declaration(scanner, syntax_, syntax_.literals)) {
+      if (body_ == nullptr) scanner.fail("this stands outside main and every function");
+      instruction(scanner, *body_);
+    }
+    if (++size_ > kMaxInstructions) {
+      source_.fail(offset, fmt::format("a program may have {} statements", kMaxInstructions));
+    }
+  }
+
+  void instruction(Scanner& scanner, Body& body) {
+    const std::size_t before = body.code.size();
+    parse_instruction(scanner, line_, syntax_, body.code);
+    size_ += body.code.size() - before - 1;
+  }
+
+  /// The version may be cut short, or left out.
+  void header(Scanner& scanner) {
+    if (has_header_) scanner.fail("a program has one header");
+    const std::string_view word = scanner.peek_word();
+    const std::string_view kind = word.substr(0, word.find('_', 3));
+    if (kind != "il_ps" && kind != "il_cs") {
+      scanner.fail("only pixel and compute shaders are supported");
+    }
+    syntax_.declarations.kind = kind == "il_ps" ? ShaderKind::pixel : ShaderKind::compute;
+    scanner.advance(kind.size());
+    for (int part = 0; part < 2 && scanner.accept('_'); ++part) scanner.number();
+    scanner.expect_end();
+    has_header_ = true;
+    body_ = &syntax_.main;
+  }
+
+  /// A function also ends at the next `func` or at `end`.
+  bool section(Scanner& scanner, std::string_view word) {
+    if (word != "func" && word != "endfunc" && word != "endmain" && word != "end") return false;
+    if (word == "endmain" && body_ != &syntax_.main) scanner.fail("main has already ended");
+    if (word == "endfunc" && (body_ == nullptr || body_ == &syntax_.main)) {
+      scanner.fail("no function is open");
+    }
+    scanner.advance(word.size());
+    body_ = word == "func" ? &define(syntax_.functions, scanner) : nullptr;
+    has_end_ = word == "end";
+    scanner.expect_end();
+    return true;
+  }
+
+  static Body& define(std::map<std::uint32_t, Body>& bodies, Scanner& scanner) {
+    const std::size_t offset = scanner.offset();
+    const auto [entry, added] = bodies.try_emplace(scanner.number());
+    if (!added) scanner.fail_at(offset, "this number is already defined");
+    return entry->second;
+  }
+
+  void begin_macro(Scanner& scanner) {
+    if (macro_ != nullptr) scanner.fail("macro definitions do not nest");
+    macro_offset_ = scanner.offset();
+    scanner.advance(scanner.peek_word().size());
+    scanner.expect('(');
+    macro_ = &define(syntax_.macros, scanner);
+    scanner.expect(')');
+    Modifiers modifiers(scanner);
+    const auto count = [&](std::string_view name) {
+      return modifiers.has(name) ? modifiers.required_number(name, kMaxMacroOperands) : 0;
+    };
+    macro_->output_count = count("out");
+    macro_->input_count = count("in");
+    modifiers.ignore({"outline"});
+    modifiers.expect_all_taken();
+    scanner.expect_end();
+  }
+
+  void macro_statement(Scanner& scanner, std::string_view word) {
+    if (word == "mend") {
+      scanner.advance(word.size());
+      scanner.expect_end();
+      macro_ = nullptr;
+    } else if (word.starts_with("il_") || word == "end") {
+      source_.fail(macro_offset_, "this macro has no mend");
+    } else if (word.starts_with("dcl_") && word != "dcl_literal") {
+      scanner.fail("a macro can declare only literals");
+    } else if (!parse_declaration(scanner, syntax_, macro_->literals)) {
+      instruction(scanner, *macro_);
+    }
+  }
+
+  const Source& source_;
+  Syntax syntax_;
+  Body* body_ = nullptr;
+  Body* macro_ = nullptr;
+  std::uint32_t macro_offset_ = 0;
+  std::uint32_t line_ = 1;
+  std::size_t size_ = 0;
+  bool has_header_ = false;
+  bool has_end_ = false;
+};
+
+}  // namespace
+
+Syntax parse(const Source& source) { return Parser(source).run(); }
+
+}  // namespace clferry::il

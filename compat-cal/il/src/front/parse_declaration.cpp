@@ -1,0 +1,256 @@
+#include <fmt/core.h>
+
+#include "front/syntax.hpp"
+
+namespace clferry::il {
+namespace {
+
+/// One `dcl_` statement, read up to its operands.
+struct Statement {
+  Scanner& scanner;
+  Modifiers modifiers;
+  std::uint32_t offset;
+  Syntax& syntax;
+  Declarations& declared;
+  Literals& literals;
+
+  [[noreturn]] void fail(std::string_view cause) const { scanner.fail_at(offset, cause); }
+};
+
+constexpr std::string_view kConflict = "this contradicts an earlier declaration";
+
+/// Saying the same thing twice is harmless, and generators do it.
+template <typename Value>
+void declare(const Statement& statement, std::map<std::uint32_t, Value>& table, std::uint32_t id,
+             const Value& value) {
+  if (table.try_emplace(id, value).first->second != value) statement.fail(kConflict);
+}
+
+Operand expect_operand(Statement& statement, File file, std::string_view example) {
+  const Operand operand = parse_destination(statement.scanner);
+  if (operand.reg.file != file || operand.index.base.file != File::none) {
+    statement.scanner.fail_at(operand.offset, fmt::format("expected the form {}", example));
+  }
+  return operand;
+}
+
+void require_compute(const Statement& statement) {
+  if (statement.declared.kind != ShaderKind::compute) {
+    statement.fail("only a compute shader can declare this");
+  }
+}
+
+std::uint32_t multiple_of_four(Scanner& scanner, std::uint32_t largest) {
+  const std::size_t start = scanner.offset();
+  const std::uint32_t value = scanner.number(largest);
+  if (value == 0 || value % 4 != 0) scanner.fail_at(start, "expected a positive multiple of 4");
+  return value;
+}
+
+void declare_literal(Statement& statement) {
+  const Operand name = expect_operand(statement, File::literal, "l0");
+  Vector value{};
+  for (std::uint32_t& lane : value) {
+    statement.scanner.expect(',');
+    lane = statement.scanner.literal();
+  }
+  std::vector<Vector>& immediates = statement.syntax.immediates;
+  const auto [entry, added] = statement.literals.try_emplace(
+      name.reg.number, static_cast<std::uint32_t>(immediates.size()));
+  if (added) immediates.push_back(value);
+  if (immediates[entry->second] != value) statement.scanner.fail_at(name.offset, kConflict);
+}
+
+/// The declared size is not a bound: real kernels read past it.
+void declare_constants(Statement& statement) {
+  statement.declared.constants.insert(
+      expect_operand(statement, File::constants, "cb0[4]").reg.number);
+}
+
+void declare_array(Statement& statement) {
+  const Operand array = expect_operand(statement, File::array, "x0[4]");
+  if (array.index.offset == 0) statement.scanner.fail_at(array.offset, "this array is empty");
+  declare(statement, statement.declared.array_slots, array.reg.number, array.index.offset);
+  std::uint64_t total = 0;
+  for (const auto& [number, slots] : statement.declared.array_slots) total += slots;
+  if (total > kMaxArraySlots) {
+    statement.scanner.fail_at(
+        array.offset, fmt::format("indexed arrays may have {} elements in all", kMaxArraySlots));
+  }
+}
+
+void declare_input(Statement& statement) {
+  bool position = statement.modifiers.flag("position");
+  if (std::optional<Scanner> usage = statement.modifiers.arguments("usage")) {
+    const std::string_view word = usage->peek_word();
+    position = word == "position" || word == "pos" || word == "wincoord";
+  }
+  statement.modifiers.ignore({"generic", "interp"});
+  const Operand input = parse_destination(statement.scanner);
+  if (input.reg.file != File::input && input.reg.file != File::system) {
+    statement.scanner.fail_at(input.offset, "expected an input register");
+  }
+  if (position && input.reg.file == File::input) {
+    statement.declared.position_inputs.insert(input.reg.number);
+  }
+}
+
+void declare_output(Statement& statement) {
+  if (statement.declared.kind != ShaderKind::pixel) {
+    statement.fail("only a pixel shader has outputs");
+  }
+  statement.modifiers.ignore({"generic", "color", "usage"});
+  statement.declared.outputs.insert(expect_operand(statement, File::output, "o0").reg.number);
+}
+
+/// The bound resource decides the format, so `_fmtx` and its kin are not kept.
+Resource parse_typed_resource(Statement& statement) {
+  Scanner type = statement.modifiers.required("type");
+  Resource resource;
+  constexpr Layout kLayouts[] = {Layout::one_d, Layout::two_d, Layout::buffer};
+  resource.layout = kLayouts[type.choice({"1d", "2d", "buffer"})];
+  resource.normalised = true;
+  if (type.accept(',')) resource.normalised = type.choice({"unnorm", "norm"}) == 1;
+  type.expect_end();
+  statement.modifiers.ignore({"fmtx", "fmty", "fmtz", "fmtw"});
+  return resource;
+}
+
+template <Space kSpace, Layout kLayout>
+void declare_resource(Statement& statement) {
+  constexpr std::uint32_t kMaxStride = 1U << 20;
+  const std::uint32_t id = statement.modifiers.required_number("id", kResourceCount - 1);
+  Resource resource{kLayout};
+  if (kLayout == Layout::structured) {
+    resource.stride = multiple_of_four(statement.scanner, kMaxStride);
+  }
+  if (is_typed(kLayout)) resource = parse_typed_resource(statement);
+  Declarations& declared = statement.declared;
+  declare(statement, kSpace == Space::input ? declared.inputs : declared.uavs, id, resource);
+}
+
+void check_lds(const Statement& statement) {
+  const Declarations& declared = statement.declared;
+  if (!declared.lds.empty() && declared.lds_words_per_thread != 0) {
+    statement.fail("the LDS of R7xx and that of Evergreen cannot be mixed");
+  }
+  std::uint64_t bytes =
+      std::uint64_t{declared.lds_words_per_thread} * 4 * declared.max_group_threads.value_or(1);
+  for (const auto& [id, block] : declared.lds) bytes += block.bytes;
+  if (bytes > kMaxLdsBytes) {
+    statement.fail(
+        fmt::format("this makes {} bytes of LDS, and a group has {}", bytes, kMaxLdsBytes));
+  }
+}
+
+template <Layout kLayout>
+void declare_lds(Statement& statement) {
+  require_compute(statement);
+  const std::uint32_t id = statement.modifiers.required_number("id", kResourceCount - 1);
+  Resource block{kLayout};
+  if (kLayout == Layout::structured) {
+    block.stride = multiple_of_four(statement.scanner, kMaxLdsBytes);
+    statement.scanner.expect(',');
+    block.bytes = block.stride * statement.scanner.number(kMaxLdsBytes);
+  } else {
+    block.bytes = (statement.scanner.number(INT32_MAX) + 3) / 4 * 4;
+  }
+  declare(statement, statement.declared.lds, id, block);
+  check_lds(statement);
+}
+
+void declare_lds_per_thread(Statement& statement) {
+  require_compute(statement);
+  const std::uint32_t words = multiple_of_four(statement.scanner, kMaxLdsWordsPerThread);
+  std::uint32_t& declared = statement.declared.lds_words_per_thread;
+  if (declared != 0 && declared != words) statement.fail(kConflict);
+  declared = words;
+  check_lds(statement);
+}
+
+void declare_lds_sharing(Statement& statement) {
+  require_compute(statement);
+  if (statement.modifiers.flag("wavefrontabs")) {
+    statement.declared.lds_sharing = Sharing::absolute;
+  } else if (!statement.modifiers.flag("wavefrontrel")) {
+    statement.fail("expected _wavefrontRel or _wavefrontAbs");
+  }
+}
+
+template <bool kFixed>
+void declare_group(Statement& statement) {
+  require_compute(statement);
+  Size3 size{1, 1, 1};
+  std::size_t axis = 0;
+  do {
+    size[axis] = statement.scanner.number(kMaxGroupThreads);
+  } while (kFixed && ++axis < size.size() && statement.scanner.accept(','));
+  const std::uint32_t threads = size[0] * size[1] * size[2];
+  if (threads == 0 || threads > kMaxGroupThreads) {
+    statement.fail(fmt::format("a group has 1 to {} threads, not {}", kMaxGroupThreads, threads));
+  }
+  Declarations& declared = statement.declared;
+  const std::optional<Size3> fixed = kFixed ? std::optional(size) : std::nullopt;
+  if (declared.max_group_threads &&
+      (declared.max_group_threads != threads || declared.group_size != fixed)) {
+    statement.fail(kConflict);
+  }
+  declared.group_size = fixed;
+  declared.max_group_threads = threads;
+  check_lds(statement);
+}
+
+/// The flags only permit liberties, which we do not take.
+void declare_global_flags(Statement& statement) {
+  while (!statement.scanner.peek_word().empty()) {
+    statement.scanner.advance(statement.scanner.peek_word().size());
+    if (!statement.scanner.accept('|')) statement.scanner.accept(',');
+  }
+}
+
+using Handler = void (*)(Statement&);
+
+constexpr std::pair<std::string_view, Handler> kDeclarations[] = {
+    {"dcl_literal", declare_literal},
+    {"dcl_cb", declare_constants},
+    {"dcl_indexed_temp_array", declare_array},
+    {"dcl_input", declare_input},
+    {"dcl_output", declare_output},
+    {"dcl_resource", declare_resource<Space::input, Layout::two_d>},
+    {"dcl_raw_srv", declare_resource<Space::input, Layout::raw>},
+    {"dcl_struct_srv", declare_resource<Space::input, Layout::structured>},
+    {"dcl_uav", declare_resource<Space::uav, Layout::two_d>},
+    {"dcl_raw_uav", declare_resource<Space::uav, Layout::raw>},
+    {"dcl_arena_uav", declare_resource<Space::uav, Layout::raw>},
+    {"dcl_struct_uav", declare_resource<Space::uav, Layout::structured>},
+    {"dcl_lds", declare_lds<Layout::raw>},
+    {"dcl_struct_lds", declare_lds<Layout::structured>},
+    {"dcl_lds_size_per_thread", declare_lds_per_thread},
+    {"dcl_lds_sharing_mode", declare_lds_sharing},
+    {"dcl_num_thread_per_group", declare_group<true>},
+    {"dcl_max_thread_per_group", declare_group<false>},
+    {"dcl_global_flags", declare_global_flags},
+};
+
+Handler find_declaration(std::string_view name) {
+  for (const auto& [known, handler] : kDeclarations) {
+    if (known == name) return handler;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+bool parse_declaration(Scanner& scanner, Syntax& syntax, Literals& literals) {
+  if (!scanner.peek_word().starts_with("dcl_")) return false;
+  const std::uint32_t offset = scanner.offset();
+  const Handler handler = take_longest_name(scanner, find_declaration);
+  if (handler == nullptr) return false;
+  Statement statement{scanner, Modifiers(scanner), offset, syntax, syntax.declarations, literals};
+  handler(statement);
+  statement.modifiers.expect_all_taken();
+  scanner.expect_end();
+  return true;
+}
+
+}  // namespace clferry::il
