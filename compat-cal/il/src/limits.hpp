@@ -6,7 +6,6 @@
 namespace clferry::il {
 
 // Ours, far above real kernels. They keep time and memory bounded; docs/il.md lists them.
-inline constexpr std::size_t kMaxTextBytes = std::size_t{16} << 20;
 inline constexpr std::size_t kMaxInstructions = 250'000;  ///< Before and after expansion.
 inline constexpr std::size_t kMaxBlockDepth = 200;        ///< Clang stops at 256 brackets.
 inline constexpr std::uint32_t kMaxMacroOperands = 256;

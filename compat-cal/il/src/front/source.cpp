@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "clferry/il/error.hpp"
-#include "limits.hpp"
+#include "clferry/il/program.hpp"
 #include "text.hpp"
 
 namespace clferry::il {
@@ -31,8 +30,7 @@ std::string without_byte_order_mark(std::string_view text) {
 
 Source::Source(std::string_view text) {
   if (text.size() > kMaxTextBytes) {
-    throw CompileError(
-        {}, fmt::format("the text has {} bytes, and the limit is {}", text.size(), kMaxTextBytes));
+    throw CompileError({}, fmt::format("the text may have {} MiB", kMaxTextBytes >> 20));
   }
   original_ = without_byte_order_mark(text);
   // A C string's terminator, or the end-of-file mark of DOS.

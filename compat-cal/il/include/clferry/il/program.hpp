@@ -15,6 +15,9 @@ namespace clferry::il {
 
 using Size3 = std::array<std::uint32_t, 3>;
 
+/// Longer text is refused.
+inline constexpr std::size_t kMaxTextBytes = std::size_t{16} << 20;
+
 enum class ShaderKind : std::uint8_t { pixel, compute };
 
 enum class BindingKind : std::uint8_t {
