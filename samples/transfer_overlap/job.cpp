@@ -1,0 +1,113 @@
+#include "job.hpp"
+
+#include <support/plain_opencl.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <stdexcept>
+
+namespace overlap {
+namespace {
+
+namespace support = clferry::support;
+
+constexpr std::size_t kWavefront = 64;
+
+// A pass is one step of a linear congruential generator. Any number of steps fold into one, so the
+// host checks a long kernel quickly; the step is an argument so that the compiler cannot do so too.
+constexpr Word kFactor = 1664525;
+constexpr Word kAddend = 1013904223;
+constexpr std::string_view kSource = R"(
+  kernel void churn(global const VECTOR* in, global VECTOR* out, ulong words,
+                    uint factor, uint addend, uint passes) {
+    const size_t count = words / vec_step(VECTOR);
+    for (size_t index = get_global_id(0); index < count; index += get_global_size(0)) {
+      VECTOR value = in[index];
+      for (uint pass = 0; pass < passes; ++pass) value = value * factor + addend;
+      out[index] = value;
+    }
+  })";
+
+/// A GPU wants neighbouring work-items on neighbouring bytes, a CPU a cache line for each.
+std::string_view vector_option(const clferry::DeviceInfo& device) {
+  return device.kind == clferry::DeviceKind::cpu ? "-DVECTOR=uint16" : "-DVECTOR=uint4";
+}
+
+template <class Work>
+double best_seconds(const Work& work) {
+  std::chrono::duration<double> best = std::chrono::hours(1);
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    best = std::min<std::chrono::duration<double>>(best, std::chrono::steady_clock::now() - start);
+  }
+  return best.count();
+}
+
+}  // namespace
+
+Job::Job(const clferry::Engine& engine, std::size_t bytes, unsigned wavefronts)
+    : engine_(engine),
+      kernel_(engine.build(kSource, "churn", vector_option(engine.info()))),
+      work_items_(kWavefront * wavefronts * engine.info().compute_units),
+      input_(bytes / sizeof(Word)) {
+  std::uint64_t state = 1;
+  for (Word& word : input_) {
+    state = state * 6364136223846793005U + 1442695040888963407U;
+    word = static_cast<Word>(state >> 32);
+  }
+}
+
+void Job::refresh_input() {
+  for (Word& word : input_) ++word;
+}
+
+void Job::balance_passes() {
+  constexpr double kMostPasses = 1e5;
+  const std::size_t words = std::min<std::size_t>(input_.size(), 1 << 23);
+  const clferry::PinnedMemory pinned = engine_.allocate_pinned(words * sizeof(Word));
+  std::copy_n(input_.begin(), words, pinned.as<Word>().begin());
+  const clferry::Buffer buffer = engine_.allocate(words * sizeof(Word));
+  const double upload_seconds =
+      best_seconds([&] { engine_.upload(buffer, pinned.bytes()).wait(); });
+
+  const auto queue = support::create_queue(engine_.context(), engine_.device());
+  for (int attempt = 0; attempt < 4; ++attempt) {
+    const double kernel_seconds = best_seconds([&] {
+      enqueue(queue.get(), buffer.native(), buffer.native(), words);
+      support::check(clFinish(queue.get()), "clFinish");
+    });
+    passes_ = static_cast<unsigned>(
+        std::clamp(std::round(passes_ * upload_seconds / kernel_seconds), 1.0, kMostPasses));
+  }
+}
+
+void Job::enqueue(cl_command_queue queue, cl_mem in, cl_mem out, std::size_t words,
+                  std::span<const cl_event> after, cl_event* done) const {
+  support::set_arguments(kernel_.native(), in, out, cl_ulong{words}, kFactor, kAddend, passes_);
+  support::check(clEnqueueNDRangeKernel(queue, kernel_.native(), 1, nullptr, &work_items_,
+                                        &kWavefront, static_cast<cl_uint>(after.size()),
+                                        after.empty() ? nullptr : after.data(), done),
+                 "clEnqueueNDRangeKernel");
+}
+
+void Job::check(std::span<const Word> output) const {
+  Word factor = 1;
+  Word addend = 0;
+  for (unsigned pass = 0; pass < passes_; ++pass) {
+    factor *= kFactor;
+    addend = addend * kFactor + kAddend;
+  }
+  for (std::size_t index = 0; index < input_.size(); ++index) {
+    const Word expected = input_[index] * factor + addend;
+    if (output[index] != expected) {
+      throw std::runtime_error(fmt::format("wrong result at byte {}: {:#010x} in place of {:#010x}",
+                                           index * sizeof(Word), output[index], expected));
+    }
+  }
+}
+
+}  // namespace overlap
