@@ -1,0 +1,116 @@
+#include "copy.hpp"
+
+#include "layer.hpp"
+
+#include <clferry/error.hpp>
+#include <clferry/log.hpp>
+
+#include <string>
+#include <utility>
+
+namespace clferry::accelerator {
+namespace {
+
+DeviceSurface surface_of(const Engine& engine, const Request& request, const Transfer& transfer) {
+  if (request.is_for_image()) {
+    const auto [x, y, z] = request.in_memory.origin;
+    return ImageSurface{engine.wrap_image(request.memory), x, y, z};
+  }
+  const Span& span = transfer.in_buffer;
+  return BufferSurface{engine.wrap(request.memory).slice(span.offset, span.length), span.row_pitch,
+                       span.slice_pitch};
+}
+
+}  // namespace
+
+Copy::Copy(std::shared_ptr<const Engine> engine, const Request& request, const Transfer& transfer)
+    : engine_(std::move(engine)),
+      request_(request),
+      transfer_(transfer),
+      surface_(surface_of(*engine_, request, transfer)) {}
+
+Copy::~Copy() {
+  if (head_ != nullptr) next.clReleaseEvent(head_);
+  if (ended_ != nullptr) next.clReleaseEvent(ended_);
+}
+
+cl_event Copy::hold_place(cl_command_queue queue, cl_uint count, const cl_event* after) {
+  // A migration and not a marker: it is ordered as the copy would be on an out-of-order queue too,
+  // and it makes a driver that allocates lazily report a lack of memory from this call.
+  cl_event head = nullptr;
+  if (next.clEnqueueMigrateMemObjects(queue, 1, &request_.memory, 0, count, after, &head) !=
+      CL_SUCCESS) {
+    return nullptr;
+  }
+  head_ = head;
+  ended_ = next.clCreateUserEvent(engine_->context(), nullptr);
+  if (ended_ == nullptr) return nullptr;
+
+  cl_event tail = nullptr;
+  if (next.clEnqueueMarkerWithWaitList(queue, 1, &ended_, &tail) == CL_SUCCESS) return tail;
+  next.clSetUserEventStatus(ended_, CL_COMPLETE);
+  return nullptr;
+}
+
+cl_int Copy::head_status() const {
+  return query<cl_int>(next.clGetEventInfo, head_, CL_EVENT_COMMAND_EXECUTION_STATUS);
+}
+
+bool Copy::may_start() const { return head_status() <= CL_COMPLETE; }
+
+void Copy::start() {
+  started_ = true;
+  // Also after a poll, which alone makes nothing visible.
+  result_ = next.clWaitForEvents(1, &head_);
+  if (const cl_int status = head_status(); status < 0 || result_ != CL_SUCCESS) {
+    status_ = status < 0 ? status : result_;
+    result_ = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    return;
+  }
+  try {
+    moved_ = submit();
+  } catch (const std::exception& error) {
+    fail(error);
+  }
+}
+
+Event Copy::submit() const {
+  const Span& span = transfer_.on_host;
+  const HostSurface host = {static_cast<std::byte*>(request_.host) + span.offset,
+                            static_cast<std::ptrdiff_t>(span.row_pitch),
+                            static_cast<std::ptrdiff_t>(span.slice_pitch)};
+  return request_.direction() == Direction::write
+             ? engine_->upload_rect(surface_, host, transfer_.extent)
+             : engine_->download_rect(host, surface_, transfer_.extent);
+}
+
+bool Copy::wait_for(std::chrono::nanoseconds timeout) const {
+  try {
+    return moved_.wait_for(timeout);
+  } catch (const std::exception&) {
+    return true;  // `finish` meets it again.
+  }
+}
+
+void Copy::fail(const std::exception& error) {
+  log(LogLevel::error, std::string("an accelerated copy failed: ") + error.what());
+  const auto* const known = dynamic_cast<const Error*>(&error);
+  status_ = result_ =
+      known != nullptr && known->status() < 0 ? known->status() : CL_OUT_OF_RESOURCES;
+}
+
+cl_int Copy::finish() {
+  try {
+    moved_.wait();
+  } catch (const std::exception& error) {
+    fail(error);
+  }
+  // Once the program sees the copy end, its own releases must be the last.
+  moved_ = {};
+  surface_ = {};
+  engine_.reset();
+  next.clSetUserEventStatus(ended_, status_);
+  return result_;
+}
+
+}  // namespace clferry::accelerator

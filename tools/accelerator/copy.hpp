@@ -1,0 +1,64 @@
+#pragma once
+
+#include "transfer.hpp"
+
+#include <clferry/engine.hpp>
+
+#include <CL/cl.h>
+
+#include <chrono>
+#include <exception>
+#include <memory>
+
+namespace clferry::accelerator {
+
+/// A copy that the engine makes in the driver's place.
+///
+/// Two commands hold its place in the program's queue. The head has the program's wait list, and
+/// completes when the copy may begin. The tail waits for a user event that is set when the copy
+/// has ended, so whatever would have waited for the copy waits for the tail.
+class Copy {
+ public:
+  /// Retains the memory object. Throws if the engine cannot take it.
+  Copy(std::shared_ptr<const Engine> engine, const Request& request, const Transfer& transfer);
+  Copy(const Copy&) = delete;
+  Copy& operator=(const Copy&) = delete;
+  ~Copy();
+
+  /// Enqueues head and tail, and returns the tail's event, which the caller owns. Null if the
+  /// driver refuses, and then nothing that matters is in the queue.
+  [[nodiscard]] cl_event hold_place(cl_command_queue queue, cl_uint count, const cl_event* after);
+
+  [[nodiscard]] cl_event head() const { return head_; }
+
+  /// Whether the head has ended, so that `start` would not block.
+  [[nodiscard]] bool may_start() const;
+
+  /// Waits for the head, and hands the bytes to the engine unless that has failed.
+  void start();
+  [[nodiscard]] bool started() const { return started_; }
+
+  /// Whether `finish` would not block, after waiting at most `timeout` for that.
+  [[nodiscard]] bool wait_for(std::chrono::nanoseconds timeout) const;
+
+  /// Waits for the bytes, lets the tail go, and returns what a blocking call would.
+  cl_int finish();
+
+ private:
+  [[nodiscard]] cl_int head_status() const;
+  [[nodiscard]] Event submit() const;
+  void fail(const std::exception& error);
+
+  std::shared_ptr<const Engine> engine_;
+  Request request_;
+  Transfer transfer_;
+  DeviceSurface surface_;
+  cl_event head_ = nullptr;
+  cl_event ended_ = nullptr;
+  bool started_ = false;
+  Event moved_;
+  cl_int status_ = CL_COMPLETE;  ///< For the tail.
+  cl_int result_ = CL_SUCCESS;   ///< For a blocking call.
+};
+
+}  // namespace clferry::accelerator

@@ -1,0 +1,124 @@
+#include "events.hpp"
+
+#include "layer.hpp"
+
+#include <atomic>
+#include <cstring>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <unordered_map>
+
+namespace clferry::accelerator {
+namespace {
+
+struct Disguise {
+  cl_event head;
+  cl_command_type type;
+  unsigned references;  ///< The program's, and one for each of its callbacks still to run.
+};
+
+struct State {
+  std::mutex mutex;
+  std::unordered_map<cl_event, Disguise> disguises;
+  std::atomic<bool> any = false;  ///< Spares most calls the lock.
+};
+
+State& state() {
+  static State& instance = *new State;
+  return instance;
+}
+
+/// The event's disguise, if it has one, after `change` is added to its references. At zero it is
+/// forgotten, before the driver can reuse the handle.
+std::optional<Disguise> look_up(cl_event event, int change = 0) {
+  if (!state().any) return std::nullopt;
+  const std::lock_guard lock(state().mutex);
+  const auto found = state().disguises.find(event);
+  if (found == state().disguises.end()) return std::nullopt;
+  found->second.references += change;
+  const Disguise disguise = found->second;
+  if (disguise.references == 0) state().disguises.erase(found);
+  state().any = !state().disguises.empty();
+  return disguise;
+}
+
+cl_int CL_API_CALL retain(cl_event event) {
+  look_up(event, +1);
+  return next.clRetainEvent(event);
+}
+
+cl_int CL_API_CALL release(cl_event event) {
+  const std::optional<Disguise> disguise = look_up(event, -1);
+  if (disguise && disguise->references == 0) next.clReleaseEvent(disguise->head);
+  return next.clReleaseEvent(event);
+}
+
+cl_int CL_API_CALL get_info(cl_event event, cl_event_info name, std::size_t room, void* out,
+                            std::size_t* bytes_out) {
+  const cl_int status = next.clGetEventInfo(event, name, room, out, bytes_out);
+  if (status == CL_SUCCESS && name == CL_EVENT_COMMAND_TYPE && out != nullptr) {
+    if (const auto disguise = look_up(event)) {
+      std::memcpy(out, &disguise->type, sizeof disguise->type);
+    }
+  }
+  return status;
+}
+
+cl_int CL_API_CALL get_profiling_info(cl_event event, cl_profiling_info name, std::size_t room,
+                                      void* out, std::size_t* bytes_out) {
+  // The tail decides whether there are times yet.
+  const cl_int status = next.clGetEventProfilingInfo(event, name, room, out, bytes_out);
+  const bool is_early = name == CL_PROFILING_COMMAND_QUEUED ||
+                        name == CL_PROFILING_COMMAND_SUBMIT || name == CL_PROFILING_COMMAND_START;
+  const auto disguise = status == CL_SUCCESS && is_early ? look_up(event) : std::nullopt;
+  return disguise ? next.clGetEventProfilingInfo(disguise->head, name, room, out, bytes_out)
+                  : status;
+}
+
+using Notify = void(CL_CALLBACK*)(cl_event, cl_int, void*);
+
+struct Callback {
+  Notify notify;
+  void* data;
+};
+
+void CL_CALLBACK call_back(cl_event event, cl_int status, void* data) {
+  const std::unique_ptr<Callback> callback(static_cast<Callback*>(data));
+  callback->notify(event, status, callback->data);
+  release(event);
+}
+
+/// A callback may ask about an event that the program has released, so it holds a reference.
+cl_int CL_API_CALL set_callback(cl_event event, cl_int when, Notify notify, void* data) {
+  if (notify == nullptr || !look_up(event)) {
+    return next.clSetEventCallback(event, when, notify, data);
+  }
+  retain(event);
+  auto* const callback = new Callback{notify, data};
+  const cl_int status = next.clSetEventCallback(event, when, call_back, callback);
+  if (status != CL_SUCCESS) {
+    delete callback;
+    release(event);
+  }
+  return status;
+}
+
+}  // namespace
+
+void disguise(cl_event tail, cl_event head, cl_command_type type) {
+  next.clRetainEvent(head);
+  const std::lock_guard lock(state().mutex);
+  state().disguises.insert_or_assign(tail, Disguise{head, type, 1});
+  state().any = true;
+}
+
+void intercept_events(cl_icd_dispatch& table) {
+  intercept(table.clRetainEvent, retain);
+  intercept(table.clReleaseEvent, release);
+  intercept(table.clGetEventInfo, get_info);
+  intercept(table.clGetEventProfilingInfo, get_profiling_info);
+  intercept(table.clSetEventCallback, set_callback);
+}
+
+}  // namespace clferry::accelerator

@@ -1,0 +1,17 @@
+#pragma once
+
+// The events of copies that were taken over. The program gets the driver's own event of the marker
+// that ends the copy, so its queue, status and callbacks need no help, and it goes into any wait
+// list. Only its type and its start are answered here.
+
+#include <CL/cl_icd.h>
+
+namespace clferry::accelerator {
+
+void intercept_events(cl_icd_dispatch& table);
+
+/// From now until the program's last release, `tail` has the type `type` and starts when `head`
+/// did. Retains `head`.
+void disguise(cl_event tail, cl_event head, cl_command_type type);
+
+}  // namespace clferry::accelerator

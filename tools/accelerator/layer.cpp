@@ -1,0 +1,96 @@
+// The two functions by which a loader finds an OpenCL layer.
+
+#include "layer.hpp"
+
+#include "events.hpp"
+#include "ledger.hpp"
+#include "memory.hpp"
+#include "queues.hpp"
+#include "take_over.hpp"
+
+#include <clferry/error.hpp>
+#include <clferry/export.hpp>
+#include <clferry/log.hpp>
+#include <clferry/size.hpp>
+
+#include <CL/cl_layer.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+
+namespace clferry::accelerator {
+
+cl_icd_dispatch next = {};
+
+// Below this, what the engine gains does not pay for holding the copy's place in the queue.
+std::size_t least_bytes = std::size_t{4} << 20;
+
+namespace {
+
+constexpr cl_uint kEntries = sizeof(cl_icd_dispatch) / sizeof(void*);
+
+bool read_settings() {
+  constexpr const char* kName = "CLFERRY_ACCELERATE_FROM";
+  try {
+    const char* text = std::getenv(kName);
+    if (text != nullptr && *text != '\0') {
+      least_bytes = std::max<std::size_t>(1, parse_size(text, kName));
+    }
+    return true;
+  } catch (const Error& error) {
+    log(LogLevel::error, std::string("nothing is accelerated: ") + error.what());
+    return false;
+  }
+}
+
+cl_int answer(const void* value, std::size_t bytes, std::size_t room, void* out,
+              std::size_t* bytes_out) {
+  if (out != nullptr) {
+    if (room < bytes) return CL_INVALID_VALUE;
+    std::memcpy(out, value, bytes);
+  }
+  if (bytes_out != nullptr) *bytes_out = bytes;
+  return CL_SUCCESS;
+}
+
+}  // namespace
+}  // namespace clferry::accelerator
+
+using namespace clferry::accelerator;
+
+extern "C" {
+
+CLFERRY_API cl_int clGetLayerInfo(cl_layer_info name, std::size_t room, void* out,
+                                  std::size_t* bytes_out) {
+  static constexpr cl_layer_api_version kVersion = CL_LAYER_API_VERSION_100;
+  static constexpr char kName[] = "clferry accelerator";
+  if (name == CL_LAYER_API_VERSION) return answer(&kVersion, sizeof kVersion, room, out, bytes_out);
+  if (name == CL_LAYER_NAME) return answer(kName, sizeof kName, room, out, bytes_out);
+  return CL_INVALID_VALUE;
+}
+
+CLFERRY_API cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl_uint* entries_out,
+                               const cl_icd_dispatch** table_out) {
+  if (target == nullptr || entries_out == nullptr || table_out == nullptr) return CL_INVALID_VALUE;
+  // The layer may be listed twice, or found by two loaders in one process. The first has it.
+  static std::atomic_flag claimed;
+  if (claimed.test_and_set()) return CL_INVALID_OPERATION;
+
+  static cl_icd_dispatch table;
+  *entries_out = std::min(entries, kEntries);
+  std::memcpy(&next, target, *entries_out * sizeof(void*));
+  table = next;
+  ledger().count_process();
+  if (read_settings()) {
+    intercept_memory(table);
+    intercept_events(table);
+    intercept_queues(table);
+    intercept_copies(table);
+  }
+  *table_out = &table;
+  return CL_SUCCESS;
+}
+}

@@ -1,0 +1,175 @@
+#include "queues.hpp"
+
+#include "layer.hpp"
+
+#include <thread>
+#include <unordered_map>
+#include <utility>
+
+namespace clferry::accelerator {
+namespace {
+
+/// Handles with the program's count of references, and what is kept while that is not zero.
+template <class Handle, class Value>
+class Registry {
+ public:
+  void add(Handle handle, std::shared_ptr<Value> value) {
+    const std::unique_lock lock(mutex_);
+    entries_[handle] = {std::move(value), 1};
+  }
+
+  [[nodiscard]] std::shared_ptr<Value> find(Handle handle) const {
+    const std::shared_lock lock(mutex_);
+    const auto found = entries_.find(handle);
+    return found != entries_.end() ? found->second.value : nullptr;
+  }
+
+  void retain(Handle handle) {
+    const std::unique_lock lock(mutex_);
+    if (const auto found = entries_.find(handle); found != entries_.end()) {
+      ++found->second.references;
+    }
+  }
+
+  void release(Handle handle) {
+    std::shared_ptr<Value> last;  // Ends after the lock does.
+    const std::unique_lock lock(mutex_);
+    const auto found = entries_.find(handle);
+    if (found == entries_.end() || --found->second.references != 0) return;
+    last = std::move(found->second.value);
+    entries_.erase(found);
+  }
+
+  static Registry& instance() {
+    static Registry& registry = *new Registry;
+    return registry;
+  }
+
+ private:
+  struct Entry {
+    std::shared_ptr<Value> value;
+    unsigned references = 0;
+  };
+
+  mutable std::shared_mutex mutex_;
+  std::unordered_map<Handle, Entry> entries_;
+};
+
+using Contexts = Registry<cl_context, Engines>;
+using Queues = Registry<cl_command_queue, Queue>;
+
+/// The queue that this thread has claimed. A driver may run the program's callbacks inside any
+/// call.
+thread_local const Queue* claimed_queue = nullptr;
+
+template <auto kEntry, class... Arguments>
+cl_context CL_API_CALL create_context(Arguments... arguments) {
+  cl_context context = (next.*kEntry)(arguments...);
+  if (context != nullptr) Contexts::instance().add(context, std::make_shared<Engines>(context));
+  return context;
+}
+
+cl_int CL_API_CALL retain_context(cl_context context) {
+  if (!Engines::starting()) Contexts::instance().retain(context);
+  return next.clRetainContext(context);
+}
+
+cl_int CL_API_CALL release_context(cl_context context) {
+  if (!Engines::starting()) Contexts::instance().release(context);
+  return next.clReleaseContext(context);
+}
+
+template <auto kEntry, class... Arguments>
+cl_command_queue CL_API_CALL create_queue(cl_context context, cl_device_id device,
+                                          Arguments... arguments) {
+  cl_command_queue handle = (next.*kEntry)(context, device, arguments...);
+  if (handle == nullptr || Engines::starting()) return handle;
+  const auto properties =
+      query<cl_command_queue_properties>(next.clGetCommandQueueInfo, handle, CL_QUEUE_PROPERTIES);
+  if ((properties & CL_QUEUE_ON_DEVICE) != 0) return handle;
+
+  auto queue = std::make_shared<Queue>();
+  queue->handle = handle;
+  queue->context = context;
+  queue->device = device;
+  queue->engines = Contexts::instance().find(context);
+  // The program may have released the context, and found it again through another object.
+  if (!queue->engines) queue->engines = std::make_shared<Engines>(context);
+  queue->courier =
+      std::make_shared<Courier>((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0);
+  Queues::instance().add(handle, std::move(queue));
+  return handle;
+}
+
+cl_int CL_API_CALL retain_queue(cl_command_queue handle) {
+  Queues::instance().retain(handle);
+  return next.clRetainCommandQueue(handle);
+}
+
+cl_int CL_API_CALL release_queue(cl_command_queue handle) {
+  Queues::instance().release(handle);
+  return next.clReleaseCommandQueue(handle);
+}
+
+template <auto kEntry, class... Arguments>
+cl_int CL_API_CALL enqueue(cl_command_queue handle, Arguments... arguments) {
+  const EnqueueGuard guard(handle);
+  return (next.*kEntry)(handle, arguments...);
+}
+
+template <auto... kEntries>
+void guard_enqueues(cl_icd_dispatch& table) {
+  (intercept(table.*kEntries, enqueue<kEntries>), ...);
+}
+
+}  // namespace
+
+std::shared_ptr<Queue> find_queue(cl_command_queue handle) {
+  return Queues::instance().find(handle);
+}
+
+EnqueueGuard::EnqueueGuard(std::shared_ptr<Queue> queue) : queue_(std::move(queue)) {
+  if (queue_ && queue_.get() != claimed_queue) lock_ = std::shared_lock(queue_->gate);
+}
+
+QueueClaim::QueueClaim(Queue& queue, std::chrono::nanoseconds patience)
+    : lock_(queue.gate, std::defer_lock) {
+  if (claimed_queue != nullptr) return;
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  while (!lock_.try_lock()) {
+    if (std::chrono::steady_clock::now() >= deadline) return;
+    std::this_thread::sleep_for(std::chrono::microseconds(20));
+  }
+  claimed_queue = &queue;
+}
+
+QueueClaim::~QueueClaim() {
+  if (lock_.owns_lock()) claimed_queue = nullptr;
+}
+
+void intercept_queues(cl_icd_dispatch& table) {
+  using Table = cl_icd_dispatch;
+  intercept(table.clCreateContext, create_context<&Table::clCreateContext>);
+  intercept(table.clCreateContextFromType, create_context<&Table::clCreateContextFromType>);
+  intercept(table.clRetainContext, retain_context);
+  intercept(table.clReleaseContext, release_context);
+  intercept(table.clCreateCommandQueue, create_queue<&Table::clCreateCommandQueue>);
+  intercept(table.clCreateCommandQueueWithProperties,
+            create_queue<&Table::clCreateCommandQueueWithProperties>);
+  intercept(table.clRetainCommandQueue, retain_queue);
+  intercept(table.clReleaseCommandQueue, release_queue);
+  // Reads, writes, maps and SVM frees have hooks of their own.
+  guard_enqueues<
+      &Table::clEnqueueNDRangeKernel, &Table::clEnqueueTask, &Table::clEnqueueNativeKernel,
+      &Table::clEnqueueCopyBuffer, &Table::clEnqueueCopyBufferRect, &Table::clEnqueueCopyImage,
+      &Table::clEnqueueCopyImageToBuffer, &Table::clEnqueueCopyBufferToImage,
+      &Table::clEnqueueFillBuffer, &Table::clEnqueueFillImage, &Table::clEnqueueMigrateMemObjects,
+      &Table::clEnqueueMarker, &Table::clEnqueueMarkerWithWaitList, &Table::clEnqueueBarrier,
+      &Table::clEnqueueBarrierWithWaitList, &Table::clEnqueueWaitForEvents,
+      &Table::clEnqueueSVMMemcpy, &Table::clEnqueueSVMMemFill, &Table::clEnqueueSVMMap,
+      &Table::clEnqueueSVMUnmap, &Table::clEnqueueSVMMigrateMem, &Table::clEnqueueAcquireGLObjects,
+      &Table::clEnqueueReleaseGLObjects, &Table::clEnqueueAcquireEGLObjectsKHR,
+      &Table::clEnqueueReleaseEGLObjectsKHR>(table);
+}
+
+}  // namespace clferry::accelerator

@@ -1,0 +1,225 @@
+#include "take_over.hpp"
+
+#include "events.hpp"
+#include "layer.hpp"
+#include "memory.hpp"
+#include "queues.hpp"
+
+#include <clferry/log.hpp>
+
+#include <algorithm>
+#include <climits>
+#include <span>
+#include <string>
+#include <utility>
+
+namespace clferry::accelerator {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// The arguments that the six calls have in common.
+struct Call {
+  cl_bool blocking;
+  cl_uint count;
+  const cl_event* after;
+  cl_event* done;
+};
+
+struct Outcome {
+  Verdict verdict;
+  cl_int status = CL_SUCCESS;  ///< For the program, if the copy was taken over.
+};
+
+/// Drivers differ in what they make of a list that is malformed, or has failed already.
+bool is_sound_wait_list(const Call& call) {
+  if ((call.count == 0) != (call.after == nullptr)) return false;
+  const std::span events(call.after, call.count);
+  return std::all_of(events.begin(), events.end(), [](cl_event event) {
+    cl_int status = 0;
+    return event != nullptr &&
+           next.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
+                               nullptr) == CL_SUCCESS &&
+           status >= 0;
+  });
+}
+
+bool suits_queue(const MemoryFacts& facts, const Queue& queue) {
+  if (facts.context != queue.context) return false;
+  if (facts.sub_buffer_offset == 0) return true;
+  const std::size_t alignment =
+      query<cl_uint>(next.clGetDeviceInfo, queue.device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / CHAR_BIT;
+  return alignment != 0 && facts.sub_buffer_offset % alignment == 0;
+}
+
+/// Gives `tail` to the program, or releases it.
+void hand_over(cl_event tail, const Copy& copy, cl_command_type type, cl_event* done) {
+  if (done == nullptr) {
+    next.clReleaseEvent(tail);
+  } else {
+    disguise(tail, copy.head(), type);
+    *done = tail;
+  }
+}
+
+Outcome run_blocking(Queue& queue, Copy& copy, cl_command_type type, const Call& call) {
+  cl_event tail = nullptr;
+  // Waiting costs little here: the call would wait behind the other thread's command anyway.
+  if (const QueueClaim claim(queue, 100ms); claim) {
+    tail = copy.hold_place(queue.handle, call.count, call.after);
+  } else {
+    return {Verdict::queue_busy};
+  }
+  if (tail == nullptr) return {Verdict::unproven};
+
+  copy.start();
+  const cl_int status = copy.finish();
+  next.clWaitForEvents(1, &tail);
+  hand_over(tail, copy, type, status == CL_SUCCESS ? call.done : nullptr);
+  return {Verdict::taken_over, status};
+}
+
+Outcome run_non_blocking(Queue& queue, std::unique_ptr<Copy> copy, cl_command_type type,
+                         const Call& call) {
+  // Held until delivery, so that the courier gets the copies in the queue's order.
+  const QueueClaim claim(queue, 1ms);
+  if (!claim) return {Verdict::queue_busy};
+  queue.courier->reserve();
+  cl_event tail = copy->hold_place(queue.handle, call.count, call.after);
+  if (tail == nullptr) {
+    queue.courier->deliver(nullptr);
+    return {Verdict::unproven};
+  }
+  next.clFlush(queue.handle);
+  hand_over(tail, *copy, type, call.done);
+  queue.courier->deliver(std::move(copy));
+  return {Verdict::taken_over};
+}
+
+Outcome try_take_over(Queue& queue, const Request& request, const MemoryFacts& facts,
+                      const Call& call) {
+  const std::optional<Transfer> transfer = validate(request, facts);
+  if (!transfer || !suits_queue(facts, queue) || !is_sound_wait_list(call) || Courier::exiting()) {
+    return {Verdict::unproven};
+  }
+  if (driver_knows(static_cast<std::byte*>(request.host) + transfer->on_host.offset)) {
+    return {Verdict::pinned};
+  }
+  Engines::Offer offer = queue.engines->for_device(queue.device);
+  if (!offer.engine) return {offer.verdict};
+
+  auto copy = std::make_unique<Copy>(std::move(offer.engine), request, *transfer);
+  return call.blocking != CL_FALSE ? run_blocking(queue, *copy, request.type, call)
+                                   : run_non_blocking(queue, std::move(copy), request.type, call);
+}
+
+/// Judges a copy on one of the program's queues, and enters it in the ledger.
+Outcome decide(Queue& queue, const Request& request, const Call& call) {
+  std::size_t bytes = request.region[0] * request.region[1] * request.region[2];
+  if (request.is_for_image() && request.memory != nullptr) {
+    bytes *= query<std::size_t>(next.clGetImageInfo, request.memory, CL_IMAGE_ELEMENT_SIZE);
+  }
+
+  Outcome outcome = {bytes < least_bytes ? Verdict::small : Verdict::unproven};
+  if (const auto facts = bytes < least_bytes ? std::nullopt : facts_of(request.memory)) {
+    try {
+      outcome = try_take_over(queue, request, *facts, call);
+    } catch (const std::exception& error) {
+      log(LogLevel::debug, std::string("a copy goes to the driver: ") + error.what());
+    }
+    // A call that is out of bounds may name any size at all.
+    bytes = std::min(bytes, facts->bytes);
+  }
+  ledger().count(outcome.verdict, request.direction(), bytes);
+  return outcome;
+}
+
+template <class PassOn>
+cl_int route(cl_command_queue handle, const Request& request, const Call& call,
+             const PassOn& pass_on) {
+  std::shared_ptr<Queue> queue = find_queue(handle);
+  if (queue) {
+    const Outcome outcome = decide(*queue, request, call);
+    if (outcome.verdict == Verdict::taken_over) return outcome.status;
+  }
+  const EnqueueGuard guard(std::move(queue));
+  return pass_on();
+}
+
+/// A missing array reads as one that no object can hold.
+Triple origin_of(const std::size_t* values) {
+  return values != nullptr ? Triple{values[0], values[1], values[2]} : Triple{SIZE_MAX, 0, 0};
+}
+
+Triple region_of(const std::size_t* values) {
+  return values != nullptr ? origin_of(values) : Triple{};
+}
+
+// `Pointer` is void* for a read and const void* for a write.
+
+template <auto kEntry, cl_command_type kType, class Pointer>
+cl_int CL_API_CALL copy_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+                               std::size_t offset, std::size_t bytes, Pointer host, cl_uint count,
+                               const cl_event* after, cl_event* done) {
+  const Request request = {kType, buffer, const_cast<void*>(host), {bytes, 1, 1}, {{offset, 0, 0}}};
+  return route(queue, request, {blocking, count, after, done}, [&] {
+    return (next.*kEntry)(queue, buffer, blocking, offset, bytes, host, count, after, done);
+  });
+}
+
+template <auto kEntry, cl_command_type kType, class Pointer>
+cl_int CL_API_CALL copy_rect(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+                             const std::size_t* buffer_origin, const std::size_t* host_origin,
+                             const std::size_t* region, std::size_t buffer_row_pitch,
+                             std::size_t buffer_slice_pitch, std::size_t host_row_pitch,
+                             std::size_t host_slice_pitch, Pointer host, cl_uint count,
+                             const cl_event* after, cl_event* done) {
+  const Request request = {kType,
+                           buffer,
+                           const_cast<void*>(host),
+                           region_of(region),
+                           {origin_of(buffer_origin), buffer_row_pitch, buffer_slice_pitch},
+                           {origin_of(host_origin), host_row_pitch, host_slice_pitch}};
+  return route(queue, request, {blocking, count, after, done}, [&] {
+    return (next.*kEntry)(queue, buffer, blocking, buffer_origin, host_origin, region,
+                          buffer_row_pitch, buffer_slice_pitch, host_row_pitch, host_slice_pitch,
+                          host, count, after, done);
+  });
+}
+
+template <auto kEntry, cl_command_type kType, class Pointer>
+cl_int CL_API_CALL copy_image(cl_command_queue queue, cl_mem image, cl_bool blocking,
+                              const std::size_t* origin, const std::size_t* region,
+                              std::size_t row_pitch, std::size_t slice_pitch, Pointer host,
+                              cl_uint count, const cl_event* after, cl_event* done) {
+  const Request request = {kType,
+                           image,
+                           const_cast<void*>(host),
+                           region_of(region),
+                           {origin_of(origin)},
+                           {{}, row_pitch, slice_pitch}};
+  return route(queue, request, {blocking, count, after, done}, [&] {
+    return (next.*kEntry)(queue, image, blocking, origin, region, row_pitch, slice_pitch, host,
+                          count, after, done);
+  });
+}
+
+}  // namespace
+
+void intercept_copies(cl_icd_dispatch& table) {
+  using Table = cl_icd_dispatch;
+  intercept(table.clEnqueueReadBuffer,
+            copy_buffer<&Table::clEnqueueReadBuffer, CL_COMMAND_READ_BUFFER>);
+  intercept(table.clEnqueueWriteBuffer,
+            copy_buffer<&Table::clEnqueueWriteBuffer, CL_COMMAND_WRITE_BUFFER>);
+  intercept(table.clEnqueueReadBufferRect,
+            copy_rect<&Table::clEnqueueReadBufferRect, CL_COMMAND_READ_BUFFER_RECT>);
+  intercept(table.clEnqueueWriteBufferRect,
+            copy_rect<&Table::clEnqueueWriteBufferRect, CL_COMMAND_WRITE_BUFFER_RECT>);
+  intercept(table.clEnqueueReadImage,
+            copy_image<&Table::clEnqueueReadImage, CL_COMMAND_READ_IMAGE>);
+  intercept(table.clEnqueueWriteImage,
+            copy_image<&Table::clEnqueueWriteImage, CL_COMMAND_WRITE_IMAGE>);
+}
+
+}  // namespace clferry::accelerator
