@@ -31,3 +31,12 @@ if(TARGET CUDA::cudart_static)
                                                                                 "${cuda_includes}")
   target_link_libraries(clferry_bench PRIVATE ${CUDA_cudart_static_LIBRARY} ${CMAKE_DL_LIBS} rt)
 endif()
+
+if(CLFERRY_BUILD_TESTS)
+  set(tests ${CMAKE_CURRENT_SOURCE_DIR}/tests)
+  set(bench $<TARGET_FILE:clferry_bench>)
+  clferry_add_device_test(bench.usage COMMAND sh ${tests}/usage_test.sh ${bench} ONLY plain)
+  clferry_add_device_test(bench.smoke COMMAND sh ${tests}/smoke_test.sh ${bench} ONLY plain nvidia)
+  clferry_add_device_test(bench.dropped_copy COMMAND sh ${tests}/dropped_copy_test.sh ${bench}
+                          ONLY discrete LABELS plain)
+endif()

@@ -1,24 +1,34 @@
-# clferry_add_sample(<name> [SOURCES <file>...] [LIBRARIES <target>...])
+# clferry_add_sample(<name> [SOURCES <file>...] [LIBRARIES <target>...] [RUNS <run>...])
 #
 # The sources default to <name>.cpp. tests/<name>_test.sh is its test, and gets the program's path.
+# It runs on the real driver, and in the further runs of clferry_add_device_test that RUNS names.
 function(clferry_add_sample name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;RUNS")
   if(NOT arg_SOURCES)
     set(arg_SOURCES ${name}.cpp)
   endif()
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE clferry_command_line ${arg_LIBRARIES})
   if(CLFERRY_BUILD_TESTS)
-    clferry_add_test(samples.${name} COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/tests/${name}_test.sh
-                                             $<TARGET_FILE:${name}>)
+    set(script ${CMAKE_CURRENT_SOURCE_DIR}/tests/${name}_test.sh)
+    clferry_add_device_test(samples.${name} COMMAND sh ${script} $<TARGET_FILE:${name}>
+                            ONLY plain ${arg_RUNS})
   endif()
 endfunction()
 
 clferry_add_sample(first_stream)
-clferry_add_sample(stream_file)
+clferry_add_sample(stream_file RUNS nvidia)
 clferry_add_sample(
   transfer_overlap
   SOURCES transfer_overlap/flags.cpp transfer_overlap/job.cpp transfer_overlap/main.cpp
-          transfer_overlap/methods.cpp transfer_overlap/report.cpp transfer_overlap/timeline.cpp)
+          transfer_overlap/methods.cpp transfer_overlap/report.cpp transfer_overlap/timeline.cpp
+  RUNS amd)
 
 install(TARGETS stream_file transfer_overlap)
+
+if(CLFERRY_BUILD_TESTS)
+  clferry_add_device_test(
+    samples.dropped_copy ONLY discrete LABELS plain
+    COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/tests/dropped_copy_test.sh
+            $<TARGET_FILE:transfer_overlap>)
+endif()

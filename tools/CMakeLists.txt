@@ -1,3 +1,5 @@
+add_subdirectory(accelerator)
+
 # A subcommand is one file, which defines a Subcommand, and its line here.
 add_executable(
   clferry_command

@@ -40,6 +40,7 @@ target_include_directories(clferry_loader_front SYSTEM PRIVATE ${OpenCL_INCLUDE_
 target_compile_definitions(clferry_loader_front PRIVATE ${shared_names})
 # The resolvers of indirect functions run before a sanitizer's runtime has started.
 target_compile_options(clferry_loader_front PRIVATE -fno-sanitize=all)
+target_compile_options(clferry_loader_front PRIVATE -Wno-deprecated-declarations)
 target_link_options(clferry_loader_front PRIVATE LINKER:--version-script=${exports})
 target_link_libraries(clferry_loader_front PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(

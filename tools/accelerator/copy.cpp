@@ -74,6 +74,11 @@ void Copy::start() {
   }
 }
 
+void Copy::abandon() {
+  started_ = true;
+  status_ = result_ = CL_INVALID_OPERATION;
+}
+
 Event Copy::submit() const {
   const Span& span = transfer_.on_host;
   const HostSurface host = {static_cast<std::byte*>(request_.host) + span.offset,

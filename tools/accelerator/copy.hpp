@@ -36,6 +36,10 @@ class Copy {
 
   /// Waits for the head, and hands the bytes to the engine unless that has failed.
   void start();
+
+  /// In place of `start`: the copy fails without moving a byte.
+  void abandon();
+
   [[nodiscard]] bool started() const { return started_; }
 
   /// Whether `finish` would not block, after waiting at most `timeout` for that.

@@ -18,22 +18,25 @@ using Clock = std::chrono::steady_clock;
 constexpr auto kSpinTime = 200us;
 constexpr auto kPollPeriod = 100us;
 constexpr auto kLingerTime = 1s;
+constexpr auto kExitPatience = 1s;
 
 std::atomic<bool> exit_has_begun = false;
+std::atomic<bool> patience_has_ended = false;
 std::atomic<unsigned> undelivered_copies = 0;
 std::atomic<unsigned> moving_copies = 0;
 
-/// Holds the exit back while bytes move, so that they do not meet a driver that has shut down. A
-/// copy that is still waiting for its turn may never get it, and is given only a moment.
+/// Holds the exit back until no copy is left, so that none meets a driver that has shut down. One
+/// that is still waiting for its turn may never get it, and is abandoned after a while.
 void drain_at_exit() {
   static const pid_t owner = getpid();
   std::atexit([] {
     if (getpid() != owner) return;
     exit_has_begun = true;
     Clock::time_point last_motion = Clock::now();
-    while (undelivered_copies != 0 && Clock::now() - last_motion < 100ms) {
+    while (undelivered_copies != 0 && Clock::now() - last_motion < 2 * kExitPatience) {
       std::this_thread::sleep_for(kPollPeriod);
       if (moving_copies != 0) last_motion = Clock::now();
+      if (Clock::now() - last_motion > kExitPatience) patience_has_ended = true;
     }
   });
 }
@@ -101,9 +104,9 @@ bool Courier::advance(Copies& copies) const {
   bool changed = false;
   for (auto position = copies.begin(); position != copies.end();) {
     Copy& copy = **position;
-    if (!copy.started() && copy.may_start()) {
+    if (!copy.started() && (patience_has_ended || copy.may_start())) {
       ++moving_copies;
-      copy.start();
+      patience_has_ended ? copy.abandon() : copy.start();
       changed = true;
     }
     if (copy.started() && copy.wait_for(0s)) {

@@ -1,5 +1,7 @@
 #include "engines.hpp"
 
+#include "events.hpp"
+
 #include <clferry/log.hpp>
 
 #include <algorithm>
@@ -36,6 +38,7 @@ bool Engines::starting() { return starting_engine; }
 Engines::Offer Engines::for_device(cl_device_id device) {
   const std::lock_guard lock(mutex_);
   if (!offers_.contains(device)) {
+    if (in_callback()) return {nullptr, Verdict::unproven};  // It may not create queues.
     starting_engine = true;
     Offer offer = start_engine(context_, device);
     starting_engine = false;
@@ -44,8 +47,8 @@ Engines::Offer Engines::for_device(cl_device_id device) {
   return offers_.at(device);
 }
 
-// The program's last release may come from an event callback, where an engine that waits for its
-// queues could hang the driver. So another thread ends the engines, and is not waited for long.
+// The program's last release may come from a callback of any kind, where an engine that waits for
+// its queues could hang the driver. So another thread ends the engines, and is not waited for long.
 Engines::~Engines() {
   const auto has_engine = [](const auto& entry) { return entry.second.engine != nullptr; };
   if (std::none_of(offers_.begin(), offers_.end(), has_engine)) return;
@@ -53,7 +56,7 @@ Engines::~Engines() {
     std::packaged_task<void()> end([offers = std::move(offers_)]() mutable { offers.clear(); });
     const std::future<void> ended = end.get_future();
     std::thread(std::move(end)).detach();
-    ended.wait_for(std::chrono::seconds(2));
+    if (!in_callback()) ended.wait_for(std::chrono::seconds(2));
   } catch (const std::system_error&) {
     // With no thread to be had, they have ended here.
   }

@@ -81,25 +81,29 @@ using Notify = void(CL_CALLBACK*)(cl_event, cl_int, void*);
 struct Callback {
   Notify notify;
   void* data;
+  /// A callback may ask about an event that the program has released, so it keeps the disguise.
+  bool holds_event;
 };
+
+thread_local unsigned callback_depth = 0;
 
 void CL_CALLBACK call_back(cl_event event, cl_int status, void* data) {
   const std::unique_ptr<Callback> callback(static_cast<Callback*>(data));
+  ++callback_depth;
   callback->notify(event, status, callback->data);
-  release(event);
+  --callback_depth;
+  if (callback->holds_event) release(event);
 }
 
-/// A callback may ask about an event that the program has released, so it holds a reference.
 cl_int CL_API_CALL set_callback(cl_event event, cl_int when, Notify notify, void* data) {
-  if (notify == nullptr || !look_up(event)) {
-    return next.clSetEventCallback(event, when, notify, data);
-  }
-  retain(event);
-  auto* const callback = new Callback{notify, data};
+  if (notify == nullptr) return next.clSetEventCallback(event, when, notify, data);
+  const bool disguised = look_up(event).has_value();
+  if (disguised) retain(event);
+  auto* const callback = new Callback{notify, data, disguised};
   const cl_int status = next.clSetEventCallback(event, when, call_back, callback);
   if (status != CL_SUCCESS) {
     delete callback;
-    release(event);
+    if (disguised) release(event);
   }
   return status;
 }
@@ -112,6 +116,8 @@ void disguise(cl_event tail, cl_event head, cl_command_type type) {
   state().disguises.insert_or_assign(tail, Disguise{head, type, 1});
   state().any = true;
 }
+
+bool in_callback() { return callback_depth != 0; }
 
 void intercept_events(cl_icd_dispatch& table) {
   intercept(table.clRetainEvent, retain);

@@ -14,4 +14,7 @@ void intercept_events(cl_icd_dispatch& table);
 /// did. Retains `head`.
 void disguise(cl_event tail, cl_event head, cl_command_type type);
 
+/// Whether this thread is in one of the program's event callbacks, where OpenCL allows little.
+[[nodiscard]] bool in_callback();
+
 }  // namespace clferry::accelerator

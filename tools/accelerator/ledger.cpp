@@ -29,6 +29,11 @@ void Ledger::count(Verdict verdict, Direction direction, std::size_t bytes) {
   tally.bytes.fetch_add(bytes, std::memory_order_relaxed);
 }
 
+std::uint64_t Ledger::copies(Verdict verdict) const {
+  const auto& [writes, reads] = tallies_[static_cast<std::size_t>(verdict)];
+  return writes.copies + reads.copies;
+}
+
 std::string Ledger::summary() const {
   constexpr std::array<const char*, kVerdicts> kTitles = {
       "taken over",
@@ -44,7 +49,7 @@ std::string Ledger::summary() const {
   std::string text = fmt::format(kRow, "clferry accelerator", "writes", "bytes", "reads", "bytes");
   for (std::size_t verdict = 0; verdict < kVerdicts; ++verdict) {
     const auto& [writes, reads] = tallies_[verdict];
-    if (verdict != 0 && writes.copies + reads.copies == 0) continue;
+    if (verdict != 0 && copies(static_cast<Verdict>(verdict)) == 0) continue;
     text += fmt::format(kRow, kTitles[verdict], writes.copies.load(), format_size(writes.bytes),
                         reads.copies.load(), format_size(reads.bytes));
   }

@@ -38,6 +38,9 @@ class Ledger {
   /// Whether any process has called OpenCL through the layer.
   [[nodiscard]] bool was_loaded() const { return processes_ != 0; }
 
+  /// Reads and writes together.
+  [[nodiscard]] std::uint64_t copies(Verdict verdict) const;
+
   /// A table of copies and bytes by verdict.
   [[nodiscard]] std::string summary() const;
 

@@ -1,2 +1,3 @@
-clferry_add_test(tools.devices COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/devices_test.sh
-                                       $<TARGET_FILE:clferry_command>)
+clferry_add_device_test(
+  tools.devices ONLY plain
+  COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/devices_test.sh $<TARGET_FILE:clferry_command>)

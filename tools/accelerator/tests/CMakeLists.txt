@@ -1,0 +1,38 @@
+add_executable(accelerator_random_program random_program.cpp)
+target_link_libraries(accelerator_random_program PRIVATE clferry_support Threads::Threads)
+target_compile_options(accelerator_random_program PRIVATE -O1)
+
+add_executable(accelerator_loading_client loading_client.cpp)
+target_include_directories(accelerator_loading_client SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_compile_definitions(accelerator_loading_client PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(accelerator_loading_client PRIVATE ${CMAKE_DL_LIBS})
+
+set_target_properties(accelerator_random_program accelerator_loading_client
+                      PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+clferry_add_test_program(accelerator_tests SOURCES behaviour_test.cpp
+                         LIBRARIES clferry_ledger clferry_support Threads::Threads)
+
+set(clferry $<TARGET_FILE:clferry_command>)
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+
+clferry_add_device_test(
+  accelerator.behaviour ONLY staged nvidia LABELS threads
+  COMMAND ${clferry} run --accelerate -- $<TARGET_FILE:accelerator_tests>)
+
+set(first_seed 0)
+foreach(run staged discrete nvidia amd)
+  clferry_add_device_test(
+    accelerator.random ONLY ${run}
+    COMMAND sh ${here}/random_test.sh ${clferry} $<TARGET_FILE:accelerator_random_program>
+            ${first_seed} 4)
+  math(EXPR first_seed "${first_seed} + 100")
+endforeach()
+
+clferry_add_device_test(
+  accelerator.loading ONLY staged discrete LABELS plain
+  COMMAND sh ${here}/loading_test.sh ${clferry} $<TARGET_FILE:accelerator_loading_client>)
+clferry_add_device_test(accelerator.pyopencl ONLY staged LABELS plain
+                        COMMAND sh ${here}/pyopencl_test.sh ${clferry})
+clferry_add_device_test(accelerator.ffmpeg ONLY staged LABELS plain
+                        COMMAND sh ${here}/ffmpeg_test.sh ${clferry})

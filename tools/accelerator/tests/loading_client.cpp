@@ -1,0 +1,54 @@
+// Usage: accelerator_loading_client LIBRARY finish|exit-moving|exit-held
+//
+// A program that finds OpenCL with dlopen, sends 8 MiB to the device and back, and releases
+// nothing. With exit-moving and exit-held it ends with one more copy under way, or held for ever.
+
+#include <CL/cl.h>
+#include <dlfcn.h>
+
+#include <array>
+#include <cstdio>
+#include <string_view>
+#include <vector>
+
+#define OPENCL(name) reinterpret_cast<decltype(&(name))>(dlsym(library, #name))
+
+int main(int argc, char** argv) {
+  void* library = argc == 3 ? dlopen(argv[1], RTLD_NOW) : nullptr;
+  if (library == nullptr) return 2;
+  const std::string_view ending = argv[2];
+
+  std::array<cl_platform_id, 16> platforms = {};
+  OPENCL(clGetPlatformIDs)(platforms.size(), platforms.data(), nullptr);
+  cl_device_id device = nullptr;
+  for (const cl_device_type type : {cl_device_type{CL_DEVICE_TYPE_GPU}, {CL_DEVICE_TYPE_ALL}}) {
+    for (cl_platform_id platform : platforms) {
+      if (platform != nullptr && device == nullptr) {
+        OPENCL(clGetDeviceIDs)(platform, type, 1, &device, nullptr);
+      }
+    }
+  }
+
+  constexpr std::size_t kBytes = std::size_t{8} << 20;
+  static const auto& sent = *new std::vector<char>(kBytes, 'x');
+  std::vector<char> back(kBytes);
+  static cl_context context =
+      OPENCL(clCreateContext)(nullptr, 1, &device, nullptr, nullptr, nullptr);
+  static cl_command_queue queue = OPENCL(clCreateCommandQueue)(context, device, 0, nullptr);
+  static cl_mem buffer = OPENCL(clCreateBuffer)(context, 0, kBytes, nullptr, nullptr);
+  const auto write = [&](cl_uint count, const cl_event* after) {
+    OPENCL(clEnqueueWriteBuffer)
+    (queue, buffer, CL_FALSE, 0, kBytes, sent.data(), count, after, nullptr);
+  };
+  write(0, nullptr);
+  OPENCL(clEnqueueReadBuffer)(queue, buffer, CL_TRUE, 0, kBytes, back.data(), 0, nullptr, nullptr);
+  if (back != sent) return 1;
+  std::puts("the bytes came back");
+
+  if (ending == "exit-moving") write(0, nullptr);
+  if (ending == "exit-held") {
+    static cl_event never = OPENCL(clCreateUserEvent)(context, nullptr);
+    write(1, &never);
+  }
+  return 0;
+}
