@@ -16,6 +16,7 @@ add_executable(
   stream.cpp
   pool.cpp
   latency.cpp
+  accelerated.cpp
 )
 target_include_directories(clferry_bench PRIVATE .)
 target_link_libraries(clferry_bench PRIVATE clferry_support benchmark::benchmark Threads::Threads)
@@ -39,4 +40,9 @@ if(CLFERRY_BUILD_TESTS)
   clferry_add_device_test(bench.smoke COMMAND sh ${tests}/smoke_test.sh ${bench} ONLY plain nvidia)
   clferry_add_device_test(bench.dropped_copy COMMAND sh ${tests}/dropped_copy_test.sh ${bench}
                           ONLY discrete LABELS plain)
+  if(CLFERRY_BUILD_TOOLS)
+    clferry_add_device_test(
+      bench.accelerated ONLY staged LABELS plain
+      COMMAND sh ${tests}/accelerated_test.sh ${bench} $<TARGET_FILE:clferry_command>)
+  endif()
 endif()

@@ -18,7 +18,7 @@ using support::check;
 
 constexpr std::size_t kSmallBytes = 4 * kKiB;
 
-using SharedQueue = std::shared_ptr<std::remove_pointer_t<cl_command_queue>>;
+using SharedQueue = support::Shared<cl_command_queue>;
 
 SharedQueue create_shared_queue(const Engine& engine) {
   return support::create_queue(engine.context(), engine.device());

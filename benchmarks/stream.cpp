@@ -171,7 +171,7 @@ class Streams {
   Workbench& workbench_;
   std::size_t bytes_;
   std::shared_ptr<Workload> workload_;
-  std::shared_ptr<std::remove_pointer_t<cl_command_queue>> queue_;
+  support::Shared<cl_command_queue> queue_;
 };
 
 Comparison compare_ordinary_stream(Workbench& workbench, std::size_t bytes) {

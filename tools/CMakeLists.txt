@@ -4,10 +4,13 @@ add_subdirectory(accelerator)
 add_executable(
   clferry_command
   clferry/main.cpp
+  clferry/accelerate.cpp
   clferry/devices.cpp
 )
 set_target_properties(clferry_command PROPERTIES OUTPUT_NAME clferry)
 target_link_libraries(clferry_command PRIVATE clferry_command_line nlohmann_json::nlohmann_json)
+target_link_libraries(clferry_command PRIVATE clferry_ledger ${CMAKE_DL_LIBS})
+add_dependencies(clferry_command clferry_accelerator clferry_loader_front)
 install(TARGETS clferry_command)
 
 if(CLFERRY_BUILD_TESTS)

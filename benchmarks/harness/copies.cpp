@@ -18,6 +18,16 @@ Contender windowed(Workbench& workbench, std::string name, std::size_t bytes,
   };
 }
 
+std::function<void(std::size_t, std::size_t)> copy_check(Workbench& workbench, Api api,
+                                                         HostArena host, Direction direction) {
+  return [=, &workbench](std::size_t position, std::size_t turn_bytes) {
+    if (direction != Direction::upload) {
+      Workbench::check_host(host.destination, position, turn_bytes);
+    }
+    if (direction != Direction::download) workbench.check_inbox(api, position, turn_bytes);
+  };
+}
+
 Contender copier(Workbench& workbench, std::string name, Api api, Memory memory,
                  Direction direction, std::size_t bytes) {
   Link& link = workbench.link(api);
@@ -34,13 +44,8 @@ Contender copier(Workbench& workbench, std::string name, Api api, Memory memory,
         return link.exchange(destination, position, source, memory == Memory::pinned);
     }
   };
-  const auto check = [=, &workbench](std::size_t position, std::size_t turn_bytes) {
-    if (direction != Direction::upload) {
-      Workbench::check_host(host.destination, position, turn_bytes);
-    }
-    if (direction != Direction::download) workbench.check_inbox(api, position, turn_bytes);
-  };
-  return windowed(workbench, std::move(name), bytes, workbench.samples_per_turn(bytes), run, check);
+  return windowed(workbench, std::move(name), bytes, workbench.samples_per_turn(bytes), run,
+                  copy_check(workbench, api, host, direction));
 }
 
 void report_staging(Comparison& comparison, const Engine& engine) {

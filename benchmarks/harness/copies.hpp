@@ -20,6 +20,11 @@ enum class Direction { upload, download, both };
     std::function<void(std::size_t position)> run,
     std::function<void(std::size_t position, std::size_t bytes)> check);
 
+/// The `check` of a windowed contender that copies between `host` and `api`'s device arena.
+[[nodiscard]] std::function<void(std::size_t, std::size_t)> copy_check(Workbench& workbench,
+                                                                       Api api, HostArena host,
+                                                                       Direction direction);
+
 /// Copies `bytes` through `api`, in turns of `workbench.samples_per_turn(bytes)`.
 [[nodiscard]] Contender copier(Workbench& workbench, std::string name, Api api, Memory memory,
                                Direction direction, std::size_t bytes);

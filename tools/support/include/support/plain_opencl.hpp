@@ -30,6 +30,10 @@ struct Release {
 template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Release>;
 
+/// The same, for a callback that must be copyable.
+template <class Handle>
+using Shared = std::shared_ptr<std::remove_pointer_t<Handle>>;
+
 inline Owned<cl_command_queue> create_queue(cl_context context, cl_device_id device,
                                             cl_command_queue_properties properties = 0) {
   cl_int status = CL_SUCCESS;

@@ -1,0 +1,149 @@
+#include "accelerate.hpp"
+
+#include "../accelerator/ledger.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
+#include <system_error>
+
+namespace clferry::tools {
+namespace {
+
+using accelerator::Ledger;
+
+/// What the child ends with if it cannot become the program, as in a shell.
+bool never_started(int status) {
+  return WIFEXITED(status) && (WEXITSTATUS(status) == 126 || WEXITSTATUS(status) == 127);
+}
+
+[[noreturn]] void fail(const std::string& what) {
+  throw std::system_error(errno, std::generic_category(), what);
+}
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+void set_list(const char* name, const std::string& first, const std::string& second) {
+  setenv(name, (first.empty() || second.empty() ? first + second : first + ":" + second).c_str(),
+         1);
+}
+
+/// Offers the layer in both ways; it takes the first that reaches it.
+void set_environment(const std::filesystem::path& library_dir) {
+  const std::filesystem::path layer = library_dir / "clferry" / CLFERRY_LAYER_FILE;
+  const std::filesystem::path front_dir = layer.parent_path() / "loader";
+  if (!std::filesystem::exists(layer)) {
+    throw std::runtime_error("the accelerator is missing: there is no " + layer.string());
+  }
+  set_list("OPENCL_LAYERS", variable("OPENCL_LAYERS"), layer);
+  set_list("LD_LIBRARY_PATH", front_dir, variable("LD_LIBRARY_PATH"));
+
+  // The front forwards to the loader that this command was given. Under another `clferry run` that
+  // is a front already, and the variable is set.
+  Dl_info loader = {};
+  void* const handle = dlopen("libOpenCL.so.1", RTLD_LAZY);
+  if (handle == nullptr || dladdr(dlsym(handle, "clGetPlatformIDs"), &loader) == 0) {
+    throw std::runtime_error("cannot find the OpenCL loader, libOpenCL.so.1");
+  }
+  setenv(CLFERRY_LOADER_VARIABLE, std::filesystem::absolute(loader.dli_fname).c_str(), 0);
+}
+
+/// A ledger in a file with no name, which the program opens through this process's descriptor, so
+/// that nothing is left behind however either ends.
+const Ledger& share_ledger() {
+  const int file = memfd_create("clferry-ledger", MFD_CLOEXEC);
+  if (file < 0 || ftruncate(file, sizeof(Ledger)) != 0)
+    fail("cannot make the accelerator's ledger");
+  const std::string path = fmt::format("/proc/{}/fd/{}", getpid(), file);
+  const Ledger* const ledger = Ledger::map(path.c_str());
+  if (ledger == nullptr) fail("cannot map " + path);
+  setenv(Ledger::kVariable, path.c_str(), 1);
+  return *ledger;
+}
+
+sigset_t watched_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int each : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM}) {
+    sigaddset(&signals, each);
+  }
+  return signals;
+}
+
+int wait_for(pid_t child) {
+  const sigset_t signals = watched_signals();
+  int status = 0;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    siginfo_t signal = {};
+    // What a terminal sends has reached the child too.
+    if (sigwaitinfo(&signals, &signal) > 0 && signal.si_signo != SIGCHLD &&
+        signal.si_code != SI_KERNEL) {
+      kill(child, signal.si_signo);
+    }
+  }
+  return status;
+}
+
+[[noreturn]] void end_like(int status) {
+  if (!WIFSIGNALED(status)) std::exit(WEXITSTATUS(status));
+  const rlimit no_core = {};
+  setrlimit(RLIMIT_CORE, &no_core);
+  std::signal(WTERMSIG(status), SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  std::raise(WTERMSIG(status));
+  std::exit(128 + WTERMSIG(status));
+}
+
+}  // namespace
+
+void accelerate(const std::filesystem::path& library_dir, bool summary) {
+  set_environment(library_dir);
+  const Ledger& ledger = share_ledger();
+
+  const sigset_t signals = watched_signals();
+  sigset_t inherited_mask;
+  sigprocmask(SIG_BLOCK, &signals, &inherited_mask);
+  // Where SIGCHLD is ignored, the child's status would be thrown away.
+  const auto inherited_action = std::signal(SIGCHLD, SIG_DFL);
+  const pid_t child = fork();
+  if (child < 0) fail("cannot start the program");
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    std::signal(SIGCHLD, inherited_action);
+    sigprocmask(SIG_SETMASK, &inherited_mask, nullptr);
+    return;
+  }
+
+  // The other ends of the program's pipes must see it close them.
+  close(STDIN_FILENO);
+  close(STDOUT_FILENO);
+  const int status = wait_for(child);
+  if (ledger.was_loaded()) {
+    if (summary) std::fputs(ledger.summary().c_str(), stderr);
+  } else if (!never_started(status)) {
+    std::fputs(
+        "clferry run: --accelerate had no effect: the program made no OpenCL call, or used a "
+        "loader "
+        "of its own that ignores OPENCL_LAYERS\n",
+        stderr);
+  }
+  end_like(status);
+}
+
+}  // namespace clferry::tools
