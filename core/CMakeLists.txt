@@ -1,9 +1,77 @@
-add_library(clferry SHARED src/version.cpp)
+# The object library lets the tests reach the pure functions, which libclferry does not export.
+add_library(
+  clferry_objects OBJECT
+  src/api/buffer.cpp
+  src/api/copies.cpp
+  src/api/engine.cpp
+  src/api/event.cpp
+  src/api/image.cpp
+  src/api/kernel.cpp
+  src/api/pinned_memory.cpp
+  src/base/error.cpp
+  src/base/logger.cpp
+  src/base/names.cpp
+  src/base/process.cpp
+  src/base/settings.cpp
+  src/base/size.cpp
+  src/base/system.cpp
+  src/base/version.cpp
+  src/copy/copy_threads.cpp
+  src/copy/endpoint.cpp
+  src/copy/host_job.cpp
+  src/copy/memory_copy.cpp
+  src/copy/routed_copy.cpp
+  src/copy/transfer.cpp
+  src/core.cpp
+  src/device/device.cpp
+  src/device/queues.cpp
+  src/device/quirks.cpp
+  src/device/selection.cpp
+  src/memory/device_memory.cpp
+  src/memory/driver_memory.cpp
+  src/memory/host_claim.cpp
+  src/memory/pinned_pool.cpp
+  src/memory/storage.cpp
+  src/plan/copy_plan.cpp
+  src/plan/layout.cpp
+  src/plan/stream_plan.cpp
+  src/stream/chunk_slot.cpp
+  src/stream/pipeline.cpp
+  src/stream/producer_window.cpp
+  src/stream/stream.cpp
+  src/work/callback_threads.cpp
+  src/work/command.cpp
+  src/work/compute_batch.cpp
+  src/work/launch.cpp
+  src/work/operation.cpp
+  src/work/scheduler.cpp
+  src/work/timeline.cpp
+)
+target_include_directories(clferry_objects PUBLIC include src)
+target_compile_definitions(clferry_objects PUBLIC CL_TARGET_OPENCL_VERSION=120
+                           PRIVATE CLFERRY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(clferry_objects PUBLIC OpenCL::OpenCL Threads::Threads fmt::fmt Boost::headers
+                      PRIVATE nlohmann_json::nlohmann_json)
+# Most of the time to compile a file goes into opencl.hpp, so each folder is one unit.
+set_target_properties(clferry_objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+get_target_property(sources clferry_objects SOURCES)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME folder)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
+
+add_library(clferry SHARED $<TARGET_OBJECTS:clferry_objects>)
 add_library(clferry::clferry ALIAS clferry)
-set_target_properties(clferry PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION
-                                                                    ${PROJECT_VERSION_MAJOR})
-target_compile_features(clferry PUBLIC cxx_std_20)
-target_include_directories(clferry PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-                                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_compile_definitions(clferry PUBLIC CL_TARGET_OPENCL_VERSION=120 PRIVATE CLFERRY_VERSION="${PROJECT_VERSION}")
-target_link_libraries(clferry PUBLIC OpenCL::OpenCL)
+set_target_properties(clferry PROPERTIES VERSION ${PROJECT_VERSION}
+                                         SOVERSION ${PROJECT_VERSION_MAJOR})
+target_compile_features(clferry INTERFACE cxx_std_20)
+target_include_directories(clferry INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(clferry PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads fmt::fmt)
+# The exit and fork handlers must outlive a dlclose.
+target_link_options(clferry PRIVATE LINKER:-z,nodelete)
+target_compile_definitions(clferry INTERFACE CL_TARGET_OPENCL_VERSION=120)
+
+install(TARGETS clferry EXPORT clferry-targets)
+install(DIRECTORY include/clferry TYPE INCLUDE)

@@ -1,0 +1,133 @@
+#include <clferry/engine.hpp>
+
+#include "access.hpp"
+#include "api/event_state.hpp"
+#include "core.hpp"
+#include "stream/stream.hpp"
+#include "work/launch.hpp"
+
+#include <algorithm>
+
+namespace clferry {
+namespace detail {
+namespace {
+
+void require_member(cl_context context, cl_device_id device) {
+  constexpr std::string_view kWhat = "Engine::attach: asking about the context";
+  std::vector<cl_device_id> members(
+      query<cl_uint>(clGetContextInfo, context, CL_CONTEXT_NUM_DEVICES, kWhat));
+  check(clGetContextInfo(context, CL_CONTEXT_DEVICES, members.size() * sizeof(cl_device_id),
+                         members.data(), nullptr),
+        kWhat);
+  if (std::find(members.begin(), members.end(), device) == members.end()) {
+    reject("Engine::attach: the device is not one of the context's");
+  }
+}
+
+StreamJob checked_job(Core& core, StreamSpec& spec) {
+  StreamJob job;
+  for (StreamInput& input : spec.inputs) job.ports.push_back(Access::port(input));
+  for (StreamOutput& output : spec.outputs) job.ports.push_back(Access::port(output));
+  StreamShape shape{{}, spec.halo, spec.granularity, spec.max_chunk_elements};
+  for (Port& port : job.ports) {
+    if (port.range.data() == nullptr && !port.range.empty())
+      reject("stream: a range starts at a null pointer");
+    port.pinned = core.pinned.find(port.range);
+    shape.ports.push_back({port.is_output, port.is_callback(), port.element_bytes,
+                           reinterpret_cast<std::uintptr_t>(port.range.data()), port.range.size()});
+  }
+  job.plan =
+      plan_stream(shape, {core.device.info.memory_bytes, core.device.info.max_allocation_bytes,
+                          core.pinned.limit_bytes(), core.device.in_place});
+  job.halo = std::min(spec.halo, job.plan.total.value_or(spec.halo));
+  job.progress = std::move(spec.progress);
+  return job;
+}
+
+}  // namespace
+
+const std::shared_ptr<Core>& Access::core(const Engine& engine) {
+  process::require_driver();
+  if (!engine.core_) reject("this Engine has been moved from");
+  return engine.core_;
+}
+
+void require_same_context(const Core& core, cl_context owner, std::string_view call,
+                          std::string_view what) {
+  if (owner != core.context()) {
+    reject(
+        "{}: {} belongs to another context; make it with this engine, or open the engine in "
+        "that context with Engine::attach",
+        call, what);
+  }
+}
+
+std::size_t element_bytes(std::size_t value_bytes, std::size_t values) {
+  if (values == 0) reject("a stream's element must have at least one value, not 0");
+  return checked_mad(value_bytes, values, 0, "the size of a stream's element");
+}
+
+}  // namespace detail
+
+using detail::Access;
+
+Engine::Engine(std::shared_ptr<detail::Core> core) noexcept : core_(std::move(core)) {}
+
+Engine Engine::open(std::string_view selector, const Options& options) {
+  cl_device_id id = select_device(selector, options).id;
+  const std::array<cl_context_properties, 3> properties = {
+      CL_CONTEXT_PLATFORM,
+      reinterpret_cast<cl_context_properties>(detail::query<cl_platform_id>(
+          clGetDeviceInfo, id, CL_DEVICE_PLATFORM, "asking the driver about a device")),
+      0};
+  cl_int status = CL_SUCCESS;
+  cl::Context context(clCreateContext(properties.data(), 1, &id, nullptr, nullptr, &status));
+  detail::check(status, "creating a context");
+  return Engine(detail::Core::create(std::move(context), id, options));
+}
+
+Engine Engine::attach(cl_context context, cl_device_id device, const Options& options) {
+  detail::process::require_driver();
+  if (context == nullptr || device == nullptr) {
+    detail::reject("Engine::attach: the {} is null", context == nullptr ? "context" : "device");
+  }
+  detail::require_member(context, device);
+  return Engine(detail::Core::create(
+      detail::retained<cl::Context>(clRetainContext, context, "retaining the context"), device,
+      options));
+}
+
+cl_context Engine::context() const { return Access::core(*this)->context(); }
+
+cl_device_id Engine::device() const { return info().id; }
+
+const DeviceInfo& Engine::info() const { return Access::core(*this)->device.info; }
+
+Statistics Engine::statistics() const { return Access::core(*this)->statistics(); }
+
+bool Engine::owns(cl_command_queue queue) const {
+  return core_ && !detail::process::driver_is_gone() && core_->queues.owns(queue);
+}
+
+void Engine::trim() const { Access::core(*this)->device_memory.trim(); }
+
+Event Engine::enqueue(std::function<cl_int(cl_command_queue, cl_event*)> commands,
+                      const WaitList& after) const {
+  const auto& core = Access::core(*this);
+  if (!commands) detail::reject("enqueue: the callback is empty");
+  const auto launch =
+      std::make_shared<detail::Launch>(*core, std::move(commands), detail::prerequisites_of(after));
+  launch->try_early_start();
+  return detail::start(core, launch);
+}
+
+Event Engine::stream(StreamSpec spec, std::function<cl_int(const Chunk&)> compute) const {
+  const auto& core = Access::core(*this);
+  if (!compute) detail::reject("stream: the callback is empty");
+  detail::StreamJob job = detail::checked_job(*core, spec);
+  job.compute = std::move(compute);
+  return detail::start(core, std::make_shared<detail::Stream>(
+                                 *core, std::move(job), detail::prerequisites_of(spec.after)));
+}
+
+}  // namespace clferry

@@ -1,0 +1,158 @@
+#include <clferry/event.hpp>
+
+#include "access.hpp"
+#include "api/event_state.hpp"
+#include "core.hpp"
+#include "plan/copy_plan.hpp"
+
+#include <tuple>
+
+namespace clferry {
+namespace detail {
+namespace {
+
+/// Work with nothing left to do but wait for its prerequisites, and report an error if it has one.
+class Settled final : public Operation {
+ public:
+  Settled(const Core& core, Route route, Prerequisites after, const std::exception_ptr& error)
+      : Operation(core.scheduler, std::move(after), route) {
+    fail(error);
+  }
+
+  [[nodiscard]] bool borrows() const noexcept override { return false; }
+
+ private:
+  [[nodiscard]] Step advance(Turn /*turn*/) override { return Step::ended; }
+  void release() noexcept override {}
+  [[nodiscard]] std::string describe() const override { return "the empty copy"; }
+};
+
+Event event_for(const std::shared_ptr<Core>& core, std::shared_ptr<Operation> operation,
+                Route route) {
+  return Access::make<Event>(process::make_guarded<EventState>(core, std::move(operation), route));
+}
+
+void complete(cl_event event, const Logger& logger) {
+  // Queues would hang without it, so a refusal earns a second try.
+  cl_int status = clSetUserEventStatus(event, CL_COMPLETE);
+  if (status != CL_SUCCESS) status = clSetUserEventStatus(event, CL_COMPLETE);
+  if (status != CL_SUCCESS)
+    logger.write(LogLevel::error, driver_error(status, "completing Event::native()").what());
+}
+
+}  // namespace
+
+EventState::~EventState() {
+  if (!operation_ || operation_->ended()) return;
+  if (std::uncaught_exceptions() > exceptions_at_birth_ || process::exit_has_begun())
+    operation_->cancel();
+  if (operation_->borrows() && !operation_->needs_this_thread())
+    operation_->await(Clock::time_point::max());
+}
+
+bool EventState::wait_until(Clock::time_point deadline) const {
+  if (!operation_) return true;
+  if (!operation_->ended()) {
+    process::require_driver();
+    if (operation_->needs_this_thread()) {
+      reject(
+          "a callback waited for its own stream, or for work that waits for it, which would never "
+          "end");
+    }
+    if (!operation_->await(deadline)) return false;
+  }
+  if (const std::exception_ptr error = operation_->take_error()) std::rethrow_exception(error);
+  return true;
+}
+
+cl_event EventState::native() {
+  process::require_driver();
+  const bool pending = operation_ && !operation_->ended();
+  if (pending) {
+    Queues& queues = core_->queues;
+    const bool safe = queues.begin_export(operation_.get());
+    operation_->when_ended([&queues, work = operation_.get()] { queues.end_export(work); });
+    if (!safe) std::ignore = wait_until(Clock::time_point::max());
+  } else {
+    std::ignore = wait_until(Clock::time_point::max());
+  }
+
+  const std::lock_guard lock(native_mutex_);
+  if (native_) return native_->get();
+  cl_int status = CL_SUCCESS;
+  auto event = std::make_shared<cl::Event>(clCreateUserEvent(core_->context(), &status));
+  check(status, "creating the event of Event::native()");
+  native_ = event;
+  // Always CL_COMPLETE: what a failed user event does to the queues that wait is up to the driver.
+  const auto signal = [event, logger = core_->logger] { complete(event->get(), logger); };
+  operation_ ? operation_->when_ended(signal) : signal();
+  return event->get();
+}
+
+Event start(const std::shared_ptr<Core>& core, const std::shared_ptr<Operation>& operation) {
+  Event event = event_for(core, operation, {});
+  core->scheduler->submit(operation);
+  return event;
+}
+
+Event settled(const std::shared_ptr<Core>& core, Route route, Prerequisites after,
+              const std::exception_ptr& error) {
+  if (after.empty() && !error) return event_for(core, nullptr, route);
+  return start(core, std::make_shared<Settled>(*core, route, std::move(after), error));
+}
+
+Prerequisites prerequisites_of(const WaitList& list) {
+  Prerequisites after;
+  for (const WaitList::Entry& entry : list.entries()) {
+    if (const Event* const event = std::get_if<Event>(&entry)) {
+      const auto& state = Access::state(*event);
+      if (state && state->operation() && !state->operation()->succeeded()) {
+        after.operations.push_back(state->operation());
+      }
+      continue;
+    }
+    cl_event foreign = std::get<cl_event>(entry);
+    if (foreign == nullptr) {
+      reject("the wait list holds a null cl_event; did the call that should have made it fail?");
+    }
+    constexpr std::string_view kWhat = "taking a cl_event into a wait list";
+    after.foreign.push_back(retained<cl::Event>(clRetainEvent, foreign, kWhat));
+    // A driver may hold a command back for ever until its queue is flushed.
+    if (auto* const queue =
+            query<cl_command_queue>(clGetEventInfo, foreign, CL_EVENT_COMMAND_QUEUE, kWhat);
+        queue != nullptr && query<cl_int>(clGetEventInfo, foreign,
+                                          CL_EVENT_COMMAND_EXECUTION_STATUS, kWhat) > CL_COMPLETE) {
+      check(clFlush(queue), kWhat);
+    }
+  }
+  return after;
+}
+
+}  // namespace detail
+
+void Event::wait() const {
+  if (state_) std::ignore = state_->wait_until(detail::Clock::time_point::max());
+}
+
+bool Event::wait_for(std::chrono::nanoseconds timeout) const {
+  if (!state_) return true;
+  const detail::Clock::time_point now = detail::Clock::now();
+  return state_->wait_until(now + std::clamp(timeout, {}, detail::Clock::time_point::max() - now));
+}
+
+bool Event::ready() const {
+  if (!state_ || !state_->operation() || state_->operation()->ended()) return true;
+  detail::process::require_driver();
+  return state_->operation()->poll();
+}
+
+void Event::cancel() const {
+  if (state_ && state_->operation() && !detail::process::driver_is_gone())
+    state_->operation()->cancel();
+}
+
+cl_event Event::native() const { return state_ ? state_->native() : nullptr; }
+
+Route Event::route() const { return state_ ? state_->route() : detail::choose_route({}); }
+
+}  // namespace clferry

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "copy/host_job.hpp"
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace clferry::detail {
+
+/// Persistent threads that run the grains of `HostJob`s, oldest job first. Only as many wake as
+/// there are grains, and none is started before it is first needed.
+class CopyThreads {
+ public:
+  /// `linger` is how long a thread that has run out of grains looks for more before it sleeps.
+  CopyThreads(unsigned count, Clock::duration linger) : count_(count), linger_(linger) {}
+  ~CopyThreads();
+
+  [[nodiscard]] unsigned count() const noexcept { return count_; }
+  [[nodiscard]] CopyFunction streaming_copy() const noexcept { return streaming_copy_; }
+
+  /// `job` must stay alive until it is done.
+  void post(HostJob& job);
+
+  /// Runs one grain in the calling thread if the copy threads are too few or still asleep.
+  bool help() noexcept;
+
+ private:
+  /// Held for a few instructions by threads that come back every few microseconds; a mutex would
+  /// put them to sleep.
+  class SpinLock {
+   public:
+    void lock() noexcept;
+    void unlock() noexcept { held_.store(false, std::memory_order_release); }
+
+   private:
+    std::atomic<bool> held_ = false;
+  };
+
+  void serve();
+  [[nodiscard]] bool run_one() noexcept;
+  [[nodiscard]] bool linger() noexcept;
+  void recruit(std::size_t most) noexcept;
+
+  const unsigned count_;
+  const Clock::duration linger_;
+  const CopyFunction streaming_copy_ = streaming_copies().front().copy;
+
+  alignas(64) std::atomic<std::size_t> unclaimed_ = 0;
+  alignas(64) SpinLock jobs_lock_;
+  std::deque<HostJob*> jobs_;
+  std::size_t next_grain_ = 0;
+
+  alignas(64) std::atomic<unsigned> awake_ = 0;  ///< With those that have been told to wake.
+  std::atomic<unsigned> working_ = 0;            ///< Without them.
+  std::mutex mutex_;
+  std::condition_variable wanted_;
+  unsigned wake_calls_ = 0;
+  bool stopping_ = false;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace clferry::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "plan/copy_plan.hpp"
+#include "plan/layout.hpp"
+#include "work/command.hpp"
+
+#include <array>
+#include <cstddef>
+
+namespace clferry::detail {
+
+/// One end of a copy: where its box starts, in host memory, a buffer or an image. Owns nothing.
+struct Endpoint {
+  std::byte* host = nullptr;
+  cl_mem memory = nullptr;
+  std::size_t offset = 0;       ///< In a buffer.
+  Pitches pitches = {};         ///< Not for an image.
+  std::size_t pixel_bytes = 0;  ///< Zero unless it is an image.
+  std::array<std::size_t, 3> origin_pixels = {};
+
+  [[nodiscard]] bool is_host() const { return memory == nullptr; }
+  [[nodiscard]] bool is_image() const { return pixel_bytes != 0; }
+
+  /// The same end of a part of the box.
+  [[nodiscard]] Endpoint at(const Box& box) const;
+};
+
+[[nodiscard]] Direction direction_of(const Endpoint& destination, const Endpoint& source);
+[[nodiscard]] Activity::Kind activity_kind(Direction direction);
+
+/// How many dimensions of a box one command can cover between these two ends.
+[[nodiscard]] int command_dimensions(const Endpoint& destination, const Endpoint& source,
+                                     const Extent& extent);
+
+/// Enqueues the one command that copies `extent`. At least one end is on the device.
+[[nodiscard]] Command issue_copy(cl_command_queue queue, const Endpoint& destination,
+                                 const Endpoint& source, const Extent& extent, bool blocking);
+
+}  // namespace clferry::detail

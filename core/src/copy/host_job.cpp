@@ -1,0 +1,60 @@
+#include "copy/host_job.hpp"
+
+#include "base/system.hpp"
+
+#include <algorithm>
+
+namespace clferry::detail {
+
+HostJob::HostJob(const HostCopy& copy, std::size_t grain_bytes, bool timed)
+    : copy_(copy),
+      grain_bytes_(grain_bytes),
+      grains_((volume(copy.extent) + grain_bytes - 1) / grain_bytes),
+      timed_(timed),
+      left_(grains_) {}
+
+HostJob::HostJob(std::span<std::byte> untouched)
+    : grain_bytes_(system::kHugePageBytes),
+      skew_bytes_(reinterpret_cast<std::uintptr_t>(untouched.data()) % grain_bytes_),
+      grains_((skew_bytes_ + untouched.size() + grain_bytes_ - 1) / grain_bytes_),
+      left_(grains_) {
+  copy_.destination = untouched.data();
+  copy_.extent = {untouched.size()};
+}
+
+void HostJob::run(std::size_t grain) noexcept {
+  const std::size_t begin = std::max(grain * grain_bytes_, skew_bytes_) - skew_bytes_;
+  const std::size_t end = std::min((grain + 1) * grain_bytes_ - skew_bytes_, volume(copy_.extent));
+  if (timed_ && grain == 0) start_ = Clock::now();
+  if (copy_.source == nullptr) {
+    system::fault_in({copy_.destination + begin, end - begin});
+  } else {
+    copy_range(begin, end);
+    publish_stores();
+  }
+  if (timed_) end_.store(Clock::now(), std::memory_order_relaxed);
+  left_.fetch_sub(1, std::memory_order_release);
+}
+
+void HostJob::copy_range(std::size_t begin, std::size_t end) const noexcept {
+  const Extent& extent = copy_.extent;
+  const std::size_t row = begin / extent.row_bytes;
+  Box at{begin % extent.row_bytes, row % extent.rows, row / extent.rows, {}};
+  while (begin < end) {
+    const std::size_t bytes = std::min(end - begin, extent.row_bytes - at.x);
+    copy_.copy(copy_.destination + offset_of(at, copy_.destination_pitches),
+               copy_.source + offset_of(at, copy_.source_pitches), bytes);
+    begin += bytes;
+    at.x = 0;
+    if (++at.y == extent.rows) {
+      at.y = 0;
+      ++at.z;
+    }
+  }
+}
+
+Activity HostJob::activity() const noexcept {
+  return {Activity::Kind::host_copy, start_, std::max(start_, end_.load()), volume(copy_.extent)};
+}
+
+}  // namespace clferry::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <clferry/activity.hpp>
+
+#include "copy/memory_copy.hpp"
+#include "plan/layout.hpp"
+#include "work/pace.hpp"
+
+#include <atomic>
+#include <cstddef>
+#include <span>
+
+namespace clferry::detail {
+
+/// A box to copy within the host.
+struct HostCopy {
+  std::byte* destination = nullptr;
+  Pitches destination_pitches;
+  const std::byte* source = nullptr;
+  Pitches source_pitches;
+  Extent extent;
+  CopyFunction copy = cached_copy;
+};
+
+/// Work for the copy threads, cut into grains that any of them may run.
+class HostJob {
+ public:
+  HostJob(const HostCopy& copy, std::size_t grain_bytes, bool timed);
+
+  /// Faults memory in, a huge page to a grain, so that no two threads clear the same one.
+  explicit HostJob(std::span<std::byte> untouched);
+
+  [[nodiscard]] std::size_t grains() const noexcept { return grains_; }
+
+  /// After the last grain has run, the job may be destroyed at any moment.
+  void run(std::size_t grain) noexcept;
+
+  [[nodiscard]] bool done() const noexcept { return left_.load(std::memory_order_acquire) == 0; }
+
+  /// For a timed copy that is done.
+  [[nodiscard]] Activity activity() const noexcept;
+
+ private:
+  void copy_range(std::size_t begin, std::size_t end) const noexcept;
+
+  HostCopy copy_;  ///< Without a source, the memory to fault in.
+  std::size_t grain_bytes_;
+  std::size_t skew_bytes_ = 0;  ///< How much of the first grain lies before the memory.
+  std::size_t grains_;
+  bool timed_ = false;
+  std::atomic<std::size_t> left_;
+  Clock::time_point start_;
+  std::atomic<Clock::time_point> end_;
+};
+
+}  // namespace clferry::detail

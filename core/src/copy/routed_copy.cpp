@@ -1,0 +1,72 @@
+#include "copy/routed_copy.hpp"
+
+#include <clferry/size.hpp>
+
+#include "core.hpp"
+
+namespace clferry::detail {
+namespace {
+
+int dimensions_of(const Extent& extent) {
+  if (extent.slices > 1) return 3;
+  return extent.rows > 1 ? 2 : 1;
+}
+
+PinnedPool::Lease find_pinned(const PinnedPool& pool, const Endpoint& end, const Extent& extent) {
+  if (!end.is_host()) return nullptr;
+  const Footprint span = footprint(extent, end.pitches);
+  return pool.find({end.host + span.lowest, span.bytes});
+}
+
+}  // namespace
+
+RoutedCopy::RoutedCopy(Core& core, CopyRequest checked)
+    : request(std::move(checked)), direction(direction_of(request.destination, request.source)) {
+  if (!request.destination.is_image() && !request.source.is_image()) {
+    collapse(request.extent, request.destination.pitches, request.source.pitches);
+  }
+  pinned = {find_pinned(core.pinned, request.destination, request.extent),
+            find_pinned(core.pinned, request.source, request.extent)};
+  const Pitches pitches = host().pitches;
+  route = choose_route({
+      .direction = direction,
+      .bytes = volume(request.extent),
+      .host_is_pinned = pinned[0] || pinned[1],
+      .memory_is_shared = core.device.in_place.has_value(),
+      .needs_repacking =
+          request.extent.rows > 1 &&
+          (rect_dimensions(pitches) == 1 ||
+           pitches.row % static_cast<std::ptrdiff_t>(core.device.quirks.rect_pitch_multiple) != 0),
+  });
+  if (core.logger.admits(LogLevel::debug)) {
+    core.logger.write(LogLevel::debug, fmt::format("{}: {} path ({})", describe(),
+                                                   to_string(route.path), route.reason));
+  }
+}
+
+std::string RoutedCopy::describe() const {
+  return fmt::format("the {} of {}", to_string(activity_kind(direction)),
+                     format_size(volume(request.extent)));
+}
+
+bool try_express(Core& core, const RoutedCopy& copy) {
+  const CopyRequest& request = copy.request;
+  const std::size_t bytes = volume(request.extent);
+  if (bytes > tuning::kExpressBytes ||
+      (copy.route.path != Path::pinned && copy.route.path != Path::driver) ||
+      command_dimensions(request.destination, request.source, request.extent) <
+          dimensions_of(request.extent) ||
+      (core.queues.is_single() && !core.scheduler->idle())) {
+    return false;
+  }
+  Command command = issue_copy(core.queues[Lane::express], request.destination, request.source,
+                               request.extent, /*blocking=*/true);
+  // Before OpenCL 2, a blocking write promises only that its source may be reused.
+  command.settle();
+  command.check_status();
+  core.count(copy.route.path, bytes);
+  core.record(command, activity_kind(copy.direction), bytes);
+  return true;
+}
+
+}  // namespace clferry::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "copy/endpoint.hpp"
+#include "memory/pinned_pool.hpp"
+#include "memory/storage.hpp"
+
+#include <array>
+#include <memory>
+#include <string>
+
+namespace clferry::detail {
+
+class Core;
+
+/// A copy whose arguments have been checked.
+struct CopyRequest {
+  Endpoint destination;
+  Endpoint source;
+  Extent extent;
+  /// The objects behind the two ends, where the caller could map or drop them.
+  std::array<std::shared_ptr<Storage>, 2> storage = {};
+  /// One of many in a pipeline, so that the link is busy before it starts and after it ends.
+  bool pipelined = false;
+};
+
+/// A request with its path chosen.
+struct RoutedCopy {
+  RoutedCopy(Core& core, CopyRequest checked);
+
+  [[nodiscard]] const Endpoint& host() const {
+    return direction == Direction::upload ? request.source : request.destination;
+  }
+  [[nodiscard]] std::string describe() const;
+
+  CopyRequest request;
+  Direction direction;
+  /// Keeps the pinned memory at either end from being reused.
+  std::array<PinnedPool::Lease, 2> pinned;
+  Route route;
+};
+
+/// Does a small copy with one blocking command, if it can; throws if the copy fails.
+[[nodiscard]] bool try_express(Core& core, const RoutedCopy& copy);
+
+}  // namespace clferry::detail

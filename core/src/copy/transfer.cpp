@@ -1,0 +1,231 @@
+#include "copy/transfer.hpp"
+
+#include "base/system.hpp"
+#include "core.hpp"
+
+#include <boost/align/align_up.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <tuple>
+
+namespace clferry::detail {
+namespace {
+
+Endpoint packed_in(const PinnedPool::Lease& slot, const Extent& extent) {
+  return {.host = slot ? slot->bytes.data() : nullptr, .pitches = packed(extent)};
+}
+
+Lane lane_for(Direction direction) {
+  if (direction == Direction::upload) return Lane::upload;
+  return direction == Direction::download ? Lane::download : Lane::device;
+}
+
+bool is_running(const std::optional<HostJob>& job) { return job && !job->done(); }
+
+}  // namespace
+
+Transfer::Transfer(Core& core, RoutedCopy copy, Prerequisites after)
+    : Operation(core.scheduler, std::move(after), copy.route),
+      core_(core),
+      copy_(std::move(copy)),
+      path_(copy_.route.path),
+      cutter_(copy_.request.extent, std::max({std::size_t{1}, copy_.request.destination.pixel_bytes,
+                                              copy_.request.source.pixel_bytes})) {}
+
+Operation::Step Transfer::advance(Turn turn) {
+  try {
+    if (!std::exchange(begun_, true) && !failed()) begin();
+    bool progressed = collect();
+    progressed |= retire();
+    progressed |= issue(turn);
+    if (admit(turn)) {
+      progressed = true;
+      std::ignore = issue(turn);
+    }
+    if (pieces_.empty() && (failed() || cutter_.left_bytes() == 0)) return Step::ended;
+    return progressed ? Step::progressed : Step::waiting;
+  } catch (const Error& error) {
+    throw within(describe(), error);
+  }
+}
+
+void Transfer::begin() {
+  const CopyRequest& request = copy_.request;
+  for (std::size_t i = 0; i < claims_.size(); ++i) {
+    if (request.storage[i])
+      claims_[i] = Storage::claim(request.storage[i], Storage::Use::copy, "its turn has come");
+  }
+  // Page faults, taken one by one in the middle of a copy, would cost far more than the copy.
+  const std::size_t bytes = volume(request.extent);
+  if (request.destination.is_host() && !copy_.pinned[0] && bytes >= tuning::kFaultInFromBytes &&
+      is_packed(request.extent, request.destination.pitches) &&
+      !system::is_resident(request.destination.host + bytes / 2)) {
+    system::prefer_huge_pages({request.destination.host, bytes});
+    faulted_bytes_ = 0;
+  }
+}
+
+std::size_t Transfer::window_bytes() const {
+  if (path_ == Path::on_device) return 2 * tuning::kDevicePieceBytes;
+  if (path_ != Path::staged && path_ != Path::on_host) return tuning::kDirectWindowBytes;
+  return faulted_bytes_ ? tuning::kFaultInWindowBytes : tuning::kStagedWindowBytes;
+}
+
+Box Transfer::next_box() const {
+  const CopyRequest& request = copy_.request;
+  if (path_ == Path::on_host) return cutter_.peek(tuning::kMaxStagedPieceBytes, 3);
+  if (path_ != Path::staged) {
+    return cutter_.peek(
+        path_ == Path::on_device ? tuning::kDevicePieceBytes : tuning::kDirectPieceBytes,
+        command_dimensions(request.destination, request.source, request.extent));
+  }
+  const bool uploading = copy_.direction == Direction::upload;
+  const Endpoint& device = uploading ? request.destination : request.source;
+  std::size_t from_ramp = uploading ? cutter_.cut_bytes() : cutter_.left_bytes() / 2;
+  if (request.pipelined) from_ramp = SIZE_MAX / 1024;
+  return cutter_.peek(staged_piece_bytes(from_ramp, core_.pinned.limit_bytes()),
+                      device.is_image() ? 3 : rect_dimensions(device.pitches));
+}
+
+bool Transfer::admit(Turn turn) {
+  constexpr std::size_t kMaxPieces = 256;  // For boxes that go row by row.
+  const CopyRequest& request = copy_.request;
+  bool admitted = false;
+  // Pinning takes milliseconds: never in the caller's call, and one block at a time.
+  bool may_grow = turn == Turn::scheduler;
+  while (!failed() && cutter_.left_bytes() > 0 && flight_bytes_ < window_bytes() &&
+         pieces_.size() < kMaxPieces) {
+    const Box box = next_box();
+    PinnedPool::Staging staging;
+    if (path_ == Path::staged) {
+      staging =
+          core_.pinned.try_staging({std::bit_ceil(volume(box.extent)), pieces_.empty(), may_grow});
+      if (staging.refused) {
+        path_ = copy_.pinned[0] || copy_.pinned[1] ? Path::pinned : Path::driver;
+        set_route({path_, "no pinned memory could be had for staging"});
+        continue;
+      }
+      if (!staging.lease) break;
+      may_grow = may_grow && !staging.grew;
+    }
+    Piece& piece = pieces_.emplace_back();
+    if (to_issue_ == pieces_.end()) to_issue_ = std::prev(pieces_.end());
+    if (to_collect_ == pieces_.end()) to_collect_ = std::prev(pieces_.end());
+    piece.box = box;
+    piece.path = path_;
+    piece.slot = std::move(staging.lease);
+    cutter_.take(box);
+    flight_bytes_ += volume(box.extent);
+    admitted = true;
+    if (faulted_bytes_) {
+      post_fault_in(piece);
+    } else if (piece.slot && copy_.direction == Direction::upload) {
+      post_copy(piece.before, packed_in(piece.slot, box.extent), request.source.at(box),
+                box.extent);
+    }
+    // The first command must not wait until the whole window has been set up.
+    if (pieces_.size() == 1) std::ignore = issue(turn);
+  }
+  return admitted;
+}
+
+bool Transfer::issue(Turn turn) {
+  // Given ordinary memory, drivers block their caller even when asked not to.
+  if (turn != Turn::scheduler && path_ == Path::driver) return false;
+  const CopyRequest& request = copy_.request;
+  const auto first = to_issue_;
+  while (to_issue_ != pieces_.end() && !is_running(to_issue_->before)) {
+    Piece& piece = *to_issue_++;
+    if (failed() || piece.path == Path::on_host) continue;
+    Endpoint destination = request.destination.at(piece.box);
+    Endpoint source = request.source.at(piece.box);
+    if (piece.slot)
+      (source.is_host() ? source : destination) = packed_in(piece.slot, piece.box.extent);
+    piece.command = issue_copy(core_.queues[lane_for(copy_.direction)], destination, source,
+                               piece.box.extent, /*blocking=*/false);
+    piece.command->flush();
+    // A driver that has blocked for one piece would block for the next, while others wait.
+    if (piece.path == Path::driver) break;
+  }
+  return to_issue_ != first;
+}
+
+bool Transfer::collect() {
+  const CopyRequest& request = copy_.request;
+  const auto first = to_collect_;
+  while (to_collect_ != to_issue_ && (!to_collect_->command || to_collect_->command->poll())) {
+    Piece& piece = *to_collect_++;
+    const Box& box = piece.box;
+    if (failed()) continue;
+    if (piece.path == Path::on_host) {
+      post_copy(piece.after, request.destination.at(box), request.source.at(box), box.extent);
+      continue;
+    }
+    piece.command->check_status();
+    if (piece.slot && copy_.direction == Direction::download) {
+      post_copy(piece.after, request.destination.at(box), packed_in(piece.slot, box.extent),
+                box.extent);
+    }
+    core_.record(*piece.command, activity_kind(copy_.direction), volume(box.extent));
+  }
+  return to_collect_ != first;
+}
+
+bool Transfer::retire() {
+  bool retired = false;
+  while (pieces_.begin() != to_collect_ && !is_running(pieces_.front().after)) {
+    const Piece& piece = pieces_.front();
+    if (!failed()) {
+      core_.count(piece.path, volume(piece.box.extent));
+      const std::optional<HostJob>& host_copy =
+          copy_.direction == Direction::upload ? piece.before : piece.after;
+      if (host_copy && core_.timeline.enabled()) core_.timeline.record(host_copy->activity());
+    }
+    flight_bytes_ -= volume(piece.box.extent);
+    pieces_.pop_front();
+    retired = true;
+  }
+  return retired;
+}
+
+void Transfer::post_copy(std::optional<HostJob>& job, const Endpoint& to, const Endpoint& from,
+                         const Extent& extent) {
+  constexpr std::size_t kShortestStreamingRow = 512;
+  CopyThreads& threads = core_.copy_threads;
+  const bool streaming =
+      extent.row_bytes >= kShortestStreamingRow &&
+      volume(copy_.request.extent) >= (copy_.direction == Direction::upload
+                                           ? tuning::kStreamingUploadFromBytes
+                                           : tuning::kStreamingDownloadFromBytes);
+  threads.post(job.emplace(HostCopy{to.host, to.pitches, from.host, from.pitches, extent,
+                                    streaming ? threads.streaming_copy() : cached_copy},
+                           grain_bytes(volume(extent), threads.count()), core_.timeline.enabled()));
+}
+
+void Transfer::post_fault_in(Piece& piece) {
+  std::byte* const base = copy_.request.destination.host;
+  const auto* const wanted = static_cast<std::byte*>(
+      boost::alignment::align_up(base + cutter_.cut_bytes(), system::kHugePageBytes));
+  const std::size_t end =
+      std::min(static_cast<std::size_t>(wanted - base), volume(copy_.request.extent));
+  const std::size_t begin = std::exchange(*faulted_bytes_, end);
+  if (begin < end)
+    core_.copy_threads.post(piece.before.emplace(std::span(base + begin, end - begin)));
+}
+
+Clock::duration Transfer::spin() const noexcept {
+  if (core_.device.info.kind == DeviceKind::cpu) return tuning::kBriefSpin;
+  // While a large piece is queued behind the running one, a late look costs nothing.
+  const bool direct = path_ != Path::staged && path_ != Path::on_host;
+  return direct && flight_bytes_ >= 2 * tuning::kDirectPieceBytes ? Clock::duration{}
+                                                                  : tuning::kDmaSpin;
+}
+
+void Transfer::release() noexcept {
+  claims_ = {};
+  copy_.pinned = {};
+  copy_.request.storage = {};
+}
+
+}  // namespace clferry::detail

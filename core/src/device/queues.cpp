@@ -1,0 +1,130 @@
+#include "device/queues.hpp"
+
+#include <algorithm>
+
+namespace clferry::detail {
+namespace {
+
+void check_host_queue(cl_command_queue queue, cl_context context, cl_device_id device) {
+  constexpr std::string_view kWhat = "asking about Options::compute_queue";
+  if (query<cl_context>(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, kWhat) != context ||
+      query<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, kWhat) != device) {
+    reject(
+        "Options::compute_queue belongs to another context or device; give Engine::attach the "
+        "queue's own");
+  }
+  if ((query<cl_command_queue_properties>(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES,
+                                          kWhat) &
+       CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
+    reject("Options::compute_queue is an out-of-order queue; the engine needs an in-order one");
+  }
+}
+
+}  // namespace
+
+Queues::Queues(cl_context context, cl_device_id device, bool single, bool profiling, HostQueue host)
+    : context_(context),
+      device_(device),
+      single_(single),
+      profiling_(profiling),
+      host_(std::move(host)) {
+  if (host_.queue != nullptr) {
+    check_host_queue(host_.queue, context, device);
+    host_queue_ =
+        retained<cl::CommandQueue>(clRetainCommandQueue, host_.queue, "retaining a queue");
+  }
+  lanes_.fill(create());
+  if (!single) std::generate(lanes_.begin() + 1, lanes_.end(), [this] { return create(); });
+  compute_ = host_.queue;
+  if (compute_ == nullptr) compute_ = single ? lanes_[0] : create();
+}
+
+cl_command_queue Queues::create() {
+  cl_int status = CL_SUCCESS;
+  cl::CommandQueue queue(
+      clCreateCommandQueue(context_, device_, profiling_ ? CL_QUEUE_PROFILING_ENABLE : 0, &status));
+  check(status, "creating a command queue");
+  const std::lock_guard lock(mutex_);
+  return created_.emplace_back(std::move(queue))();
+}
+
+bool Queues::owns(cl_command_queue queue) const {
+  const std::lock_guard lock(mutex_);
+  return std::any_of(created_.begin(), created_.end(),
+                     [&](const cl::CommandQueue& own) { return own() == queue; });
+}
+
+bool Queues::may_share(const Borrower& borrower) const {
+  if (borrower.spare_ != nullptr) return false;
+  // The single queue is never seen outside a callback, and no callback waits for its own work.
+  if (single_ && !computes_on_host_queue())
+    return exported_.size() == exported_.count(borrower.work_);
+  // Two callbacks at once would interleave their commands, unless the host's lock orders them.
+  return exported_.empty() && (sharing_threads_.empty() || computes_on_host_queue());
+}
+
+bool Queues::try_share(const Borrower& borrower) {
+  if (computes_on_host_queue() && host_.acquire) {
+    if (const std::lock_guard lock(mutex_); !may_share(borrower)) return false;
+    host_.acquire();
+  }
+  {
+    const std::lock_guard lock(mutex_);
+    if (may_share(borrower)) {
+      sharing_threads_.push_back(std::this_thread::get_id());
+      return true;
+    }
+  }
+  if (computes_on_host_queue() && host_.acquire && host_.release) host_.release();
+  return false;
+}
+
+cl_command_queue Queues::spare_for(Borrower& borrower) {
+  if (const std::lock_guard lock(mutex_); borrower.spare_ == nullptr && !spares_.empty()) {
+    borrower.spare_ = spares_.back();
+    spares_.pop_back();
+  }
+  if (borrower.spare_ == nullptr) borrower.spare_ = create();
+  return borrower.spare_;
+}
+
+Queues::Borrower::~Borrower() {
+  if (spare_ == nullptr) return;
+  const std::lock_guard lock(queues_.mutex_);
+  queues_.spares_.push_back(spare_);
+}
+
+Queues::Loan::Loan(Borrower& borrower)
+    : queues_(borrower.queues_),
+      queue_(queues_.try_share(borrower) ? queues_.compute_ : queues_.spare_for(borrower)) {}
+
+Queues::Loan::~Loan() {
+  if (queue_ != queues_.compute_) return;
+  {
+    const std::lock_guard lock(queues_.mutex_);
+    auto& threads = queues_.sharing_threads_;
+    threads.erase(std::find(threads.begin(), threads.end(), std::this_thread::get_id()));
+  }
+  queues_.loan_ended_.notify_all();
+  if (queues_.computes_on_host_queue() && queues_.host_.release) queues_.host_.release();
+}
+
+bool Queues::begin_export(const void* work) {
+  std::unique_lock lock(mutex_);
+  exported_.insert(work);
+  const auto own_loans = [this] {
+    return static_cast<std::size_t>(
+        std::count(sharing_threads_.begin(), sharing_threads_.end(), std::this_thread::get_id()));
+  };
+  if (!computes_on_host_queue()) return !single_ || own_loans() == 0;
+  // A callback that is enqueueing on the host's queue must get in ahead of the caller's wait.
+  if (own_loans() == 0) loan_ended_.wait(lock, [this] { return sharing_threads_.empty(); });
+  return true;
+}
+
+void Queues::end_export(const void* work) noexcept {
+  const std::lock_guard lock(mutex_);
+  exported_.erase(exported_.find(work));
+}
+
+}  // namespace clferry::detail

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <clferry/options.hpp>
+
+#include "base/opencl.hpp"
+
+#include <array>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <unordered_set>
+#include <vector>
+
+namespace clferry::detail {
+
+/// The queues that only the engine's own commands enter. Nothing in them ever waits for an event.
+enum class Lane {
+  upload,
+  download,
+  /// Copies within the device, and whatever else may take long.
+  device,
+  /// Commands that a caller is blocked on, which must not sit behind a large copy.
+  express,
+};
+
+/// An engine's command queues. In single-queue mode all lanes and the compute queue are one.
+///
+/// The caller's code gets the compute queue on loan. It could make that queue wait for an
+/// `Event::native()` whose work still needs it, so while any such event is pending, loans are of
+/// spare queues instead.
+class Queues {
+ public:
+  Queues(cl_context context, cl_device_id device, bool single, bool profiling, HostQueue host);
+
+  [[nodiscard]] cl_command_queue operator[](Lane lane) const noexcept {
+    return lanes_[static_cast<std::size_t>(lane)];
+  }
+
+  [[nodiscard]] bool is_single() const noexcept { return single_; }
+  [[nodiscard]] bool computes_on_host_queue() const noexcept { return host_queue_() != nullptr; }
+  [[nodiscard]] cl_command_queue shared_compute_queue() const noexcept { return compute_; }
+  [[nodiscard]] bool owns(cl_command_queue queue) const;
+
+  /// One piece of work's claim on compute queues. It keeps a spare once it has needed one.
+  class Borrower {
+   public:
+    Borrower(Queues& queues, const void* work) : queues_(queues), work_(work) {}
+    Borrower(const Borrower&) = delete;
+    ~Borrower();
+
+   private:
+    friend Queues;
+    Queues& queues_;
+    const void* work_;
+    cl_command_queue spare_ = nullptr;
+  };
+
+  /// A compute queue for the length of one callback.
+  class Loan {
+   public:
+    explicit Loan(Borrower& borrower);
+    Loan(const Loan&) = delete;
+    ~Loan();
+
+    [[nodiscard]] cl_command_queue queue() const noexcept { return queue_; }
+
+   private:
+    Queues& queues_;
+    cl_command_queue queue_ = nullptr;
+  };
+
+  /// `work` has a pending native event from now on. Returns false if the calling thread has the
+  /// single queue on loan, in which case only finishing the work first is safe.
+  [[nodiscard]] bool begin_export(const void* work);
+  void end_export(const void* work) noexcept;
+
+ private:
+  [[nodiscard]] cl_command_queue create();
+  [[nodiscard]] bool may_share(const Borrower& borrower) const;
+  [[nodiscard]] bool try_share(const Borrower& borrower);
+  [[nodiscard]] cl_command_queue spare_for(Borrower& borrower);
+
+  cl_context context_;
+  cl_device_id device_;
+  const bool single_;
+  const bool profiling_;
+  const HostQueue host_;
+  cl::CommandQueue host_queue_;
+  std::array<cl_command_queue, 4> lanes_ = {};
+  cl_command_queue compute_ = nullptr;
+
+  mutable std::mutex mutex_;  ///< Never held across a call to the driver.
+  std::condition_variable loan_ended_;
+  std::vector<cl::CommandQueue> created_;
+  std::vector<cl_command_queue> spares_;
+  std::unordered_multiset<const void*> exported_;
+  std::vector<std::thread::id> sharing_threads_;
+};
+
+}  // namespace clferry::detail

@@ -1,0 +1,154 @@
+#include "memory/driver_memory.hpp"
+
+#include <clferry/aligned_allocator.hpp>
+#include <clferry/size.hpp>
+
+#include "work/command.hpp"
+
+#include <boost/align/aligned_alloc.hpp>
+
+namespace clferry::detail {
+namespace {
+
+constexpr cl_bitfield kLocationHostNv = 1;  // CL_MEM_LOCATION_HOST_NV
+
+}  // namespace
+
+Pages allocate_pages(std::size_t bytes) {
+  Pages pages(
+      static_cast<std::byte*>(boost::alignment::aligned_alloc(kZeroCopyAlignmentBytes, bytes)));
+  if (!pages) {
+    throw Error(ErrorCode::out_of_memory,
+                fmt::format("the host cannot spare {}", format_size(bytes)));
+  }
+  return pages;
+}
+
+MappedRange::MappedRange(cl_command_queue queue, cl_mem buffer, cl_map_flags flags,
+                         std::size_t offset, std::size_t bytes, Logger logger)
+    : queue_(queue), buffer_(buffer), logger_(logger) {
+  Command map = Command::issue(queue, "mapping a buffer", [&](cl_event* event) {
+    cl_int status = CL_SUCCESS;
+    void* const data = clEnqueueMapBuffer(queue, buffer, CL_FALSE, flags, offset, bytes, 0, nullptr,
+                                          event, &status);
+    if (status == CL_SUCCESS) bytes_ = {static_cast<std::byte*>(data), bytes};
+    return status;
+  });
+  try {
+    map.finish(logger_);
+  } catch (const Error&) {
+    unmap_or_log();
+    throw;
+  }
+}
+
+MappedRange::~MappedRange() { unmap_or_log(); }
+
+void MappedRange::unmap() {
+  if (bytes_.empty()) return;
+  Command unmap = Command::issue(queue_, "unmapping a buffer", [&](cl_event* event) {
+    return clEnqueueUnmapMemObject(queue_, buffer_, bytes_.data(), 0, nullptr, event);
+  });
+  bytes_ = {};
+  unmap.finish(logger_);
+}
+
+void MappedRange::unmap_or_log() noexcept {
+  // A buffer that stays mapped is lost, so a refusal earns a second try.
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    try {
+      unmap();
+    } catch (const std::exception& error) {
+      logger_.write(LogLevel::error, error.what());
+    }
+  }
+}
+
+DriverMemory::DriverMemory(cl_context context, const Device& device, const Queues& queues,
+                           Logger logger)
+    : context_(context), device_(device), queues_(queues), logger_(logger) {
+  if (device.quirks.host_memory_by_nv_extension) {
+    create_buffer_nv_ = reinterpret_cast<CreateBufferNv>(
+        clGetExtensionFunctionAddressForPlatform(device.platform, "clCreateBufferNV"));
+  }
+}
+
+cl::Buffer DriverMemory::create_lazy(std::size_t bytes, Placement placement) const {
+  if (bytes > device_.info.max_allocation_bytes) {
+    throw Error(ErrorCode::out_of_memory,
+                fmt::format("a buffer of {} bytes ({}) is past the limit of {} bytes ({}) for one "
+                            "buffer on {}; use several, or Engine::stream, which takes any size",
+                            bytes, format_size(bytes), device_.info.max_allocation_bytes,
+                            format_size(device_.info.max_allocation_bytes), device_.info.name),
+                CL_INVALID_BUFFER_SIZE);
+  }
+  cl_mem_flags flags = CL_MEM_READ_WRITE;
+  cl_int status = CL_SUCCESS;
+  cl::Buffer buffer;
+  if (placement == Placement::host && create_buffer_nv_ != nullptr) {
+    buffer =
+        cl::Buffer(create_buffer_nv_(context_, flags, kLocationHostNv, bytes, nullptr, &status));
+  } else {
+    if (placement == Placement::host) flags |= device_.quirks.host_flags;
+    if (placement == Placement::device_mappable) flags |= device_.quirks.mappable_flags;
+    buffer = cl::Buffer(clCreateBuffer(context_, flags, bytes, nullptr, &status));
+  }
+  check(status, "creating a buffer");
+  return buffer;
+}
+
+cl::Buffer DriverMemory::create(std::size_t bytes, Placement placement) const {
+  cl::Buffer buffer = create_lazy(bytes, placement);
+  if (placement == Placement::host) {
+    MappedRange(queues_[Lane::express], buffer(), CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes, logger_)
+        .unmap();
+  } else {
+    commit(buffer());
+  }
+  return buffer;
+}
+
+void DriverMemory::commit(cl_mem memory) const {
+  cl_command_queue queue = queues_[Lane::express];
+  Command::issue(queue, "committing device memory", [&](cl_event* event) {
+    return clEnqueueMigrateMemObjects(queue, 1, &memory, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
+                                      nullptr, event);
+  }).finish(logger_);
+}
+
+cl::Buffer DriverMemory::create_over(std::span<std::byte> host, cl_mem_flags access) const {
+  cl_int status = CL_SUCCESS;
+  cl::Buffer buffer(
+      clCreateBuffer(context_, access | CL_MEM_USE_HOST_PTR, host.size(), host.data(), &status));
+  check(status, "creating a buffer over host memory");
+  return buffer;
+}
+
+std::unique_ptr<PinnedBlock> DriverMemory::allocate_pinned(std::size_t bytes) const {
+  auto block = std::make_unique<PinnedBlock>();
+  if (device_.in_place) {
+    // No standing buffer: streams make their own over these pages.
+    block->pages = allocate_pages(bytes);
+    block->bytes = {block->pages.get(), bytes};
+    return block;
+  }
+  block->buffer = create_lazy(bytes, Placement::host);
+  block->mapping = std::make_unique<MappedRange>(queues_[Lane::express], block->buffer(),
+                                                 CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes, logger_);
+  block->bytes = block->mapping->bytes();
+  return block;
+}
+
+std::unique_ptr<PinnedBlock> DriverMemory::pin(std::span<std::byte> host) const {
+  auto block = std::make_unique<PinnedBlock>();
+  block->bytes = host;
+  if (device_.in_place) return block;
+  block->claim = try_claim(host);
+  if (!block->claim) reject("a part of the memory is pinned already");
+  block->buffer = create_over(host, CL_MEM_READ_WRITE);
+  block->mapping = std::make_unique<MappedRange>(
+      queues_[Lane::device], block->buffer(), CL_MAP_READ | CL_MAP_WRITE, 0, host.size(), logger_);
+  return block;
+}
+
+}  // namespace clferry::detail

@@ -1,0 +1,30 @@
+#include "memory/storage.hpp"
+
+namespace clferry::detail {
+namespace {
+
+[[noreturn]] void reject_mapped(std::string_view call) {
+  reject("{}: the buffer is mapped; drop its Mapping first", call);
+}
+
+}  // namespace
+
+void Storage::require_unmapped(std::string_view call) const {
+  if (uses_ < 0) reject_mapped(call);
+}
+
+Storage::Claim Storage::claim(std::shared_ptr<Storage> storage, Use use, std::string_view call) {
+  const long weight = use == Use::copy ? 1 : use == Use::read_mapping ? -1 : kWriteMapped;
+  long uses = storage->uses_;
+  do {
+    if (uses > 0 && use != Use::copy) {
+      reject("{}: a copy is using the buffer; wait for its Event first", call);
+    }
+    if (uses == kWriteMapped || (uses < 0 && use != Use::read_mapping)) reject_mapped(call);
+  } while (!storage->uses_.compare_exchange_weak(uses, uses + weight));
+  const Storage* const address = storage.get();
+  return {address,
+          [storage = std::move(storage), weight](const void*) { storage->uses_ -= weight; }};
+}
+
+}  // namespace clferry::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <clferry/buffer.hpp>
+
+#include "base/opencl.hpp"
+
+#include <atomic>
+#include <memory>
+#include <string_view>
+
+namespace clferry::detail {
+
+/// A buffer or an image, and who is using it. Operations hold this and never the public handle,
+/// which would keep the engine alive from its own threads.
+class Storage {
+ public:
+  enum class Use { copy, read_mapping, write_mapping };
+
+  /// Keeps conflicting uses out, and the memory alive, until dropped.
+  using Claim = std::shared_ptr<const void>;
+
+  Storage(cl::Memory memory, Placement placement)
+      : memory_(std::move(memory)), root_(memory_()), placement_(placement) {}
+
+  /// For a sub-buffer: its parent and its place there, which decide what overlaps.
+  void set_root(cl_mem root, std::size_t offset) {
+    root_ = root;
+    root_offset_ = offset;
+  }
+
+  [[nodiscard]] cl_mem native() const noexcept { return memory_(); }
+  [[nodiscard]] cl_mem root() const noexcept { return root_; }
+  [[nodiscard]] std::size_t root_offset() const noexcept { return root_offset_; }
+  [[nodiscard]] Placement placement() const noexcept { return placement_; }
+
+  /// Throws, beginning with `call`, if it is mapped.
+  void require_unmapped(std::string_view call) const;
+
+  /// Throws, beginning with `call`, if OpenCL leaves `use` undefined beside the present ones.
+  [[nodiscard]] static Claim claim(std::shared_ptr<Storage> storage, Use use,
+                                   std::string_view call);
+
+ private:
+  static constexpr long kWriteMapped = -(1L << 40);
+
+  cl::Memory memory_;
+  cl_mem root_;
+  std::size_t root_offset_ = 0;
+  Placement placement_;
+  /// Copies count up and mappings count down, since the two never mix.
+  std::atomic<long> uses_ = 0;
+};
+
+}  // namespace clferry::detail

@@ -1,0 +1,47 @@
+#include "plan/copy_plan.hpp"
+
+#include <clferry/aligned_allocator.hpp>
+
+#include "plan/tuning.hpp"
+
+#include <boost/align/align_up.hpp>
+
+#include <algorithm>
+#include <bit>
+
+namespace clferry::detail {
+
+Route choose_route(const CopyFacts& facts) {
+  if (facts.bytes == 0) return {Path::none, "there is nothing to copy"};
+  if (facts.direction == Direction::on_device)
+    return {Path::on_device, "both ends are on the device"};
+  if (facts.direction == Direction::on_host) return {Path::on_host, "both ends are on the host"};
+  if (facts.needs_repacking) return {Path::staged, "the rows must be repacked for one DMA"};
+  if (facts.host_is_pinned) return {Path::pinned, "the host memory is pinned"};
+  if (facts.bytes <= tuning::kExpressBytes) {
+    return {Path::driver, "the driver's own way is the fastest for a small copy"};
+  }
+  if (facts.memory_is_shared) {
+    return {Path::driver, "the device shares the host's memory, so staging would copy twice"};
+  }
+  return {Path::staged, "ordinary memory reaches the link's speed only through pinned slots"};
+}
+
+std::size_t staged_piece_bytes(std::size_t from_ramp_bytes, std::size_t pinned_limit_bytes) {
+  const std::size_t wanted = std::clamp(from_ramp_bytes / 100 * tuning::kRampPercent + 100,
+                                        tuning::kMinStagedPieceBytes, tuning::kMaxStagedPieceBytes);
+  // Under a tight cap, four pieces must still fit, or nothing would overlap.
+  return std::bit_floor(std::min(wanted, std::max(pinned_limit_bytes / 4, 64 * tuning::kKiB)));
+}
+
+std::size_t grain_bytes(std::size_t piece_bytes, unsigned threads) {
+  return std::clamp(std::bit_floor(piece_bytes / threads), tuning::kMinGrainBytes,
+                    tuning::kMaxGrainBytes);
+}
+
+std::size_t size_class(std::size_t bytes) {
+  return boost::alignment::align_up(bytes,
+                                    std::max(std::bit_floor(bytes) / 8, kZeroCopyAlignmentBytes));
+}
+
+}  // namespace clferry::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+// Which path a copy takes and how it is cut up. Pure functions.
+
+#include <clferry/route.hpp>
+
+#include <cstddef>
+
+namespace clferry::detail {
+
+enum class Direction { upload, download, on_device, on_host };
+
+/// What decides a copy's path.
+struct CopyFacts {
+  Direction direction = Direction::upload;
+  std::size_t bytes = 0;
+  bool host_is_pinned = false;
+  bool memory_is_shared = false;
+  /// The host's pitches are such that the driver would need a command, or a DMA, for each row.
+  bool needs_repacking = false;
+};
+
+[[nodiscard]] Route choose_route(const CopyFacts& facts);
+
+/// The size of the next staged piece, a power of two. `from_ramp_bytes` is its distance from the
+/// end of the copy at which CPU and link cannot overlap.
+[[nodiscard]] std::size_t staged_piece_bytes(std::size_t from_ramp_bytes,
+                                             std::size_t pinned_limit_bytes);
+
+/// How much of a piece one copy thread takes at a time.
+[[nodiscard]] std::size_t grain_bytes(std::size_t piece_bytes, unsigned threads);
+
+/// The capacity of the pooled block that serves `bytes`: whole pages, at most an eighth wasted.
+[[nodiscard]] std::size_t size_class(std::size_t bytes);
+
+}  // namespace clferry::detail

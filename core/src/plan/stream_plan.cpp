@@ -1,0 +1,232 @@
+#include "plan/stream_plan.hpp"
+
+#include <clferry/size.hpp>
+
+#include "base/check.hpp"
+#include "plan/tuning.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace clferry::detail {
+namespace {
+
+std::string port_name(const StreamShape& shape, std::size_t index) {
+  const bool is_output = shape.ports[index].is_output;
+  const auto position =
+      std::count_if(shape.ports.begin(), shape.ports.begin() + index,
+                    [&](const PortShape& port) { return port.is_output == is_output; });
+  return fmt::format("{} {}", is_output ? "output" : "input", position);
+}
+
+std::optional<std::size_t> common_length(const StreamShape& shape) {
+  std::optional<std::size_t> total;
+  std::size_t witness = 0;
+  bool has_producer = false;
+  for (std::size_t i = 0; i < shape.ports.size(); ++i) {
+    const PortShape& port = shape.ports[i];
+    has_producer |= port.is_callback && !port.is_output;
+    if (port.is_callback) continue;
+    if (port.bytes % port.element_bytes != 0) {
+      reject("stream: {} has {} bytes, which is no whole number of its {}-byte elements",
+             port_name(shape, i), port.bytes, port.element_bytes);
+    }
+    const std::size_t length = port.bytes / port.element_bytes;
+    if (total && length != *total) {
+      reject(
+          "stream: {} has {} elements but {} has {}; clferry::elements(range, n) makes n values "
+          "one element",
+          port_name(shape, witness), *total, port_name(shape, i), length);
+    }
+    total = length;
+    witness = i;
+  }
+  if (!total && !has_producer) reject("stream: give it a range or a producer, to set its length");
+  return total;
+}
+
+/// Fills in `shares` and `may_stay_in_place`, and tells whether an output overwrites a halo.
+bool pair_ports(const StreamShape& shape, StreamPlan& plan) {
+  bool overwrites_halo = false;
+  for (std::size_t later = 0; later < shape.ports.size(); ++later) {
+    const PortShape& out = shape.ports[later];
+    for (std::size_t earlier = 0; out.is_output && earlier < later; ++earlier) {
+      const PortShape& in = shape.ports[earlier];
+      if (in.address + in.bytes <= out.address || out.address + out.bytes <= in.address) continue;
+      if (in.is_output || in.address != out.address || in.bytes != out.bytes) {
+        reject("stream: {} overlaps {}; an output may only be exactly the range of an input",
+               port_name(shape, later), port_name(shape, earlier));
+      }
+      if (shape.halo == 0 && !plan.shares[later]) {
+        plan.shares[later] = earlier;
+      } else {
+        // A second reader of the range needs its own copy, taken before the kernel writes.
+        plan.may_stay_in_place[earlier] = false;
+        plan.may_stay_in_place[later] = false;
+        overwrites_halo |= shape.halo > 0;
+      }
+    }
+  }
+  return overwrites_halo;
+}
+
+/// The fewest elements whose bytes are a multiple of `multiple` in every port.
+std::size_t elements_per(std::size_t multiple, const StreamShape& shape) {
+  std::size_t elements = 1;
+  for (const PortShape& port : shape.ports) {
+    elements = std::lcm(elements, multiple / std::gcd(multiple, port.element_bytes));
+  }
+  return std::lcm(elements, shape.granularity);
+}
+
+struct Head {
+  std::size_t elements = 0;
+  std::size_t aligned_bytes = 0;  ///< Of one element of every port that the head aligns.
+};
+
+/// The shortest head that aligns the most bytes. Alignments repeat after `period` elements.
+Head best_head(const StreamShape& shape, const StreamPlan& plan, const InPlaceRule& rule,
+               std::size_t period) {
+  Head best;
+  for (std::size_t head = 0; head < period; head += shape.granularity) {
+    std::size_t aligned = 0;
+    for (std::size_t i = 0; i < shape.ports.size(); ++i) {
+      const PortShape& port = shape.ports[i];
+      const bool has_halo = !port.is_output && shape.halo > 0;
+      if (!port.is_callback && !has_halo && plan.may_stay_in_place[i] &&
+          rule.admits(port.address + head * port.element_bytes, 0)) {
+        aligned += port.element_bytes;
+      }
+    }
+    if (aligned > best.aligned_bytes) best = {head, aligned};
+  }
+  return best;
+}
+
+/// The bytes of one element: in the widest port, in all ports, and in all callbacks' ports.
+struct Widths {
+  std::size_t widest = 1;
+  std::size_t all = 0;
+  std::size_t callbacks = 0;
+};
+
+Widths widths_of(const StreamShape& shape) {
+  Widths widths;
+  for (const PortShape& port : shape.ports) {
+    widths.widest = std::max(widths.widest, port.element_bytes);
+    widths.all = checked_mad(1, widths.all, port.element_bytes, "the size of a stream's element");
+    if (port.is_callback) widths.callbacks += port.element_bytes;
+  }
+  return widths;
+}
+
+/// Neighbouring halos overlap, and overlapping ranges must not become two buffers, so a stencil
+/// runs in place only as a single chunk.
+bool fits_whole_in_place(const StreamShape& shape, const StreamPlan& plan,
+                         const StreamLimits& limits) {
+  for (std::size_t i = 0; i < shape.ports.size(); ++i) {
+    const PortShape& port = shape.ports[i];
+    if (port.is_callback || !plan.may_stay_in_place[i] ||
+        port.bytes > limits.max_allocation_bytes || port.bytes > tuning::kDevicePieceBytes ||
+        !limits.in_place->admits(port.address, port.bytes)) {
+      return false;
+    }
+  }
+  return shape.max_chunk_elements == 0 || shape.max_chunk_elements >= *plan.total;
+}
+
+std::size_t preferred_chunk(const StreamShape& shape, const StreamPlan& plan, const Widths& widths,
+                            const StreamLimits& limits) {
+  const std::size_t share =
+      plan.total ? *plan.total * widths.widest / tuning::kChunksPerStream : tuning::kMaxChunkBytes;
+  std::size_t chunk =
+      std::clamp(share, tuning::kMinChunkBytes, tuning::kMaxChunkBytes) / widths.widest;
+  if (widths.callbacks > 0) {
+    const std::size_t budget = std::clamp(limits.pinned_limit_bytes / 2, tuning::kMinChunkBytes,
+                                          tuning::kHostSlotBudgetBytes);
+    chunk = std::min(chunk, budget / tuning::kStreamSlots / widths.callbacks);
+  }
+  // Halos are uploaded twice; keep them a minor part.
+  return std::max(chunk, checked_mad(shape.halo, 4, 0, "a stream's halo"));
+}
+
+}  // namespace
+
+std::size_t StreamPlan::count_at(std::size_t first) const {
+  const std::size_t count = first < head ? std::min(head - first, chunk) : chunk;
+  if (!total) return count;
+  const std::size_t body_end = *total - tail;
+  return std::min(count, (first < body_end ? body_end : *total) - first);
+}
+
+StreamPlan plan_stream(const StreamShape& asked, const StreamLimits& limits) {
+  if (asked.granularity == 0) reject("stream: the granularity is 0; use 1 for none");
+  if (asked.max_chunk_elements != 0 && asked.max_chunk_elements < asked.granularity) {
+    reject("stream: max_chunk_elements ({}) is below the granularity ({})",
+           asked.max_chunk_elements, asked.granularity);
+  }
+  StreamPlan plan;
+  plan.total = common_length(asked);
+  if (plan.total == 0) return plan;
+  StreamShape shape = asked;
+  shape.halo = std::min(shape.halo, plan.total.value_or(shape.halo));
+  shape.granularity = std::min(shape.granularity, plan.total.value_or(shape.granularity));
+  plan.shares.resize(shape.ports.size());
+  plan.may_stay_in_place.assign(shape.ports.size(), limits.in_place.has_value());
+  const bool overwrites_halo = pair_ports(shape, plan);
+  const Widths widths = widths_of(shape);
+
+  const std::size_t halos = checked_mad(shape.halo, 2, 0, "a stream's halo");
+  const std::size_t smallest = std::min(
+      checked_mad(1, shape.granularity, halos, "a stream's chunk"), plan.total.value_or(SIZE_MAX));
+  const std::size_t allocatable = limits.max_allocation_bytes / widths.widest;
+  if (smallest > allocatable) {
+    throw Error(
+        ErrorCode::out_of_memory,
+        fmt::format("stream: the smallest chunk, {} elements of {} bytes with its halos, is "
+                    "past the device's limit of {} for one buffer; use a smaller "
+                    "granularity, halo or element",
+                    smallest, widths.widest, format_size(limits.max_allocation_bytes)));
+  }
+
+  std::size_t chunk = preferred_chunk(shape, plan, widths, limits);
+  std::size_t unit = shape.granularity;
+  // A quarter of the device's memory at most, since kernels have data of their own.
+  const std::size_t affordable = limits.device_memory_bytes / 4 / widths.all;
+  std::size_t room = std::min(allocatable, affordable / tuning::kStreamSlots);
+  if (limits.in_place && !overwrites_halo) {
+    const InPlaceRule& rule = *limits.in_place;
+    unit = elements_per(std::max(rule.address_multiple, rule.size_multiple), shape);
+    if (shape.halo > 0 && fits_whole_in_place(shape, plan, limits)) {
+      plan.chunk = *plan.total;
+      plan.slots = 1;
+      return plan;
+    }
+    const Head head = best_head(shape, plan, rule, unit);
+    if (head.aligned_bytes > 0 && head.elements < *plan.total) {
+      plan.head = head.elements;
+      if (rule.size_multiple > 1) plan.tail = (*plan.total - plan.head) % unit;
+      if (head.aligned_bytes == widths.all) {
+        chunk = tuning::kInPlaceChunkBytes / widths.widest;
+        room = allocatable;
+      }
+    }
+  }
+  if (shape.max_chunk_elements != 0) {
+    chunk = widths.callbacks > 0 ? std::min(chunk, shape.max_chunk_elements)
+                                 : std::min(shape.max_chunk_elements, std::max(chunk, room));
+  }
+  chunk = std::min(chunk, room - std::min(room, halos));
+  if (chunk < unit) unit = shape.granularity;
+  plan.chunk = std::max(chunk / unit * unit, unit);
+
+  plan.lookahead = overwrites_halo ? (shape.halo + plan.chunk - 1) / plan.chunk : 0;
+  std::size_t slots = affordable / (plan.chunk + halos);
+  if (widths.callbacks > 0) {
+    slots = std::min(slots, tuning::kHostSlotBudgetBytes / widths.callbacks / plan.chunk);
+  }
+  plan.slots = std::clamp<std::size_t>(slots, 2, tuning::kStreamSlots) + plan.lookahead;
+  return plan;
+}
+
+}  // namespace clferry::detail

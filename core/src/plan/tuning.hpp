@@ -1,0 +1,85 @@
+#pragma once
+
+// Every number that trades speed against memory or CPU time. They were fitted on a PCIe 5 link
+// with 16 cores; clferry_bench shows the effect of changing one.
+
+#include <chrono>
+#include <cstddef>
+
+namespace clferry::detail::tuning {
+
+inline constexpr std::size_t kKiB = 1024;
+inline constexpr std::size_t kMiB = 1024 * kKiB;
+using Microseconds = std::chrono::microseconds;
+
+// Copies
+
+/// Up to this size, one blocking command is faster than anything that involves a thread.
+inline constexpr std::size_t kExpressBytes = 256 * kKiB;
+
+/// Copies that need no staging are still cut up, so that others can get between the pieces and no
+/// command nears the 2 GiB at which some drivers fail.
+inline constexpr std::size_t kDirectPieceBytes = 64 * kMiB;
+inline constexpr std::size_t kDirectWindowBytes = 3 * kDirectPieceBytes;
+inline constexpr std::size_t kDevicePieceBytes = 1024 * kMiB;
+
+/// Staged pieces are small where only one of CPU and link is busy (the start of an upload, the end
+/// of a download), and large elsewhere, where the cost of a command counts.
+inline constexpr std::size_t kMinStagedPieceBytes = 256 * kKiB;
+inline constexpr std::size_t kMaxStagedPieceBytes = 4 * kMiB;
+inline constexpr std::size_t kRampPercent = 100;
+
+/// Staging that one copy may hold, and that all together may hold.
+inline constexpr std::size_t kStagedWindowBytes = 32 * kMiB;
+inline constexpr std::size_t kStagingBudgetBytes = 128 * kMiB;
+
+/// Downloads from this size up look whether their destination's pages exist yet.
+inline constexpr std::size_t kFaultInFromBytes = 4 * kMiB;
+inline constexpr std::size_t kFaultInWindowBytes = 64 * kMiB;
+
+// Copy threads
+
+/// More threads than this add nothing on a link of 55 GB/s.
+inline constexpr unsigned kDefaultThreads = 14;
+/// Left for the thread that talks to the driver, and for the driver's own.
+inline constexpr unsigned kReservedCpus = 2;
+
+inline constexpr std::size_t kRecruitFirst = 2;
+/// The thread that talks to the driver copies too while fewer threads than this do.
+inline constexpr std::size_t kHelpBelowThreads = 8;
+
+/// All threads share each piece, a grain at a time, so that its DMA can start early.
+inline constexpr std::size_t kMinGrainBytes = 32 * kKiB;
+inline constexpr std::size_t kMaxGrainBytes = 256 * kKiB;
+
+/// Copies from this size up would only flush the cache by passing through it.
+inline constexpr std::size_t kStreamingDownloadFromBytes = 256 * kKiB;
+inline constexpr std::size_t kStreamingUploadFromBytes = 1024 * 1024 * kMiB;
+
+// Streams
+
+inline constexpr std::size_t kMinChunkBytes = 1 * kMiB;
+inline constexpr std::size_t kMaxChunkBytes = 8 * kMiB;
+inline constexpr std::size_t kChunksPerStream = 16;
+inline constexpr std::size_t kStreamSlots = 6;
+inline constexpr std::size_t kInPlaceChunkBytes = 64 * kMiB;
+/// Pinned slots of one stream's producers and consumers together.
+inline constexpr std::size_t kHostSlotBudgetBytes = 96 * kMiB;
+/// Device slots kept for the next stream.
+inline constexpr std::size_t kSlotCacheBytes = 256 * kMiB;
+
+// Waits
+
+/// How long to poll without sleeping after the last sign of progress.
+inline constexpr Microseconds kDmaSpin{1500};
+inline constexpr Microseconds kBriefSpin{100};
+inline constexpr Microseconds kCopyThreadSpin{300};
+
+/// After that, naps are this fraction of the time waited, which bounds the time lost to them.
+inline constexpr int kNapDivisor = 32;
+inline constexpr Microseconds kMinNap{50};
+inline constexpr Microseconds kMaxNap{1000};
+
+inline constexpr std::chrono::seconds kStallWarning{5};
+
+}  // namespace clferry::detail::tuning

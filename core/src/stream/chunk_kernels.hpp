@@ -1,0 +1,36 @@
+#pragma once
+
+#include "work/compute_batch.hpp"
+#include "work/operation.hpp"
+
+#include <exception>
+
+namespace clferry::detail {
+
+/// Where `Chunk::launch` leaves its commands and its first failure.
+struct LaunchRecord {
+  const Core& core;
+  ComputeBatch& batch;
+  std::exception_ptr error = {};
+};
+
+/// Ends when the commands of one chunk's callback have, so that its downloads can wait for them.
+class ChunkKernels final : public Operation {
+ public:
+  ChunkKernels(const std::shared_ptr<Scheduler>& scheduler, ComputeBatch batch)
+      : Operation(scheduler, {}, {}), batch_(std::move(batch)) {}
+
+ private:
+  [[nodiscard]] Step advance(Turn /*turn*/) override {
+    if (!batch_.poll()) return Step::waiting;
+    if (batch_.error()) fail(batch_.error());
+    return Step::ended;
+  }
+
+  void release() noexcept override { batch_ = {}; }
+  [[nodiscard]] std::string describe() const override { return "a stream's kernel"; }
+
+  ComputeBatch batch_;
+};
+
+}  // namespace clferry::detail

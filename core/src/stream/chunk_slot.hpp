@@ -1,0 +1,47 @@
+#pragma once
+
+#include "memory/device_memory.hpp"
+#include "memory/host_claim.hpp"
+#include "memory/pinned_pool.hpp"
+
+#include <span>
+
+namespace clferry::detail {
+
+class Core;
+
+/// The memory of one port for one chunk in flight. It is kept from chunk to chunk, so a stream's
+/// memory does not grow with its data.
+class ChunkSlot {
+ public:
+  /// Pinned memory, or failing that ordinary, for a producer or a consumer. `bytes` never changes.
+  [[nodiscard]] std::byte* host_memory(Core& core, std::size_t bytes);
+
+  /// Gives the chunk's part of the port a buffer: `host` itself if `in_place` allows and the device
+  /// can, or else device memory of at least `capacity_bytes`.
+  void bind(Core& core, std::span<std::byte> host, bool in_place, bool writable,
+            std::size_t capacity_bytes);
+
+  /// Uses the buffer of another port, which has the same range.
+  void share(const ChunkSlot& owner);
+
+  /// Ends the use in place, once the device is done.
+  void unbind();
+
+  [[nodiscard]] std::span<std::byte> host() const noexcept { return host_; }
+  [[nodiscard]] cl_mem buffer() const noexcept { return buffer_; }
+  [[nodiscard]] bool is_in_place() const noexcept { return is_in_place_; }
+
+ private:
+  std::span<std::byte> host_;
+  cl_mem buffer_ = nullptr;
+  bool is_in_place_ = false;
+
+  PinnedPool::Lease pinned_;
+  Pages unpinned_;
+  DeviceMemory::Slot device_;
+  HostClaim claim_;
+  cl::Buffer over_host_;
+};
+
+}  // namespace clferry::detail

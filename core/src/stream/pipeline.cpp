@@ -1,0 +1,283 @@
+#include "stream/pipeline.hpp"
+
+#include "access.hpp"
+#include "copy/transfer.hpp"
+#include "core.hpp"
+#include "stream/chunk_kernels.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace clferry::detail {
+namespace {
+
+bool all_ended(const std::vector<std::shared_ptr<Operation>>& operations) {
+  return std::all_of(operations.begin(), operations.end(),
+                     [](const auto& one) { return one->ended(); });
+}
+
+void rethrow_first_error(const std::vector<std::shared_ptr<Operation>>& operations) {
+  for (const auto& operation : operations) {
+    if (const std::exception_ptr error = operation->take_error()) std::rethrow_exception(error);
+  }
+}
+
+/// A driver may keep its own copy of host memory, which only a map is sure to bring back.
+void make_host_current(ComputeBatch& batch, const ChunkSlot& slot) {
+  constexpr std::string_view kWhat = "returning a chunk's results to the host";
+  cl_command_queue queue = batch.queue();
+  void* mapped = nullptr;
+  batch.add(Command::issue(queue, kWhat,
+                           [&](cl_event* event) {
+                             cl_int status = CL_SUCCESS;
+                             mapped =
+                                 clEnqueueMapBuffer(queue, slot.buffer(), CL_FALSE, CL_MAP_READ, 0,
+                                                    slot.host().size(), 0, nullptr, event, &status);
+                             return status;
+                           }),
+            false);
+  batch.add(Command::issue(queue, kWhat,
+                           [&](cl_event* event) {
+                             return clEnqueueUnmapMemObject(queue, slot.buffer(), mapped, 0,
+                                                            nullptr, event);
+                           }),
+            false);
+}
+
+}  // namespace
+
+Pipeline::Pipeline(Core& core, StreamJob& job, const Operation& stream)
+    : core_(core),
+      job_(job),
+      stream_(stream),
+      borrower_(core.queues, &stream),
+      slots_(job.plan.slots) {
+  for (std::size_t i = 0; i < job.ports.size(); ++i) {
+    Port& port = job.ports[i];
+    if (port.fill)
+      producers_.try_emplace(i, std::ref(port.fill), port.element_bytes,
+                             fmt::format("input {}", i));
+  }
+}
+
+Pipeline::~Pipeline() {
+  Operations running;
+  for (const Flight& flight : flights_) {
+    running.insert(running.end(), flight.uploads.begin(), flight.uploads.end());
+    running.insert(running.end(), flight.results.begin(), flight.results.end());
+  }
+  for (const auto& operation : running) operation->cancel();
+  for (const auto& operation : running) {
+    operation->await(Clock::time_point::max());
+    std::ignore = operation->take_error();
+  }
+}
+
+bool Pipeline::run() {
+  const auto can_go_on = [this] {
+    return stream_.cancel_requested() || can_launch() || can_retire();
+  };
+  while (!input_ended_ || !flights_.empty()) {
+    if (stream_.cancel_requested()) return false;
+    if (can_launch()) {
+      launch();
+    } else if (can_retire()) {
+      retire();
+    } else if (can_admit()) {
+      admit();
+    } else {
+      core_.scheduler->drive_until(can_go_on, Clock::time_point::max());
+    }
+  }
+  return true;
+}
+
+bool Pipeline::can_admit() const { return !input_ended_ && flights_.size() < job_.plan.slots; }
+
+bool Pipeline::can_launch() const {
+  const std::size_t needed = launched_ + 1 + job_.plan.lookahead;
+  if (launched_ == flights_.size() || (flights_.size() < needed && !input_ended_)) return false;
+  for (std::size_t i = launched_; i < std::min(needed, flights_.size()); ++i) {
+    if (!all_ended(flights_[i].uploads)) return false;
+  }
+  return true;
+}
+
+bool Pipeline::can_retire() const { return launched_ > 0 && all_ended(flights_.front().results); }
+
+std::byte* Pipeline::host_slot(ChunkSlot& slot, const Port& port) {
+  const std::size_t elements = job_.plan.chunk + (port.is_output ? 0 : 2 * job_.halo);
+  return slot.host_memory(
+      core_, std::min(elements, job_.plan.total.value_or(elements)) * port.element_bytes);
+}
+
+std::size_t Pipeline::produce(std::span<ChunkSlot> slots, std::size_t begin, std::size_t end) {
+  const std::optional<std::size_t>& total = job_.plan.total;
+  std::optional<std::size_t> agreed = total ? std::optional(end) : std::nullopt;
+  for (auto& [index, producer] : producers_) {
+    const std::size_t reached =
+        producer.read(host_slot(slots[index], job_.ports[index]), begin, end);
+    if (agreed && reached != *agreed) {
+      reject("stream: the producer of {} {} after {} elements, unlike the other inputs and outputs",
+             producer.name(), reached < *agreed ? "ended" : "went on", std::min(reached, *agreed));
+    }
+    if (reached == total) producer.require_end();
+    agreed = reached;
+  }
+  return *agreed;
+}
+
+void Pipeline::admit() {
+  const StreamPlan& plan = job_.plan;
+  std::vector<ChunkSlot>& slots = slots_[admitted_chunks_++ % slots_.size()];
+  slots.resize(job_.ports.size());
+
+  Chunk chunk;
+  chunk.first = next_element_;
+  chunk.halo_before = std::min(job_.halo, chunk.first);
+  const std::size_t planned = plan.count_at(chunk.first);
+  const std::size_t wanted_end = chunk.first + planned + job_.halo;
+  const std::size_t end = produce(slots, chunk.first - chunk.halo_before,
+                                  std::min(wanted_end, plan.total.value_or(wanted_end)));
+  chunk.count = std::min(planned, end - chunk.first);
+  chunk.halo_after = end - chunk.first - chunk.count;
+  next_element_ += chunk.count;
+  input_ended_ = next_element_ == plan.total || (end < wanted_end && next_element_ == end);
+  if (chunk.count == 0) return;
+
+  Flight& flight = flights_.emplace_back(Flight{chunk, slots, {}, {}});
+  for (std::size_t i = 0; i < job_.ports.size(); ++i) bind(flight, i);
+}
+
+void Pipeline::bind(Flight& flight, std::size_t port_index) {
+  const StreamPlan& plan = job_.plan;
+  const Port& port = job_.ports[port_index];
+  const Chunk& chunk = flight.chunk;
+  ChunkSlot& slot = flight.slots[port_index];
+  if (const auto owner = plan.shares[port_index]) {
+    slot.share(flight.slots[*owner]);
+  } else {
+    const std::size_t before = port.is_output ? 0 : chunk.halo_before;
+    const std::size_t elements = before + chunk.count + (port.is_output ? 0 : chunk.halo_after);
+    std::byte* const host = port.is_callback()
+                                ? host_slot(slot, port)
+                                : &port.range[(chunk.first - before) * port.element_bytes];
+    const bool writable = port.is_output || std::find(plan.shares.begin(), plan.shares.end(),
+                                                      port_index) != plan.shares.end();
+    // Room for full halos now saves a second buffer when the slot comes round again.
+    const std::size_t capacity = port.is_output
+                                     ? elements
+                                     : std::max(elements, std::min(chunk.count + 2 * job_.halo,
+                                                                   plan.total.value_or(SIZE_MAX)));
+    slot.bind(core_, {host, elements * port.element_bytes}, plan.may_stay_in_place[port_index],
+              writable, capacity * port.element_bytes);
+  }
+  (slot.is_in_place() ? in_place_bytes_ : copied_bytes_) += slot.host().size();
+  if (!port.is_output && !slot.is_in_place()) start_copy(slot, /*upload=*/true, {}, flight.uploads);
+}
+
+void Pipeline::start_copy(const ChunkSlot& slot, bool upload, Prerequisites after,
+                          Operations& started) {
+  const Extent extent{slot.host().size()};
+  const Endpoint host{.host = slot.host().data(), .pitches = packed(extent)};
+  const Endpoint device{.memory = slot.buffer(), .pitches = packed(extent)};
+  RoutedCopy copy(core_, {.destination = upload ? device : host,
+                          .source = upload ? host : device,
+                          .extent = extent,
+                          .pipelined = true});
+  if (extent.row_bytes > largest_copy_bytes_) {
+    largest_copy_bytes_ = extent.row_bytes;
+    copy_route_ = copy.route;
+  }
+  core_.scheduler->submit(
+      started.emplace_back(std::make_shared<Transfer>(core_, std::move(copy), std::move(after))));
+}
+
+void Pipeline::launch() {
+  for (std::size_t i = launched_; i <= launched_ + job_.plan.lookahead && i < flights_.size();
+       ++i) {
+    rethrow_first_error(flights_[i].uploads);
+  }
+  Flight& flight = flights_[launched_++];
+  ComputeBatch batch;
+  std::exception_ptr error;
+  {
+    const Queues::Loan loan(borrower_);
+    try {
+      batch.open(core_, loan.queue(), loan.queue() == last_queue_ ? nullptr : last_kernels_());
+      call_compute(flight, batch);
+    } catch (...) {
+      error = std::current_exception();
+    }
+    batch.close(/*needs_marker=*/true);
+  }
+  if (!error) error = batch.error();
+  last_queue_ = batch.queue();
+  const cl_int retaining = error ? CL_SUCCESS : clRetainEvent(batch.last_event());
+  if (!error && retaining == CL_SUCCESS) last_kernels_ = cl::Event(batch.last_event());
+
+  // Whatever went wrong, what was enqueued must be waited for.
+  const auto kernels = std::make_shared<ChunkKernels>(core_.scheduler, std::move(batch));
+  flight.results.push_back(kernels);
+  core_.scheduler->submit(kernels);
+  if (error) std::rethrow_exception(error);
+  check(retaining, "retaining an event");
+  for (std::size_t i = 0; i < job_.ports.size(); ++i) {
+    if (job_.ports[i].is_output && !flight.slots[i].is_in_place()) {
+      start_copy(flight.slots[i], /*upload=*/false, {{kernels}, {}}, flight.results);
+    }
+  }
+}
+
+void Pipeline::call_compute(Flight& flight, ComputeBatch& batch) {
+  std::vector<cl_mem> buffers;
+  buffers.reserve(flight.slots.size());
+  for (const ChunkSlot& slot : flight.slots) buffers.push_back(slot.buffer());
+  const auto inputs = static_cast<std::size_t>(std::count_if(
+      job_.ports.begin(), job_.ports.end(), [](const Port& port) { return !port.is_output; }));
+
+  LaunchRecord record{core_, batch};
+  Chunk chunk = flight.chunk;
+  chunk.queue = batch.queue();
+  chunk.inputs = std::span(buffers).first(inputs);
+  chunk.outputs = std::span(buffers).subspan(inputs);
+  Access::record(chunk) = &record;
+  const cl_int status = job_.compute(chunk);
+  if (record.error) std::rethrow_exception(record.error);
+  if (status != CL_SUCCESS) {
+    throw driver_error(status, fmt::format("the stream's callback for elements {} to {}",
+                                           chunk.first, chunk.first + chunk.count));
+  }
+  for (const ChunkSlot& slot : flight.slots.subspan(inputs)) {
+    if (slot.is_in_place()) make_host_current(batch, slot);
+  }
+}
+
+void Pipeline::retire() {
+  Flight& flight = flights_.front();
+  rethrow_first_error(flight.results);
+  for (ChunkSlot& slot : flight.slots) {
+    slot.unbind();
+    if (slot.is_in_place()) core_.count(Path::zero_copy, slot.host().size());
+  }
+  for (std::size_t i = 0; i < job_.ports.size(); ++i) {
+    if (job_.ports[i].drain) job_.ports[i].drain(flight.slots[i].host());
+  }
+  if (job_.progress) job_.progress({flight.chunk.first + flight.chunk.count, job_.plan.total});
+  flights_.pop_front();
+  --launched_;
+}
+
+Route Pipeline::route() const {
+  if (in_place_bytes_ > 0 && copied_bytes_ == 0)
+    return {Path::zero_copy, "the device used the memory in place"};
+  if (in_place_bytes_ >= copied_bytes_ && copied_bytes_ > 0) {
+    return {Path::zero_copy, "the device used the memory in place, but for what was not aligned"};
+  }
+  if (copied_bytes_ == 0) return choose_route({});
+  if (!core_.device.in_place) return copy_route_;
+  return {copy_route_.path,
+          "the ranges' alignments disagree, or they overlap, which costs one copy"};
+}
+
+}  // namespace clferry::detail

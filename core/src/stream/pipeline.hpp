@@ -1,0 +1,83 @@
+#pragma once
+
+#include "device/queues.hpp"
+#include "stream/chunk_slot.hpp"
+#include "stream/producer_window.hpp"
+#include "stream/stream_job.hpp"
+#include "work/compute_batch.hpp"
+#include "work/operation.hpp"
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <vector>
+
+namespace clferry::detail {
+
+/// Moves a stream's chunks through three stages, on one thread, each stage in order:
+///
+///     admit    run the producers, and start the uploads
+///     launch   once those have arrived, run the callback; the downloads wait for its kernels
+///     retire   once those have arrived, run the consumers, and free the slots
+///
+/// The host sees each stage succeed before it starts the next, so no queue ever waits for another
+/// and nothing runs on the result of a failure. With several chunks in flight, that leaves no gaps.
+class Pipeline {
+ public:
+  Pipeline(Core& core, StreamJob& job, const Operation& stream);
+
+  /// Cancels what is in flight, and waits until the device and the copy threads have let go.
+  ~Pipeline();
+
+  /// Returns false if the stream was cancelled first, and throws if it fails.
+  [[nodiscard]] bool run();
+
+  [[nodiscard]] Route route() const;
+
+ private:
+  using Operations = std::vector<std::shared_ptr<Operation>>;
+
+  struct Flight {
+    Chunk chunk;
+    std::span<ChunkSlot> slots;  ///< One for each port.
+    Operations uploads;
+    Operations results;  ///< The kernels, then the downloads.
+  };
+
+  [[nodiscard]] bool can_admit() const;
+  [[nodiscard]] bool can_launch() const;
+  [[nodiscard]] bool can_retire() const;
+
+  void admit();
+  void launch();
+  void retire();
+
+  [[nodiscard]] std::size_t produce(std::span<ChunkSlot> slots, std::size_t begin, std::size_t end);
+  [[nodiscard]] std::byte* host_slot(ChunkSlot& slot, const Port& port);
+  void bind(Flight& flight, std::size_t port_index);
+  void call_compute(Flight& flight, ComputeBatch& batch);
+  void start_copy(const ChunkSlot& slot, bool upload, Prerequisites after, Operations& started);
+
+  Core& core_;
+  StreamJob& job_;
+  const Operation& stream_;
+  Queues::Borrower borrower_;
+  std::map<std::size_t, ProducerWindow> producers_;  ///< By port.
+  std::vector<std::vector<ChunkSlot>> slots_;
+
+  std::deque<Flight> flights_;
+  std::size_t launched_ = 0;  ///< Of `flights_`.
+  std::size_t admitted_chunks_ = 0;
+  std::size_t next_element_ = 0;
+  bool input_ended_ = false;
+
+  cl_command_queue last_queue_ = nullptr;
+  cl::Event last_kernels_;
+
+  std::size_t in_place_bytes_ = 0;
+  std::size_t copied_bytes_ = 0;
+  Route copy_route_;  ///< Of the largest copy.
+  std::size_t largest_copy_bytes_ = 0;
+};
+
+}  // namespace clferry::detail

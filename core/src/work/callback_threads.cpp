@@ -1,0 +1,49 @@
+#include "work/callback_threads.hpp"
+
+#include "base/system.hpp"
+
+#include <utility>
+
+namespace clferry::detail {
+namespace {
+thread_local bool is_callback_thread = false;
+}
+
+CallbackThreads::~CallbackThreads() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  wanted_.notify_all();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+void CallbackThreads::run(std::function<void()> task) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (busy_ + tasks_.size() >= threads_.size()) threads_.emplace_back([this] { serve(); });
+    tasks_.push_back(std::move(task));
+  }
+  wanted_.notify_one();
+}
+
+bool CallbackThreads::is_current() noexcept { return is_callback_thread; }
+
+void CallbackThreads::serve() {
+  system::become_engine_thread("clferry-stream");
+  is_callback_thread = true;
+  std::unique_lock lock(mutex_);
+  for (;;) {
+    wanted_.wait(lock, [this] { return stopping_ || !tasks_.empty(); });
+    if (tasks_.empty()) return;
+    std::function<void()> task = std::move(tasks_.front());
+    tasks_.pop_front();
+    ++busy_;
+    lock.unlock();
+    std::exchange(task, nullptr)();
+    lock.lock();
+    --busy_;
+  }
+}
+
+}  // namespace clferry::detail

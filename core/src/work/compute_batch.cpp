@@ -1,0 +1,74 @@
+#include "work/compute_batch.hpp"
+
+#include "core.hpp"
+
+namespace clferry::detail {
+
+void ComputeBatch::open(Core& core, cl_command_queue queue, cl_event previous) {
+  core_ = &core;
+  queue_ = queue;
+  // With a timeline, the first marker times kernels whose events the callback keeps to itself.
+  if (previous != nullptr || core.timeline.enabled()) add_marker(previous);
+}
+
+void ComputeBatch::add(Command command, bool is_kernel) {
+  entries_.push_back({std::move(command), is_kernel});
+}
+
+void ComputeBatch::add_marker(cl_event after) {
+  add(Command::issue(queue_, "running the kernels",
+                     [&](cl_event* event) {
+                       return after == nullptr
+                                  ? clEnqueueMarkerWithWaitList(queue_, 0, nullptr, event)
+                                  : clEnqueueBarrierWithWaitList(queue_, 1, &after, event);
+                     }),
+      false);
+}
+
+void ComputeBatch::close(bool needs_marker) noexcept {
+  if (queue_ == nullptr) return;
+  try {
+    if (needs_marker) add_marker(nullptr);
+    entries_.back().command.flush();
+  } catch (...) {
+    error_ = std::current_exception();
+    clFinish(queue_);
+  }
+}
+
+bool ComputeBatch::poll() noexcept {
+  if (ended_ == entries_.size()) return true;
+  if (!entries_.back().command.poll()) return false;
+  // The queue is in order, so the others have ended too; a marker need not show their failures.
+  for (; ended_ < entries_.size(); ++ended_) {
+    try {
+      entries_[ended_].command.settle();
+      entries_[ended_].command.check_status();
+    } catch (...) {
+      if (!error_) error_ = std::current_exception();
+    }
+  }
+  if (!error_ && core_->timeline.enabled()) record();
+  return true;
+}
+
+cl_event ComputeBatch::last_event() const noexcept {
+  return entries_.empty() ? nullptr : entries_.back().command.event();
+}
+
+void ComputeBatch::record() noexcept {
+  bool knows_kernels = false;
+  for (const Entry& entry : entries_) {
+    if (entry.is_kernel) core_->record(entry.command, Activity::Kind::kernel, 0);
+    knows_kernels |= entry.is_kernel;
+  }
+  if (knows_kernels) return;
+  const auto first = entries_.front().command.activity(Activity::Kind::kernel, 0);
+  const auto last = entries_.back().command.activity(Activity::Kind::kernel, 0);
+  if (first && last) {
+    core_->timeline.record(
+        {Activity::Kind::kernel, first->end, std::max(first->end, last->end), 0});
+  }
+}
+
+}  // namespace clferry::detail

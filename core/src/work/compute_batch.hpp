@@ -1,0 +1,49 @@
+#pragma once
+
+#include "work/command.hpp"
+
+#include <exception>
+#include <vector>
+
+namespace clferry::detail {
+
+class Core;
+
+/// The commands of one callback on one queue: those whose events we have, and a marker that ends
+/// with all the others.
+class ComputeBatch {
+ public:
+  /// The batch runs after `previous`, a flushed command of another queue, if that is given.
+  void open(Core& core, cl_command_queue queue, cl_event previous);
+
+  /// `is_kernel` puts the command on the timeline.
+  void add(Command command, bool is_kernel);
+
+  /// Flushes. It must be called once the queue has been lent, whatever the callback did, and never
+  /// throws: if the driver refuses a marker, it waits for the queue instead.
+  void close(bool needs_marker) noexcept;
+
+  /// Whether all commands have ended; `error()` is then the first failure.
+  [[nodiscard]] bool poll() noexcept;
+  [[nodiscard]] const std::exception_ptr& error() const noexcept { return error_; }
+
+  [[nodiscard]] cl_command_queue queue() const noexcept { return queue_; }
+  [[nodiscard]] cl_event last_event() const noexcept;
+
+ private:
+  struct Entry {
+    Command command;
+    bool is_kernel;
+  };
+
+  void add_marker(cl_event after);
+  void record() noexcept;
+
+  Core* core_ = nullptr;
+  cl_command_queue queue_ = nullptr;
+  std::vector<Entry> entries_;
+  std::size_t ended_ = 0;
+  std::exception_ptr error_;
+};
+
+}  // namespace clferry::detail

@@ -1,0 +1,85 @@
+#include "work/launch.hpp"
+
+#include "core.hpp"
+
+#include <algorithm>
+
+namespace clferry::detail {
+
+Launch::Launch(Core& core, Commands commands, Prerequisites after)
+    : Operation(core.scheduler, std::move(after), {Path::none, "the commands are the caller's"}),
+      core_(core),
+      commands_(std::move(commands)),
+      borrower_(std::in_place, core.queues, static_cast<const Operation*>(this)) {}
+
+void Launch::try_early_start() {
+  const Prerequisites& after = prerequisites();
+  const auto is_ahead = [this](const std::shared_ptr<Operation>& operation) {
+    const auto* const launch = dynamic_cast<const Launch*>(operation.get());
+    return launch != nullptr && &launch->core_ == &core_ && launch->on_shared_queue_ &&
+           !launch->ended();
+  };
+  if (!after.operations.empty() && after.foreign.empty() &&
+      !core_.queues.computes_on_host_queue() &&
+      std::all_of(after.operations.begin(), after.operations.end(), is_ahead)) {
+    call(/*only_shared=*/true);
+  }
+}
+
+Operation::Step Launch::advance(Turn turn) {
+  if (!called_) {
+    // The caller may be holding the lock of the host's queue.
+    if (turn == Turn::submitter && !core_.queues.computes_on_host_queue()) {
+      call(/*only_shared=*/false);
+    } else if (!std::exchange(handed_over_, true)) {
+      // Even after a failure: dropping the callback runs the caller's destructors, which may wait.
+      core_.callback_threads.run([self = std::static_pointer_cast<Launch>(shared_from_this())] {
+        self->call(/*only_shared=*/false);
+        self->scheduler().resume(self);
+      });
+      return Step::away;
+    }
+  }
+  if (!batch_.poll()) return Step::waiting;
+  if (callback_error_) fail(callback_error_);
+  if (batch_.error()) fail(batch_.error());
+  return Step::ended;
+}
+
+void Launch::call(bool only_shared) noexcept {
+  const CallbackScope scope(*this);
+  try {
+    if (!failed()) {
+      const Queues::Loan loan(*borrower_);
+      const bool shared = loan.queue() == core_.queues.shared_compute_queue();
+      if (only_shared && !shared) return;
+      enqueue_on(loan.queue());
+      on_shared_queue_ = shared && !callback_error_ && !batch_.error();
+    }
+  } catch (...) {
+    callback_error_ = std::current_exception();
+  }
+  commands_ = nullptr;
+  called_ = true;
+}
+
+void Launch::enqueue_on(cl_command_queue queue) {
+  Command last(queue, "running the kernels");
+  try {
+    batch_.open(core_, queue, nullptr);
+    check(commands_(queue, last.event_slot()), "the callback of Engine::enqueue");
+  } catch (...) {
+    callback_error_ = std::current_exception();
+  }
+  const bool knows_last = last.event() != nullptr;
+  if (knows_last) batch_.add(std::move(last), /*is_kernel=*/true);
+  batch_.close(/*needs_marker=*/!knows_last || callback_error_);
+}
+
+void Launch::release() noexcept {
+  commands_ = nullptr;
+  batch_ = {};
+  borrower_.reset();
+}
+
+}  // namespace clferry::detail

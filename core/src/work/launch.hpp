@@ -1,0 +1,47 @@
+#pragma once
+
+#include "device/queues.hpp"
+#include "work/compute_batch.hpp"
+#include "work/operation.hpp"
+
+#include <atomic>
+#include <functional>
+#include <optional>
+
+namespace clferry::detail {
+
+class Core;
+
+/// The work of `Engine::enqueue`: runs the caller's callback, then watches what it enqueued.
+class Launch final : public Operation {
+ public:
+  using Commands = std::function<cl_int(cl_command_queue, cl_event*)>;
+
+  Launch(Core& core, Commands commands, Prerequisites after);
+
+  /// Runs the callback now if it waits only for launches that are ahead of it in the same in-order
+  /// queue, so that a chain of kernels leaves no gaps. Call before submitting.
+  void try_early_start();
+
+  [[nodiscard]] bool borrows() const noexcept override { return !ended() && !called_; }
+
+ private:
+  [[nodiscard]] Step advance(Turn turn) override;
+  void release() noexcept override;
+  [[nodiscard]] std::string describe() const override { return "Engine::enqueue"; }
+
+  /// With `only_shared`, does nothing unless it gets the shared compute queue.
+  void call(bool only_shared) noexcept;
+  void enqueue_on(cl_command_queue queue);
+
+  Core& core_;
+  Commands commands_;
+  std::optional<Queues::Borrower> borrower_;
+  ComputeBatch batch_;
+  std::exception_ptr callback_error_;
+  bool handed_over_ = false;
+  std::atomic<bool> called_ = false;
+  std::atomic<bool> on_shared_queue_ = false;
+};
+
+}  // namespace clferry::detail

@@ -1,0 +1,234 @@
+#include "work/operation.hpp"
+
+#include "work/scheduler.hpp"
+
+#include <unordered_set>
+
+namespace clferry::detail {
+namespace {
+
+thread_local const Operation::CallbackScope* innermost_callback = nullptr;
+
+constexpr std::string_view kInherited = "work that it waited for failed";
+
+/// A callback's own exception counts as the caller's mistake.
+Error as_error(const std::exception_ptr& error) {
+  try {
+    std::rethrow_exception(error);
+  } catch (const Error& ours) {
+    return ours;
+  } catch (...) {
+    return {ErrorCode::invalid_argument, message_of(error)};
+  }
+}
+
+}  // namespace
+
+Operation::CallbackScope::CallbackScope(const Operation& operation) noexcept
+    : operation_(&operation), outer_(std::exchange(innermost_callback, this)) {}
+
+Operation::CallbackScope::~CallbackScope() { innermost_callback = outer_; }
+
+Operation::Operation(const std::shared_ptr<Scheduler>& scheduler, Prerequisites after, Route route)
+    : scheduler_(scheduler.get()),
+      weak_scheduler_(scheduler),
+      logger_(scheduler->logger()),
+      cancel_epoch_(scheduler->cancel_epoch()),
+      after_(std::move(after)),
+      route_(route) {}
+
+Operation::~Operation() {
+  if (error_ && !error_seen_ && as_error(error_).code() != ErrorCode::cancelled) {
+    logger_.write(LogLevel::error, "nobody waited for work that failed: " + message_of(error_));
+  }
+}
+
+bool Operation::step(Turn turn) noexcept {
+  fail_if_cancelled();
+  Step outcome = Step::waiting;
+  try {
+    if (!started_) {
+      const Gate gate = failed() ? Gate::open : pass_gate();
+      if (gate == Gate::parked) return false;
+      if (gate == Gate::open) {
+        started_ = true;
+        scheduler_->count_started();
+        pace_.progressed(Clock::now());
+      }
+    }
+    if (started_) outcome = advance(turn);
+  } catch (...) {
+    fail(std::current_exception());
+    outcome = Step::progressed;
+  }
+  if (outcome == Step::away) return false;
+  if (outcome == Step::ended) {
+    end();
+    return false;
+  }
+  const Clock::time_point now = Clock::now();
+  if (outcome == Step::progressed) {
+    pace_.progressed(now);
+    next_look_ = now;
+  } else {
+    next_look_ = pace_.next_look(now, started_ ? spin() : tuning::kBriefSpin);
+    if (pace_.is_newly_stalled(now)) {
+      warn_of_stall(logger_, describe(), started_ ? "the device" : "a cl_event of its wait list");
+    }
+  }
+  return true;
+}
+
+Operation::Gate Operation::pass_gate() {
+  while (!after_.operations.empty()) {
+    const std::shared_ptr<Operation> prerequisite = after_.operations.back();
+    if (park_on(*prerequisite)) return Gate::parked;
+    fail_if_cancelled();
+    if (!failed()) inherit_failure(*prerequisite);
+    if (failed()) return Gate::open;
+    const std::lock_guard lock(mutex_);
+    after_.operations.pop_back();
+    pace_.progressed(Clock::now());
+  }
+  for (; !after_.foreign.empty(); after_.foreign.pop_back()) {
+    cl_event event = after_.foreign.back()();
+    const auto state = query<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                     "polling a cl_event of a wait list");
+    if (state > CL_COMPLETE) return Gate::polling;
+    if (state < CL_COMPLETE) {
+      throw Error(ErrorCode::driver, fmt::format("{}: {}: a cl_event", describe(), kInherited),
+                  state);
+    }
+    check(clWaitForEvents(1, &event), "waiting for a cl_event of a wait list");
+  }
+  return Gate::open;
+}
+
+bool Operation::park_on(Operation& prerequisite) {
+  const std::lock_guard own(mutex_);
+  if (cancel_requested()) return false;
+  const std::lock_guard other(prerequisite.mutex_);
+  if (prerequisite.ended()) return false;
+  prerequisite.end_actions_.emplace_back([self = shared_from_this()] { self->unpark(); });
+  parked_ = true;
+  return true;
+}
+
+void Operation::inherit_failure(Operation& prerequisite) {
+  const std::exception_ptr cause = prerequisite.take_error();
+  if (!cause) return;
+  // An inherited error passes on as it is, or the message would grow along a chain.
+  const Error error = as_error(cause);
+  const bool inherited = std::string_view(error.what()).find(kInherited) != std::string_view::npos;
+  fail(inherited ? cause : std::make_exception_ptr(within(kInherited, error)));
+}
+
+void Operation::unpark() noexcept {
+  {
+    const std::lock_guard lock(mutex_);
+    if (!std::exchange(parked_, false)) return;
+  }
+  if (const auto scheduler = weak_scheduler_.lock()) scheduler->resume(shared_from_this());
+}
+
+void Operation::end() noexcept {
+  release();
+  const std::shared_ptr<Scheduler> scheduler = weak_scheduler_.lock();
+  Prerequisites unused;
+  std::vector<std::function<void()>> actions;
+  {
+    const std::lock_guard lock(mutex_);
+    std::swap(unused, after_);
+    actions.swap(end_actions_);
+    ended_.store(true, std::memory_order_release);
+  }
+  ending_.notify_all();
+  for (const auto& action : actions) action();
+  actions.clear();
+  unused = {};
+  scheduler->count_ended();
+}
+
+std::exception_ptr Operation::take_error() noexcept {
+  error_seen_ = true;
+  return error_;
+}
+
+bool Operation::await(Clock::time_point deadline) {
+  return ended() || scheduler_->drive_until([this] { return ended(); }, deadline);
+}
+
+bool Operation::poll() {
+  if (!ended()) scheduler_->try_turn();
+  return ended();
+}
+
+bool Operation::sleep_until_ended(Clock::time_point deadline) {
+  const Clock::time_point spin_end = std::min(deadline, Clock::now() + tuning::kBriefSpin);
+  while (!ended() && Clock::now() < spin_end) std::this_thread::yield();
+  std::unique_lock lock(mutex_);
+  return ending_.wait_until(lock, deadline, [this] { return ended(); });
+}
+
+void Operation::cancel() noexcept {
+  if (ended()) return;
+  cancelled_ = true;
+  unpark();
+  if (const auto scheduler = weak_scheduler_.lock()) scheduler->announce();
+}
+
+bool Operation::cancel_requested() const noexcept {
+  return cancelled_ || scheduler_->cancel_epoch() != cancel_epoch_;
+}
+
+void Operation::fail_if_cancelled() noexcept {
+  if (failed() || !cancel_requested()) return;
+  fail(std::make_exception_ptr(
+      Error(ErrorCode::cancelled,
+            describe() +
+                (cancelled_ ? " was cancelled" : " was cancelled, since the process is exiting"))));
+}
+
+void Operation::fail(std::exception_ptr error) noexcept {
+  if (!error_) error_ = std::move(error);
+}
+
+bool Operation::needs_this_thread() const {
+  if (innermost_callback == nullptr) return false;
+  std::vector<std::shared_ptr<const Operation>> reached{shared_from_this()};
+  std::unordered_set<const Operation*> seen;
+  for (std::size_t i = 0; i < reached.size(); ++i) {
+    const Operation& next = *reached[i];
+    for (const auto* scope = innermost_callback; scope != nullptr; scope = scope->outer_) {
+      if (scope->operation_ == &next) return true;
+    }
+    const std::lock_guard lock(next.mutex_);
+    for (const auto& prerequisite : next.after_.operations) {
+      if (seen.insert(prerequisite.get()).second) reached.push_back(prerequisite);
+    }
+  }
+  return false;
+}
+
+void Operation::when_ended(std::function<void()> action) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (!ended()) {
+      end_actions_.push_back(std::move(action));
+      return;
+    }
+  }
+  action();
+}
+
+Route Operation::route() const {
+  const std::lock_guard lock(mutex_);
+  return route_;
+}
+
+void Operation::set_route(Route route) {
+  const std::lock_guard lock(mutex_);
+  route_ = route;
+}
+
+}  // namespace clferry::detail

@@ -1,0 +1,133 @@
+#include "work/scheduler.hpp"
+
+#include "base/system.hpp"
+
+namespace clferry::detail {
+
+Scheduler::Scheduler(Logger logger, std::function<bool()> side_work)
+    : logger_(logger),
+      side_work_(std::move(side_work)),
+      background_([this] { run_background(); }) {}
+
+void Scheduler::submit(const std::shared_ptr<Operation>& operation) {
+  ++unended_;
+  if (operation->step(Operation::Turn::submitter)) resume(operation);
+}
+
+void Scheduler::resume(std::shared_ptr<Operation> operation) {
+  {
+    const std::lock_guard lock(mutex_);
+    arrivals_.push_back(std::move(operation));
+    has_arrivals_ = true;
+    ++news_count_;
+  }
+  news_.notify_all();
+  if (!waiter_drives_) background_wanted_.notify_one();
+}
+
+void Scheduler::announce() {
+  {
+    const std::lock_guard lock(mutex_);
+    ++news_count_;
+  }
+  news_.notify_all();
+}
+
+void Scheduler::count_ended() {
+  --running_;
+  --unended_;
+  announce();
+}
+
+bool Scheduler::drive_until(const std::function<bool()>& done, Clock::time_point deadline) {
+  const Clock::time_point spin_end = std::min(deadline, Clock::now() + tuning::kBriefSpin);
+  while (waiter_drives_ && !done() && Clock::now() < spin_end) std::this_thread::yield();
+
+  std::unique_lock lock(mutex_);
+  if (!news_.wait_until(lock, deadline, [&] { return done() || !waiter_drives_; })) return false;
+  if (done()) return true;
+  waiter_drives_ = true;
+  lock.unlock();
+  drive(done, deadline);
+  lock.lock();
+  waiter_drives_ = false;
+  lock.unlock();
+  news_.notify_all();
+  if (has_work()) background_wanted_.notify_one();
+  return done();
+}
+
+void Scheduler::run_background() {
+  system::become_engine_thread("clferry-driver");
+  const auto relieved = [this] { return stopping_ || waiter_drives_ || !has_work(); };
+  while (!stopping_) {
+    drive(relieved, Clock::time_point::max());
+    std::unique_lock lock(mutex_);
+    background_wanted_.wait(lock, [&] { return stopping_ || !relieved(); });
+  }
+}
+
+void Scheduler::drive(const std::function<bool()>& done, Clock::time_point deadline) {
+  for (;;) {
+    const unsigned news = news_count_;
+    if (done()) return;
+    const Clock::time_point next_look = step_all(Operation::Turn::scheduler);
+    const Clock::time_point now = Clock::now();
+    if (now >= deadline || done()) return;
+    if (side_work_()) continue;
+    if (next_look <= now) {
+      std::this_thread::yield();
+      continue;
+    }
+    std::unique_lock lock(mutex_);
+    news_.wait_until(lock, std::min(next_look, deadline), [&] { return news_count_ != news; });
+  }
+}
+
+Clock::time_point Scheduler::step_all(Operation::Turn kind) {
+  const Clock::time_point now = Clock::now();
+  const std::unique_lock turn(turn_, std::try_to_lock);
+  if (!turn) return now;
+  if (has_arrivals_) {
+    const std::lock_guard lock(mutex_);
+    active_.insert(active_.end(), std::make_move_iterator(arrivals_.begin()),
+                   std::make_move_iterator(arrivals_.end()));
+    arrivals_.clear();
+    has_active_ = true;
+    has_arrivals_ = false;
+  }
+  Clock::time_point next_look = Clock::time_point::max();
+  std::erase_if(active_, [&](const std::shared_ptr<Operation>& operation) {
+    if (operation->next_look() <= now && !operation->step(kind)) return true;
+    next_look = std::min(next_look, operation->next_look());
+    return false;
+  });
+  has_active_ = !active_.empty();
+  return next_look;
+}
+
+bool Scheduler::await_idle(Clock::time_point deadline) {
+  return drive_until([this] { return idle(); }, deadline);
+}
+
+bool Scheduler::await_rest(Clock::time_point deadline) {
+  return drive_until([this] { return running_ == 0 && !has_arrivals_; }, deadline);
+}
+
+void Scheduler::cancel_all() {
+  ++cancel_epoch_;
+  announce();
+}
+
+void Scheduler::stop() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+    ++news_count_;
+  }
+  news_.notify_all();
+  background_wanted_.notify_one();
+  if (background_.joinable()) background_.join();
+}
+
+}  // namespace clferry::detail
