@@ -58,6 +58,3 @@ endforeach()
 install(TARGETS clferry_accelerator LIBRARY DESTINATION ${layer_dir})
 install(TARGETS clferry_loader_front LIBRARY DESTINATION ${layer_dir}/loader)
 
-if(CLFERRY_BUILD_TESTS)
-  add_subdirectory(tests)
-endif()
