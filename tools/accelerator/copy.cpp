@@ -1,5 +1,6 @@
 #include "copy.hpp"
 
+#include "events.hpp"
 #include "layer.hpp"
 
 #include <clferry/error.hpp>
@@ -30,27 +31,38 @@ Copy::Copy(std::shared_ptr<const Engine> engine, const Request& request, const T
       surface_(surface_of(*engine_, request, transfer)) {}
 
 Copy::~Copy() {
-  if (head_ != nullptr) next.clReleaseEvent(head_);
-  if (ended_ != nullptr) next.clReleaseEvent(ended_);
+  for (cl_event event : {head_, ended_, tail_}) {
+    if (event != nullptr) next.clReleaseEvent(event);
+  }
 }
 
-cl_event Copy::hold_place(cl_command_queue queue, cl_uint count, const cl_event* after) {
+bool Copy::hold_place(cl_command_queue queue, cl_uint count, const cl_event* after) {
   // A migration and not a marker: it is ordered as the copy would be on an out-of-order queue too,
   // and it makes a driver that allocates lazily report a lack of memory from this call.
-  cl_event head = nullptr;
-  if (next.clEnqueueMigrateMemObjects(queue, 1, &request_.memory, 0, count, after, &head) !=
+  if (next.clEnqueueMigrateMemObjects(queue, 1, &request_.memory, 0, count, after, &head_) !=
       CL_SUCCESS) {
-    return nullptr;
+    return false;
   }
-  head_ = head;
   ended_ = next.clCreateUserEvent(engine_->context(), nullptr);
-  if (ended_ == nullptr) return nullptr;
+  if (ended_ == nullptr) return false;
 
-  cl_event tail = nullptr;
-  if (next.clEnqueueMarkerWithWaitList(queue, 1, &ended_, &tail) == CL_SUCCESS) return tail;
-  next.clSetUserEventStatus(ended_, CL_COMPLETE);
-  return nullptr;
+  const auto properties =
+      query<cl_command_queue_properties>(next.clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES);
+  // Out of order, PoCL's marker would wait for every earlier command, whatever its list says.
+  const cl_int status =
+      (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0
+          ? next.clEnqueueMigrateMemObjects(queue, 1, &request_.memory, 0, 1, &ended_, &tail_)
+          : next.clEnqueueMarkerWithWaitList(queue, 1, &ended_, &tail_);
+  return status == CL_SUCCESS;
 }
+
+cl_event Copy::share_event() const {
+  next.clRetainEvent(tail_);
+  disguise(tail_, head_, request_.type);
+  return tail_;
+}
+
+void Copy::wait_for_tail() const { next.clWaitForEvents(1, &tail_); }
 
 cl_int Copy::head_status() const {
   return query<cl_int>(next.clGetEventInfo, head_, CL_EVENT_COMMAND_EXECUTION_STATUS);

@@ -25,11 +25,12 @@ class Copy {
   Copy& operator=(const Copy&) = delete;
   ~Copy();
 
-  /// Enqueues head and tail, and returns the tail's event, which the caller owns. Null if the
-  /// driver refuses, and then nothing that matters is in the queue.
-  [[nodiscard]] cl_event hold_place(cl_command_queue queue, cl_uint count, const cl_event* after);
+  /// Enqueues head and tail. False if the driver refuses, and then nothing that matters is in the
+  /// queue.
+  [[nodiscard]] bool hold_place(cl_command_queue queue, cl_uint count, const cl_event* after);
 
-  [[nodiscard]] cl_event head() const { return head_; }
+  /// The event for the program, which owns the reference.
+  [[nodiscard]] cl_event share_event() const;
 
   /// Whether the head has ended, so that `start` would not block.
   [[nodiscard]] bool may_start() const;
@@ -48,6 +49,8 @@ class Copy {
   /// Waits for the bytes, lets the tail go, and returns what a blocking call would.
   cl_int finish();
 
+  void wait_for_tail() const;
+
  private:
   [[nodiscard]] cl_int head_status() const;
   [[nodiscard]] Event submit() const;
@@ -59,6 +62,8 @@ class Copy {
   DeviceSurface surface_;
   cl_event head_ = nullptr;
   cl_event ended_ = nullptr;
+  cl_event tail_ =
+      nullptr;  ///< Held to the end: PoCL aborts when an event that nobody holds fails.
   bool started_ = false;
   Event moved_;
   cl_int status_ = CL_COMPLETE;  ///< For the tail.

@@ -74,6 +74,7 @@ void Courier::deliver(std::unique_ptr<Copy> copy) {
 }
 
 void Courier::work() {
+  pthread_setname_np(pthread_self(), "clferry-courier");
   block_signals();
   Copies copies;
   Clock::time_point last_change = Clock::now();

@@ -1,6 +1,6 @@
 #pragma once
 
-// The events of copies that were taken over. The program gets the driver's own event of the marker
+// The events of copies that were taken over. The program gets the driver's own event of the command
 // that ends the copy, so its queue, status and callbacks need no help, and it goes into any wait
 // list. Only its type and its start are answered here.
 

@@ -2,11 +2,11 @@
 
 #include "layer.hpp"
 #include "queues.hpp"
+#include "registry.hpp"
 
 #include <algorithm>
 #include <cstdint>
 #include <mutex>
-#include <unordered_map>
 #include <vector>
 
 namespace clferry::accelerator {
@@ -24,7 +24,6 @@ struct HostRange {
 /// Only what has at least `least_bytes` is recorded, so the ranges are few.
 struct State {
   std::mutex mutex;
-  std::unordered_map<cl_mem, MemoryFacts> objects;
   std::vector<HostRange> ranges;
 };
 
@@ -48,10 +47,31 @@ void remove_range(HostRange::Kind kind, cl_mem owner, const void* start) {
   if (found != ranges.end()) ranges.erase(found);
 }
 
-void CL_CALLBACK forget(cl_mem memory, void* /*unused*/) {
-  const std::lock_guard lock(state().mutex);
-  state().objects.erase(memory);
-  std::erase_if(state().ranges, [&](const HostRange& range) { return range.owner == memory; });
+/// An object that copies may be taken over on. The host ranges that it owns end with it.
+struct Object {
+  cl_mem handle;
+  MemoryFacts facts;
+
+  Object(cl_mem memory, const MemoryFacts& known) : handle(memory), facts(known) {}
+  Object(const Object&) = delete;
+  Object& operator=(const Object&) = delete;
+
+  ~Object() {
+    const std::lock_guard lock(state().mutex);
+    std::erase_if(state().ranges, [this](const HostRange& range) { return range.owner == handle; });
+  }
+};
+
+using Objects = Registry<cl_mem, Object>;
+
+cl_int CL_API_CALL retain(cl_mem memory) {
+  Objects::instance().retain(memory);
+  return next.clRetainMemObject(memory);
+}
+
+cl_int CL_API_CALL release(cl_mem memory) {
+  Objects::instance().release(memory);
+  return next.clReleaseMemObject(memory);
 }
 
 /// False for an image that is not left to the engine.
@@ -91,13 +111,11 @@ void record(cl_mem memory) {
     facts.sub_buffer_offset = query<std::size_t>(get, memory, CL_MEM_OFFSET);
   }
 
-  if (next.clSetMemObjectDestructorCallback(memory, forget, nullptr) != CL_SUCCESS) return;
   if ((facts.flags & CL_MEM_USE_HOST_PTR) != 0) {
     add_range({HostRange::Kind::backing, memory, query<void*>(get, memory, CL_MEM_HOST_PTR),
                facts.bytes});
   }
-  const std::lock_guard lock(state().mutex);
-  state().objects.insert_or_assign(memory, facts);
+  Objects::instance().add(memory, std::make_shared<Object>(memory, facts));
 }
 
 template <auto kEntry, class... Arguments>
@@ -175,9 +193,8 @@ cl_int CL_API_CALL enqueue_free_svm(cl_command_queue queue, cl_uint count, void*
 }  // namespace
 
 std::optional<MemoryFacts> facts_of(cl_mem memory) {
-  const std::lock_guard lock(state().mutex);
-  const auto found = state().objects.find(memory);
-  return found != state().objects.end() ? std::optional(found->second) : std::nullopt;
+  const std::shared_ptr<Object> object = Objects::instance().find(memory);
+  return object ? std::optional(object->facts) : std::nullopt;
 }
 
 bool driver_knows(const void* address) {
@@ -199,6 +216,8 @@ void intercept_memory(cl_icd_dispatch& table) {
             create_with_properties<&Table::clCreateBufferWithProperties>);
   intercept(table.clCreateImageWithProperties,
             create_with_properties<&Table::clCreateImageWithProperties>);
+  intercept(table.clRetainMemObject, retain);
+  intercept(table.clReleaseMemObject, release);
   intercept(table.clEnqueueMapBuffer, map_buffer);
   intercept(table.clEnqueueMapImage, map_image);
   intercept(table.clEnqueueUnmapMemObject, unmap);

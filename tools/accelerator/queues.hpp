@@ -27,7 +27,8 @@ struct Queue {
 
 void intercept_queues(cl_icd_dispatch& table);
 
-/// Null for the engines' queues, and for a handle that the layer never saw made.
+/// Null for the engines' queues, which they make as they start, and for a handle that the layer
+/// never saw made.
 [[nodiscard]] std::shared_ptr<Queue> find_queue(cl_command_queue handle);
 
 /// Held during each call that enqueues a command.

@@ -1,6 +1,5 @@
 #include "take_over.hpp"
 
-#include "events.hpp"
 #include "layer.hpp"
 #include "memory.hpp"
 #include "queues.hpp"
@@ -52,46 +51,31 @@ bool suits_queue(const MemoryFacts& facts, const Queue& queue) {
   return alignment != 0 && facts.sub_buffer_offset % alignment == 0;
 }
 
-/// Gives `tail` to the program, or releases it.
-void hand_over(cl_event tail, const Copy& copy, cl_command_type type, cl_event* done) {
-  if (done == nullptr) {
-    next.clReleaseEvent(tail);
-  } else {
-    disguise(tail, copy.head(), type);
-    *done = tail;
+Outcome run_blocking(Queue& queue, Copy& copy, const Call& call) {
+  {
+    // Waiting costs little here: the call would wait behind the other thread's command anyway.
+    const QueueClaim claim(queue, 100ms);
+    if (!claim) return {Verdict::queue_busy};
+    if (!copy.hold_place(queue.handle, call.count, call.after)) return {Verdict::unproven};
   }
-}
-
-Outcome run_blocking(Queue& queue, Copy& copy, cl_command_type type, const Call& call) {
-  cl_event tail = nullptr;
-  // Waiting costs little here: the call would wait behind the other thread's command anyway.
-  if (const QueueClaim claim(queue, 100ms); claim) {
-    tail = copy.hold_place(queue.handle, call.count, call.after);
-  } else {
-    return {Verdict::queue_busy};
-  }
-  if (tail == nullptr) return {Verdict::unproven};
-
   copy.start();
   const cl_int status = copy.finish();
-  next.clWaitForEvents(1, &tail);
-  hand_over(tail, copy, type, status == CL_SUCCESS ? call.done : nullptr);
+  copy.wait_for_tail();
+  if (status == CL_SUCCESS && call.done != nullptr) *call.done = copy.share_event();
   return {Verdict::taken_over, status};
 }
 
-Outcome run_non_blocking(Queue& queue, std::unique_ptr<Copy> copy, cl_command_type type,
-                         const Call& call) {
+Outcome run_non_blocking(Queue& queue, std::unique_ptr<Copy> copy, const Call& call) {
   // Held until delivery, so that the courier gets the copies in the queue's order.
   const QueueClaim claim(queue, 1ms);
   if (!claim) return {Verdict::queue_busy};
   queue.courier->reserve();
-  cl_event tail = copy->hold_place(queue.handle, call.count, call.after);
-  if (tail == nullptr) {
+  if (!copy->hold_place(queue.handle, call.count, call.after)) {
     queue.courier->deliver(nullptr);
     return {Verdict::unproven};
   }
   next.clFlush(queue.handle);
-  hand_over(tail, *copy, type, call.done);
+  if (call.done != nullptr) *call.done = copy->share_event();
   queue.courier->deliver(std::move(copy));
   return {Verdict::taken_over};
 }
@@ -109,8 +93,8 @@ Outcome try_take_over(Queue& queue, const Request& request, const MemoryFacts& f
   if (!offer.engine) return {offer.verdict};
 
   auto copy = std::make_unique<Copy>(std::move(offer.engine), request, *transfer);
-  return call.blocking != CL_FALSE ? run_blocking(queue, *copy, request.type, call)
-                                   : run_non_blocking(queue, std::move(copy), request.type, call);
+  return call.blocking != CL_FALSE ? run_blocking(queue, *copy, call)
+                                   : run_non_blocking(queue, std::move(copy), call);
 }
 
 /// Judges a copy on one of the program's queues, and enters it in the ledger.
