@@ -17,7 +17,7 @@ exits 0 python3 -c 'import sys, xml.dom.minidom as x; print(x.parse(sys.argv[1])
   "$work/timeline.svg"
 prints 'stream, [0-9.]+ ms'
 
-# AMD's flags, short and long, with a size that does not divide evenly.
+# AMD's flags, short and long, with sizes that are rounded.
 exits 0 "$overlap" -e -q -n -k 3 -x 70000 -w 2 -I 2 -I 3 -i 1 -s 0
 [ "$(cat "$work/out")" = 'Passed!' ] || fail 'more than the verdict was printed'
 exits 0 "$overlap" --verify --noOverlap --kernelLoops 0 --size 1 --wavefronts 1 --inMemFlag 4 \
@@ -39,3 +39,7 @@ complains 'holds at most'
 exits 1 "$overlap" -x 1K -i 1 -s 0 -k 1 --timeline "$work/missing/timeline.svg"
 prints 'Every result was right'
 complains 'cannot write .*timeline.svg: No such file'
+
+# On a CPU, the stream works in place on a plain std::vector.
+exits 0 "$overlap" -x 40M -i 1 -s 0 -k 1
+if grep -q '^Device .*(CPU)$' "$work/out"; then prints '^stream: .* zero-copy path'; fi

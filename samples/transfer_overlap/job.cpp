@@ -21,19 +21,26 @@ constexpr std::size_t kWavefront = 64;
 constexpr Word kFactor = 1664525;
 constexpr Word kAddend = 1013904223;
 constexpr std::string_view kSource = R"(
-  kernel void churn(global const VECTOR* in, global VECTOR* out, ulong words,
+  #define CHURN(T, index) { \
+    T value = ((global const T*)in)[index]; \
+    for (uint pass = 0; pass < passes; ++pass) value = value * factor + addend; \
+    ((global T*)out)[index] = value; \
+  }
+  kernel void churn(global const uint* in, global uint* out, ulong words,
                     uint factor, uint addend, uint passes) {
-    const size_t count = words / vec_step(VECTOR);
-    for (size_t index = get_global_id(0); index < count; index += get_global_size(0)) {
-      VECTOR value = in[index];
-      for (uint pass = 0; pass < passes; ++pass) value = value * factor + addend;
-      out[index] = value;
+    const size_t item = get_global_id(0), items = get_global_size(0);
+    const size_t vectors = words / vec_step(VECTOR), share = (vectors + items - 1) / items;
+    for (size_t turn = 0; turn < share; ++turn) {
+      const size_t index = IN_RUNS ? item * share + turn : turn * items + item;
+      if (index < vectors) CHURN(VECTOR, index)
     }
+    if (item < words % vec_step(VECTOR)) CHURN(uint, words - 1 - item)
   })";
 
-/// A GPU wants neighbouring work-items on neighbouring bytes, a CPU a cache line for each.
-std::string_view vector_option(const clferry::DeviceInfo& device) {
-  return device.kind == clferry::DeviceKind::cpu ? "-DVECTOR=uint16" : "-DVECTOR=uint4";
+/// A GPU wants neighbouring work-items on neighbouring bytes, a CPU a long run for each.
+std::string_view build_options(const clferry::DeviceInfo& device) {
+  return device.kind == clferry::DeviceKind::cpu ? "-DVECTOR=uint16 -DIN_RUNS=1"
+                                                 : "-DVECTOR=uint4 -DIN_RUNS=0";
 }
 
 template <class Work>
@@ -51,7 +58,7 @@ double best_seconds(const Work& work) {
 
 Job::Job(const clferry::Engine& engine, std::size_t bytes, unsigned wavefronts)
     : engine_(engine),
-      kernel_(engine.build(kSource, "churn", vector_option(engine.info()))),
+      kernel_(engine.build(kSource, "churn", build_options(engine.info()))),
       work_items_(kWavefront * wavefronts * engine.info().compute_units),
       input_(bytes / sizeof(Word)) {
   std::uint64_t state = 1;

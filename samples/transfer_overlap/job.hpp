@@ -16,11 +16,7 @@ using Word = std::uint32_t;
 /// What every method must do: take the input through the kernel, into host memory.
 class Job {
  public:
-  /// The kernel works on vectors of this many words.
-  static constexpr std::size_t kVectorWords = 16;
-
-  /// `bytes` is a multiple of a vector. The kernel runs `wavefronts` groups of 64 work-items on
-  /// each compute unit.
+  /// The kernel runs `wavefronts` groups of 64 work-items on each compute unit.
   Job(const clferry::Engine& engine, std::size_t bytes, unsigned wavefronts);
 
   /// Gives the input new values, so that nothing left over from a loop can pass for the next one's.

@@ -37,16 +37,8 @@ class PlainMethod : public Method {
   [[nodiscard]] const Job& job() const { return setting_.job; }
   [[nodiscard]] cl_event* record(Lane lane) const { return setting_.recorder.event_for(lane); }
 
-  /// The pipelines cut the job into about sixteen blocks.
-  [[nodiscard]] std::size_t block_words() const {
-    const std::size_t vectors = job().input().size() / Job::kVectorWords;
-    return (vectors + 15) / 16 * Job::kVectorWords;
-  }
-
-  template <class T>
-  [[nodiscard]] std::span<T> block_at(std::span<T> whole, std::size_t first) const {
-    return whole.subspan(first, std::min(block_words(), whole.size() - first));
-  }
+  /// The pipelines cut the job into sixteen blocks; its size is whole KiB.
+  [[nodiscard]] std::size_t block_words() const { return job().input().size() / 16; }
 
  private:
   Setting setting_;
@@ -94,14 +86,14 @@ class Mapped final : public PlainMethod {
     Side* other = &sides_.back();
     map(*next);
     for (std::size_t first = 0; first < output.size(); first += block_words()) {
-      const std::span block = block_at(job().input(), first);
+      const std::span block = job().input().subspan(first, block_words());
       exchange(*next, block);
       // Before the kernel: behind it in the queue, the map would wait for it.
       map(*other);
       job().enqueue(queue_.get(), next->in.get(), next->out.get(), block.size(), {},
                     record(Lane::kernel));
       submit(queue_.get());
-      next->results = block_at(output, first);
+      next->results = output.subspan(first, block_words());
       std::swap(next, other);
     }
     map(*other);
@@ -180,7 +172,7 @@ class Pinned final : public PlainMethod {
     for (Slot& slot : slots_) slot.computed = slot.read = nullptr;
     for (std::size_t first = 0; first < output.size(); first += block_words()) {
       Slot& slot = slots_.at(first / block_words() % slots_.size());
-      const std::span block = block_at(words_of(input_), first);
+      const std::span block = words_of(input_).subspan(first, block_words());
 
       // The slot's last kernel must be done with `in`, and its last download with `out`.
       cl_event* written = record(Lane::upload);
@@ -237,8 +229,7 @@ class Stream final : public Method {
 
   std::span<const Word> run(std::span<Word> output) override {
     const clferry::Event done = engine_.stream(
-        {.inputs = {job_.input()}, .outputs = {output}, .granularity = Job::kVectorWords},
-        [&](const clferry::Chunk& chunk) {
+        {.inputs = {job_.input()}, .outputs = {output}}, [&](const clferry::Chunk& chunk) {
           job_.enqueue(chunk.queue, chunk.inputs[0], chunk.outputs[0], chunk.count);
           return CL_SUCCESS;
         });
