@@ -75,3 +75,7 @@ target_compile_definitions(clferry INTERFACE CL_TARGET_OPENCL_VERSION=120)
 
 install(TARGETS clferry EXPORT clferry-targets)
 install(DIRECTORY include/clferry TYPE INCLUDE)
+
+if(CLFERRY_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -3,6 +3,7 @@
 #include <clferry/aligned_allocator.hpp>
 #include <clferry/size.hpp>
 
+#include "base/system.hpp"
 #include "work/command.hpp"
 
 #include <boost/align/aligned_alloc.hpp>
@@ -15,8 +16,12 @@ constexpr cl_bitfield kLocationHostNv = 1;  // CL_MEM_LOCATION_HOST_NV
 }  // namespace
 
 Pages allocate_pages(std::size_t bytes) {
-  Pages pages(
-      static_cast<std::byte*>(boost::alignment::aligned_alloc(kZeroCopyAlignmentBytes, bytes)));
+  Pages pages;
+  // With overcommit, an impossible size could succeed here and kill the process later.
+  if (bytes <= system::usable_memory_bytes()) {
+    pages.reset(
+        static_cast<std::byte*>(boost::alignment::aligned_alloc(kZeroCopyAlignmentBytes, bytes)));
+  }
   if (!pages) {
     throw Error(ErrorCode::out_of_memory,
                 fmt::format("the host cannot spare {}", format_size(bytes)));

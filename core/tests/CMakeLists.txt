@@ -1,0 +1,16 @@
+# The pure functions need no device, and are not exported: this program links the objects.
+clferry_add_test_program(
+  core_pure_tests
+  SOURCES pure/copy_plan_test.cpp pure/devices_test.cpp pure/memory_copy_test.cpp
+          pure/settings_test.cpp pure/stream_plan_test.cpp
+  LIBRARIES clferry_objects)
+clferry_add_test(core.pure COMMAND core_pure_tests)
+
+clferry_add_test_program(
+  core_engine_tests
+  SOURCES engine/copy_test.cpp engine/event_test.cpp engine/memory_test.cpp engine/open_test.cpp
+          engine/pinned_test.cpp engine/stream_callbacks_test.cpp engine/stream_test.cpp
+  LIBRARIES clferry nlohmann_json::nlohmann_json)
+clferry_add_device_test(core.engine COMMAND core_engine_tests LABELS threads)
+clferry_add_device_test(core.engine.one-queue COMMAND core_engine_tests
+                        ENVIRONMENT CLFERRY_QUEUES=1 ONLY discrete)

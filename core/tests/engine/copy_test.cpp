@@ -1,0 +1,119 @@
+#include "fixture.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+
+namespace clferry::test {
+namespace {
+
+using Copies = EngineTest;
+
+template <class Range>
+concept Uploadable = requires(Engine engine, Buffer buffer, Range&& range) {
+  engine.upload(buffer, std::forward<Range>(range));
+};
+template <class Range>
+concept Downloadable = requires(Engine engine, Buffer buffer, Range&& range) {
+  engine.download(std::forward<Range>(range), buffer);
+};
+static_assert(Uploadable<const Words&> && Uploadable<std::span<const float>> &&
+              Uploadable<int (&)[4]>);
+static_assert(!Uploadable<Words> && !Uploadable<const Words> &&
+              !Uploadable<std::vector<std::string>&>);
+static_assert(Downloadable<Words&> && !Downloadable<const Words&> && !Downloadable<Words>);
+static_assert(!std::is_constructible_v<StreamInput, Words> &&
+              !std::is_constructible_v<StreamOutput, const Words&>);
+
+TEST_F(Copies, MoveExactlyTheirBytesAtOddSizesAndOffsets) {
+  for (const std::size_t bytes :
+       {std::size_t{1}, 4 * kKiB + 1, 256 * kKiB, 256 * kKiB + 1, kMiB - 1, 9 * kMiB + 13}) {
+    Bytes expected(bytes + 20, 0xAA);
+    const Buffer buffer = filled(expected);
+    const auto source = pattern<Bytes>(bytes + 3);
+    engine.upload(buffer.slice(7, bytes + 5), std::span(source).subspan(3)).wait();
+    std::memcpy(&expected[7], &source[3], bytes);
+    ASSERT_TRUE(contents<Bytes>(buffer) == expected) << bytes;
+
+    Bytes back(bytes + 20, 0xAA);
+    engine.download(std::span(back).subspan(7), buffer.slice(2, bytes + 9).slice(5, bytes)).wait();
+    ASSERT_TRUE(back == expected) << bytes;
+  }
+}
+
+TEST_F(Copies, SayWhichPathTheyTookAndCountIt) {
+  const Words large = pattern(kMiB);
+  const Buffer buffer = engine.allocate(4 * kMiB);
+  const Event small = engine.upload(buffer, std::span(large).first(16));
+  const Event sent = engine.upload(buffer, large, {small});
+  sent.wait();
+  EXPECT_EQ(small.route().path, Path::driver);
+  EXPECT_EQ(sent.route().path, stages() ? Path::staged : Path::driver);
+  EXPECT_NE(sent.route().reason, "");
+  const Statistics::Bytes bytes = engine.statistics().bytes;
+  EXPECT_EQ(bytes.staged, stages() ? 4 * kMiB : 0);
+  EXPECT_EQ(bytes.staged + bytes.driver, 4 * kMiB + 64);
+}
+
+TEST_F(Copies, WorkWithinTheDeviceAndWithinOneBuffer) {
+  Words words = pattern(1000);
+  const Buffer first = filled(words);
+  const Buffer second = engine.allocate(4000);
+  const Event copied = engine.copy(second, first);
+  engine.copy(second.slice(0, 400), second.slice(400, 400), {copied}).wait();
+  std::copy_n(&words[100], 100, words.begin());
+  EXPECT_EQ(contents(second), words);
+  EXPECT_EQ(engine.statistics().bytes.on_device, 4400U);
+}
+
+TEST_F(Copies, FillPagesThatWereNeverTouched) {
+  const Words words = pattern(3 * kMiB);
+  const std::size_t bytes = words.size() * 4;
+  void* const pages =
+      mmap(nullptr, bytes + 200, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  ASSERT_NE(pages, MAP_FAILED);
+  const std::span fresh(static_cast<std::uint8_t*>(pages), bytes + 200);
+  fresh[99] = 7;
+  engine.download(fresh.subspan(100), filled(words)).wait();
+  EXPECT_EQ(std::memcmp(&fresh[100], words.data(), bytes), 0);
+  EXPECT_EQ(fresh[99], 7);
+  EXPECT_EQ(fresh[100 + bytes], 0);
+  munmap(pages, bytes + 200);
+}
+
+TEST_F(Copies, OfNothingSucceedButKeepTheirPlaceInTheOrder) {
+  Words none;
+  const Buffer empty = engine.allocate(0);
+  engine.upload(empty, none).wait();
+  engine.download(none, empty).wait();
+  engine.copy(engine.allocate(4), Buffer()).wait();
+  Gate gate(engine);
+  const Event held = engine.upload(empty, none, {gate.event()});
+  EXPECT_FALSE(held.wait_for(std::chrono::milliseconds(5)));
+  gate.open();
+  held.wait();
+  EXPECT_EQ(held.route().path, Path::none);
+}
+
+TEST_F(Copies, ThatAreWrongThrowBeforeAnyByteChanges) {
+  const Words before = pattern(10);
+  const Buffer buffer = filled(before);
+  Words longer = pattern(11, 2);
+  Words shorter(9, 5);
+  EXPECT_TRUE(rejects("44 bytes but the destination has 40",
+                      [&] { return engine.upload(buffer, longer); }));
+  EXPECT_TRUE(rejects("40 bytes but the destination has 36",
+                      [&] { return engine.download(shorter, buffer); }));
+  EXPECT_TRUE(rejects("the destination has 0", [&] { return engine.upload(Buffer(), shorter); }));
+  EXPECT_TRUE(
+      rejects("overlap", [&] { return engine.copy(buffer.slice(4, 20), buffer.slice(0, 20)); }));
+  EXPECT_TRUE(rejects("do not fit", [&] { return buffer.slice(8, SIZE_MAX - 4); }));
+  EXPECT_TRUE(
+      rejects("null cl_event", [&] { return engine.upload(buffer, shorter, {cl_event{}}); }));
+  EXPECT_TRUE(rejects("another context", [&] { return Engine::open().upload(buffer, shorter); }));
+  EXPECT_EQ(contents(buffer), before);
+  EXPECT_EQ(shorter, Words(9, 5));
+}
+
+}  // namespace
+}  // namespace clferry::test

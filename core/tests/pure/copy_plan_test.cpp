@@ -1,0 +1,36 @@
+#include "plan/copy_plan.hpp"
+#include "../expectations.hpp"
+
+namespace clferry::test {
+namespace {
+
+using detail::choose_route;
+
+TEST(CopyRoute, FollowsTheKindOfMemoryAndTheSize) {
+  EXPECT_EQ(choose_route({.bytes = 0}).path, Path::none);
+  EXPECT_EQ(choose_route({.bytes = 4 * kKiB}).path, Path::driver);
+  EXPECT_EQ(choose_route({.bytes = 64 * kMiB}).path, Path::staged);
+  EXPECT_EQ(choose_route({.bytes = 64 * kMiB, .host_is_pinned = true}).path, Path::pinned);
+  EXPECT_EQ(choose_route({.bytes = 64 * kMiB, .memory_is_shared = true}).path, Path::driver);
+  EXPECT_EQ(choose_route({.direction = detail::Direction::on_device, .bytes = 1}).path,
+            Path::on_device);
+}
+
+TEST(StagedPieces, GrowAwayFromTheRampAndShrinkUnderATightCap) {
+  using detail::staged_piece_bytes;
+  EXPECT_LT(staged_piece_bytes(0, SIZE_MAX), staged_piece_bytes(1024 * kMiB, SIZE_MAX));
+  EXPECT_EQ(staged_piece_bytes(1024 * kMiB, kMiB), 256 * kKiB);
+}
+
+TEST(SizeClasses, AreWholePagesAndWasteAnEighthAtMost) {
+  for (std::size_t bytes = 1; bytes < 64UL * 1024 * kMiB; bytes += bytes / 3 + 1) {
+    const std::size_t capacity = detail::size_class(bytes);
+    ASSERT_GE(capacity, bytes);
+    ASSERT_EQ(capacity % 4096, 0U);
+    ASSERT_LE(capacity - bytes, std::max<std::size_t>(bytes / 8, 4095));
+    ASSERT_EQ(detail::size_class(capacity), capacity);
+  }
+}
+
+}  // namespace
+}  // namespace clferry::test

@@ -1,0 +1,30 @@
+#include "copy/memory_copy.hpp"
+#include "../expectations.hpp"
+
+#include <algorithm>
+#include <random>
+
+namespace clferry::test {
+namespace {
+
+TEST(StreamingCopies, MoveExactlyTheirBytesAtEveryAlignment) {
+  std::vector<std::byte> source(70000);
+  std::generate(source.begin(), source.end(), [random = std::minstd_rand()]() mutable {
+    return static_cast<std::byte>(random() >> 8);
+  });
+  for (const auto& variant : detail::streaming_copies()) {
+    for (const std::size_t bytes : {0, 1, 63, 64, 65, 127, 4096, 16383, 16384, 16449, 69000}) {
+      for (std::size_t offset = 0; offset < 70; offset += 3) {
+        std::vector<std::byte> actual(source.size(), std::byte{0xEE});
+        std::vector<std::byte> expected = actual;
+        std::copy_n(source.data() + offset / 2, bytes, expected.data() + offset);
+        variant.copy(actual.data() + offset, source.data() + offset / 2, bytes);
+        detail::publish_stores();
+        ASSERT_TRUE(actual == expected) << variant.name << ", " << bytes << " bytes at " << offset;
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace clferry::test

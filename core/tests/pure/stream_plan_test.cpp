@@ -1,0 +1,81 @@
+#include "plan/stream_plan.hpp"
+#include "../expectations.hpp"
+
+namespace clferry::test {
+namespace {
+
+using detail::plan_stream;
+using detail::PortShape;
+using detail::StreamLimits;
+using detail::StreamPlan;
+
+constexpr std::size_t kGiB = 1024 * kMiB;
+constexpr std::uintptr_t kFar = 1024 * kGiB;
+const StreamLimits kDiscrete{8 * kGiB, 2 * kGiB, 8 * kGiB, std::nullopt};
+const StreamLimits kApu{8 * kGiB, 2 * kGiB, 8 * kGiB, detail::InPlaceRule{4096, 64}};
+
+PortShape input_at(std::uintptr_t address, std::size_t count, std::size_t element = 4) {
+  return {false, false, element, address, count * element};
+}
+
+PortShape output_at(std::uintptr_t address, std::size_t count, std::size_t element = 4) {
+  return {true, false, element, address, count * element};
+}
+
+TEST(StreamPlans, UseTheSameMemoryHoweverLongTheData) {
+  const auto memory = [](std::size_t count) {
+    const StreamPlan plan =
+        plan_stream({{input_at(4096, count), output_at(kFar, count)}}, kDiscrete);
+    return plan.slots * plan.chunk * 8;
+  };
+  EXPECT_EQ(memory(kGiB), memory(100 * kGiB));
+  EXPECT_LE(memory(kGiB), 256 * kMiB);
+}
+
+TEST(StreamPlans, FitASmallDevice) {
+  const StreamPlan plan = plan_stream({{input_at(4096, kGiB), output_at(kFar, kGiB)}},
+                                      {16 * kMiB, 4 * kMiB, kGiB, std::nullopt});
+  EXPECT_LE(plan.slots * plan.chunk * 8, 4 * kMiB);
+  EXPECT_GE(plan.slots, 3U);
+}
+
+TEST(StreamPlans, CutAHeadThatAlignsVectorsAndATailThatSuitsTheDevice) {
+  const StreamPlan plan =
+      plan_stream({{input_at(4096 + 16, 1000003), output_at(kFar + 16, 1000003)}}, kApu);
+  EXPECT_EQ(plan.count_at(0), 1020U);
+  EXPECT_EQ(plan.count_at(1020), 975U * 1024);
+  EXPECT_EQ(plan.count_at(1020 + 975 * 1024), 583U);
+}
+
+TEST(StreamPlans, AlignTheWiderRangeWhenAlignmentsDisagree) {
+  EXPECT_EQ(plan_stream({{input_at(4096 + 16, kMiB, 1), output_at(kFar + 16, kMiB, 4)}}, kApu).head,
+            1020U);
+}
+
+TEST(StreamPlans, KeepTheGranularityBeforeAlignment) {
+  const StreamPlan plan =
+      plan_stream({.ports = {input_at(4096 + 16, 100 * kMiB)}, .granularity = 768}, kApu);
+  EXPECT_EQ(plan.head, 0U);
+  EXPECT_EQ(plan.chunk % 768, 0U);
+}
+
+TEST(StreamPlans, NameWhatIsWrong) {
+  const auto refusal = [](const std::string& text, const detail::StreamShape& shape) {
+    return rejects(text, [&] { return plan_stream(shape, kDiscrete); });
+  };
+  EXPECT_TRUE(refusal("input 0 has 10 elements but output 0 has 9",
+                      {{input_at(4096, 10), output_at(kFar, 9)}}));
+  EXPECT_TRUE(refusal("output 0 overlaps input 0", {{input_at(4096, 10), output_at(4100, 10)}}));
+  EXPECT_TRUE(refusal("output 1 overlaps output 0", {{output_at(4096, 10), output_at(4096, 10)}}));
+  EXPECT_TRUE(refusal("no whole number", {{{false, false, 3, 4096, 10}}}));
+  EXPECT_TRUE(refusal("a range or a producer", {}));
+  EXPECT_TRUE(refusal("granularity is 0", {.ports = {input_at(4096, 10)}, .granularity = 0}));
+  EXPECT_TRUE(refusal("below the granularity",
+                      {.ports = {input_at(4096, 10)}, .granularity = 8, .max_chunk_elements = 4}));
+  EXPECT_TRUE(refusal("overflows", {.ports = {{false, true, 4}}, .halo = SIZE_MAX}));
+  EXPECT_TRUE(throws(ErrorCode::out_of_memory, "limit of 2 GiB",
+                     [] { return plan_stream({{input_at(4096, 2, 3 * kGiB)}}, kDiscrete); }));
+}
+
+}  // namespace
+}  // namespace clferry::test
