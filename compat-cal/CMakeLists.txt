@@ -15,7 +15,74 @@ foreach(folder CAL cal)
        SYMBOLIC)
   install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/${folder})
 endforeach()
-install(TARGETS clferry_cal_headers EXPORT clferry-targets)
+
+# What both libraries are made with.
+add_library(clferry_cal_common STATIC common/entry_point.cpp common/image.cpp)
+target_include_directories(clferry_cal_common PUBLIC common)
+target_link_libraries(clferry_cal_common PUBLIC clferry_cal_headers fmt::fmt Boost::headers)
+
+add_library(clferry_cal_images SHARED common/image_registry.cpp)
+set_target_properties(clferry_cal_images PROPERTIES OUTPUT_NAME clferry-cal-images EXPORT_NAME
+                      cal_images VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+add_library(aticalcl SHARED compiler/calcl.cpp)
+
+add_library(
+  aticalrt SHARED
+  runtime/api/contexts.cpp
+  runtime/api/copies.cpp
+  runtime/api/counters.cpp
+  runtime/api/devices.cpp
+  runtime/api/extensions.cpp
+  runtime/api/interop.cpp
+  runtime/api/launches.cpp
+  runtime/api/library.cpp
+  runtime/api/modules.cpp
+  runtime/api/resources.cpp
+  runtime/budget.cpp
+  runtime/counter.cpp
+  runtime/device.cpp
+  runtime/device_list.cpp
+  runtime/hazards.cpp
+  runtime/il_function.cpp
+  runtime/launch.cpp
+  runtime/layout.cpp
+  runtime/mirrors.cpp
+  runtime/module.cpp
+  runtime/opencl_function.cpp
+  runtime/resource.cpp
+  runtime/runtime.cpp
+  runtime/sampler_state.cpp
+  runtime/step.cpp
+  runtime/timeline.cpp
+  runtime/transfer.cpp)
+target_include_directories(aticalrt PRIVATE runtime)
+target_link_libraries(aticalrt PRIVATE clferry::clferry Threads::Threads)
+# The files are small and their headers are not.
+set_target_properties(aticalrt PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+
+# Like AMD's, the two have no version in their names and export only CAL's functions. Their state
+# lasts as long as the process, so dlclose must not unload them.
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/common/exports.map)
+foreach(library aticalrt aticalcl)
+  target_link_libraries(${library} PUBLIC clferry_cal_headers PRIVATE clferry_cal_common
+                                                                      clferry_cal_images clferry_il)
+  target_link_options(${library} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
+  set_target_properties(${library} PROPERTIES LINK_DEPENDS ${exports})
+endforeach()
+
+add_library(clferry_cal INTERFACE)
+add_library(clferry::cal ALIAS clferry_cal)
+set_target_properties(clferry_cal PROPERTIES EXPORT_NAME cal)
+target_link_libraries(clferry_cal INTERFACE aticalrt aticalcl)
+install(TARGETS clferry_cal clferry_cal_headers clferry_cal_images aticalrt aticalcl
+        EXPORT clferry-targets)
+
+file(RELATIVE_PATH CLFERRY_LIB_TO_INCLUDE ${CMAKE_INSTALL_FULL_LIBDIR}
+     ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(clferry-cal.pc.in clferry-cal.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/clferry-cal.pc
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 if(CLFERRY_BUILD_TESTS)
   add_subdirectory(tests)

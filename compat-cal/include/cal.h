@@ -1,7 +1,7 @@
 /* The CAL runtime interface, as clferry's libaticalrt.so provides it. Valid C89 and C++98.
  *
- * Every function may be called from any thread. One that fails writes zero to its outputs and
- * leaves a sentence for calGetErrorString. Outside calInit ... calShutdown the answer is
+ * Every function may be called from any thread. One that fails writes zero to its output handles
+ * and leaves a sentence for calGetErrorString. Outside calInit ... calShutdown the answer is
  * CAL_RESULT_NOT_INITIALIZED; a null pointer or unknown enumerator is CAL_RESULT_INVALID_PARAMETER,
  * and a stale, foreign or invented handle is CAL_RESULT_BAD_HANDLE unless a function says
  * otherwise.

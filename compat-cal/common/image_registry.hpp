@@ -1,0 +1,27 @@
+#pragma once
+
+// The live objects and images of the process. This is a shared library of its own, because either
+// CAL library must know the other's images, even when each was loaded privately with dlopen.
+
+#include "image.hpp"
+
+#include <cstdint>
+#include <memory>
+
+#pragma GCC visibility push(default)
+
+namespace clferry::cal::registry {
+
+enum class Kind { object, image };
+
+/// Gives a number that is never zero and never given again.
+[[nodiscard]] std::uintptr_t add(Kind kind, Image image);
+
+/// Null unless the number is live and of this kind.
+[[nodiscard]] std::shared_ptr<const Image> find(Kind kind, std::uintptr_t number);
+
+void remove(std::uintptr_t number);
+
+}  // namespace clferry::cal::registry
+
+#pragma GCC visibility pop

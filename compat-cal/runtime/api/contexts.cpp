@@ -1,0 +1,86 @@
+// Contexts, their CALmems and their events.
+
+#include "extension_procs.hpp"
+#include "runtime.hpp"
+
+#include <exception>
+#include <span>
+#include <thread>
+
+using namespace clferry;
+using namespace clferry::cal;
+
+namespace {
+
+/// Programs spin on calCtxIsEventDone. Past this many answers of "pending" in a row, each one also
+/// offers the core and the lock to the threads that do the work.
+constexpr unsigned kPollsBeforeYielding = 64;
+
+}  // namespace
+
+CALresult calCtxCreate(CALcontext* ctx, CALdevice dev) {
+  clear(ctx);
+  return entry(__func__, [&](Call& call) {
+    require_pointer(ctx, "ctx");
+    const CALcontext handle = call->contexts.unused_handle();
+    *ctx = call->contexts.add(handle, std::make_shared<Context>(handle, call->devices.at(dev)));
+  });
+}
+
+CALresult calCtxDestroy(CALcontext ctx) {
+  return entry(__func__, [&](Call& call) { call.destroy_context(ctx); });
+}
+
+CALresult calCtxGetMem(CALmem* mem, CALcontext ctx, CALresource res) {
+  clear(mem);
+  return entry(__func__, [&](Call& call) {
+    require_pointer(mem, "mem");
+    Context& context = *call->contexts.at(ctx);
+    const std::shared_ptr<Resource>& resource = call->resources.at(res);
+    *mem = context.mems.add(resource);
+    ++resource->mem_count;
+  });
+}
+
+CALresult calCtxReleaseMem(CALcontext ctx, CALmem mem) {
+  return entry(__func__, [&](Call& call) {
+    Context& context = *call->contexts.at(ctx);
+    context.mems.at(mem)->check_not_lent();
+    context.release_mem(mem);
+  });
+}
+
+CALresult calCtxIsEventDone(CALcontext ctx, CALevent event) {
+  const CALresult result = entry(__func__, [&](Call& call) {
+    return call->contexts.at(ctx)->timeline.poll(event) ? CAL_RESULT_PENDING : CAL_RESULT_OK;
+  });
+  thread_local unsigned polls_in_a_row = 0;
+  if (result == CAL_RESULT_OK) {
+    polls_in_a_row = 0;
+  } else if (++polls_in_a_row > kPollsBeforeYielding) {
+    std::this_thread::yield();
+  }
+  return result;
+}
+
+CALresult calCtxFlush(CALcontext ctx) {
+  return entry(__func__, [&](Call& call) { call->contexts.at(ctx); });
+}
+
+CALresult cal::calCtxWaitForEvents(CALcontext ctx, CALevent* events, CALuint count,
+                                   CALuint /*flags*/) {
+  return entry(__func__, [&](Call& call) {
+    call->contexts.at(ctx);
+    if (count > 0) require_pointer(events, "events");
+    // After one has failed the others may still use the caller's memory, so all are waited for.
+    std::exception_ptr first_error;
+    for (const CALevent event : std::span(events, count)) {
+      try {
+        while (const StepPtr step = call->contexts.at(ctx)->timeline.poll(event)) call.wait({step});
+      } catch (const Refusal&) {
+        if (!first_error) first_error = std::current_exception();
+      }
+    }
+    if (first_error) std::rethrow_exception(first_error);
+  });
+}

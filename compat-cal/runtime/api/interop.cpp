@@ -1,0 +1,95 @@
+// CAL_EXT_OPENCL: lending resources to the program's own OpenCL code.
+
+#include "extension_procs.hpp"
+#include "runtime.hpp"
+#include "transfer.hpp"
+
+namespace clferry::cal {
+namespace {
+
+Mirror& mirror_for_loan(const Context& context, Resource& resource) {
+  return resource.mirrors().working_copy(context.device, resource.layout().bytes());
+}
+
+/// A step that ends when all that is on the program's queue now has.
+Event after_queue(const Engine& engine, cl_command_queue queue) {
+  cl_event marker = nullptr;
+  check_call(clEnqueueMarkerWithWaitList(queue, 0, nullptr, &marker),
+             "clEnqueueMarkerWithWaitList");
+  const OwnedEvent owned(marker);
+  return engine.enqueue([](cl_command_queue, cl_event*) { return CL_SUCCESS; }, {marker});
+}
+
+}  // namespace
+
+CALresult calCtxGetOpenCL(cl_context* context, cl_device_id* device, cl_command_queue* queue,
+                          CALcontext ctx) {
+  clear(context, device, queue);
+  return entry(__func__, [&](Call& call) {
+    const std::shared_ptr<Device> open = call->contexts.at(ctx)->device;
+    if (queue != nullptr) *queue = call.unlocked([&] { return open->kernel_queue(); });
+    if (context != nullptr) *context = open->engine().context();
+    if (device != nullptr) *device = open->engine().device();
+  });
+}
+
+CALresult calCtxLendMem(cl_mem* buffer, CALuint* pitch, CALcontext ctx, CALmem mem) {
+  clear(buffer, pitch);
+  return entry(__func__, [&](Call& call) {
+    require_pointer(buffer, "buffer");
+    const std::shared_ptr<Context> context = call->contexts.at(ctx);
+    const std::shared_ptr<Resource> resource = context->mems.at(mem);
+    context->check_reachable(*resource);
+    resource->check_not_lent();
+
+    Command upload("loan");
+    Buffer lent = resource->buffer();
+    std::vector<StepPtr> pending;
+    if (resource->on_host()) {
+      Mirror& mirror = mirror_for_loan(*context, *resource);
+      upload_to_mirror(upload, mirror, *resource, Region::whole(resource->layout()));
+      lent = mirror.buffer;
+    }
+    resource->collect_pending(pending);
+    resource->lent_as = mem;
+    try {
+      call.wait(pending);
+      call->contexts.at(ctx)->mems.at(mem);  // Another thread may have destroyed the context.
+      resource->check_contents();
+      for (const StepPtr& step : upload.steps) step->event().wait();
+    } catch (...) {
+      resource->lent_as = 0;
+      throw;
+    }
+    *buffer = lent.native();
+    if (pitch != nullptr) *pitch = resource->layout().pitch;
+  });
+}
+
+CALresult calCtxReturnMem(CALevent* event, CALcontext ctx, CALmem mem) {
+  clear(event);
+  return entry(__func__, [&](Call& call) {
+    require_pointer(event, "event");
+    const std::shared_ptr<Device> device = call->contexts.at(ctx)->device;
+    cl_command_queue queue = call.unlocked([&] { return device->kernel_queue(); });
+    const std::shared_ptr<Context> context = call.context_for_command(ctx);
+    Resource& resource = *context->mems.at(mem);
+    if (resource.lent_as != mem)
+      refuse(CAL_RESULT_ERROR, "mem {} is not lent; each calCtxReturnMem ends one calCtxLendMem",
+             mem);
+
+    Command command("OpenCL work");
+    const StepPtr finished = command.add(after_queue(device->engine(), queue));
+    if (resource.on_host()) {
+      Mirror& mirror = mirror_for_loan(*context, resource);
+      mirror.hazards.record(Access::write, finished);
+      download_from_mirror(command, resource, mirror, Region::whole(resource.layout()));
+    } else {
+      resource.record(Access::write, finished);
+    }
+    resource.lent_as = 0;
+    *event = context->timeline.add(std::move(command));
+  });
+}
+
+}  // namespace clferry::cal

@@ -1,0 +1,156 @@
+// Making, freeing and mapping resources.
+
+#include "extension_procs.hpp"
+#include "runtime.hpp"
+
+#include <span>
+
+using namespace clferry;
+using namespace clferry::cal;
+
+namespace {
+
+/// Runs `make(device)` outside the lock, and gives the result a handle.
+template <class Make>
+CALresource add_resource(Call& call, std::span<const CALdevice> owners, const Make& make) {
+  for (const CALdevice owner : owners) call->devices.at(owner);
+  const std::shared_ptr<Device> device = call->devices.at(owners.front());
+  const std::shared_ptr<Resource> resource = call.unlocked([&] { return make(device); });
+  call.drop_later(resource);
+  for (const CALdevice owner : owners) call->devices.at(owner);
+  resource->owners.assign(owners.begin(), owners.end());
+  return call->resources.add(resource);
+}
+
+CALresult allocate_local(const char* function, CALresource* res, CALdevice dev,
+                         const Shape& shape) {
+  clear(res);
+  return entry(function, [&](Call& call) {
+    require_pointer(res, "res");
+    *res = add_resource(call, {&dev, 1}, [&](const std::shared_ptr<Device>& device) {
+      return std::make_shared<Resource>(device, allocated_layout(shape));
+    });
+  });
+}
+
+CALresult allocate_remote(const char* function, CALresource* res, const CALdevice* dev,
+                          CALuint count, const Shape& shape) {
+  clear(res);
+  return entry(function, [&](Call& call) {
+    require_pointer(res, "res");
+    require_pointer(dev, "dev");
+    if (count == 0)
+      refuse(CAL_RESULT_INVALID_PARAMETER, "deviceCount is 0; pass at least one device");
+    const std::shared_ptr<Budget> budget = call->remote_memory;
+    *res = add_resource(call, {dev, count}, [&](const std::shared_ptr<Device>& device) {
+      return std::make_shared<Resource>(device, allocated_layout(shape), budget);
+    });
+  });
+}
+
+CALresult create_over(const char* function, CALresource* res, CALdevice dev, void* memory,
+                      CALuint size_bytes, const Shape& shape) {
+  clear(res);
+  return entry(function, [&](Call& call) {
+    require_pointer(res, "res");
+    const std::shared_ptr<Budget> budget = call->created_memory;
+    *res = add_resource(call, {&dev, 1}, [&](const std::shared_ptr<Device>& device) {
+      return std::make_shared<Resource>(device, created_layout(shape, memory, size_bytes), budget,
+                                        memory);
+    });
+    const std::shared_ptr<Resource>& created = call->resources.at(*res);
+    for (const auto& [handle, other] : call->resources.all()) {
+      if (other == created || !other->overlaps(*created)) continue;
+      other->add_alias(created);
+      created->add_alias(other);
+    }
+  });
+}
+
+std::shared_ptr<Resource> resource_to_map(const Call& call, CALresource res) {
+  std::shared_ptr<Resource> resource = call->resources.at(res);
+  if (resource->is_mapped()) {
+    refuse(CAL_RESULT_ERROR,
+           "resource {} is mapped already, and maps do not nest; call calResUnmap first", res);
+  }
+  resource->check_not_lent();
+  return resource;
+}
+
+}  // namespace
+
+CALresult calResAllocLocal2D(CALresource* res, CALdevice dev, CALuint width, CALuint height,
+                             CALformat format, CALuint flags) {
+  return allocate_local(__func__, res, dev, {width, height, number_in(format), flags});
+}
+
+CALresult calResAllocLocal1D(CALresource* res, CALdevice dev, CALuint width, CALformat format,
+                             CALuint flags) {
+  return allocate_local(__func__, res, dev, {width, {}, number_in(format), flags});
+}
+
+CALresult calResAllocRemote2D(CALresource* res, CALdevice* dev, CALuint deviceCount, CALuint width,
+                              CALuint height, CALformat format, CALuint flags) {
+  return allocate_remote(__func__, res, dev, deviceCount,
+                         {width, height, number_in(format), flags});
+}
+
+CALresult calResAllocRemote1D(CALresource* res, CALdevice* dev, CALuint deviceCount, CALuint width,
+                              CALformat format, CALuint flags) {
+  return allocate_remote(__func__, res, dev, deviceCount, {width, {}, number_in(format), flags});
+}
+
+CALresult cal::calResCreate2D(CALresource* res, CALdevice dev, CALvoid* mem, CALuint width,
+                              CALuint height, CALformat format, CALuint size, CALuint flags) {
+  return create_over(__func__, res, dev, mem, size, {width, height, number_in(format), flags});
+}
+
+CALresult cal::calResCreate1D(CALresource* res, CALdevice dev, CALvoid* mem, CALuint width,
+                              CALformat format, CALuint size, CALuint flags) {
+  return create_over(__func__, res, dev, mem, size, {width, {}, number_in(format), flags});
+}
+
+CALresult calResFree(CALresource res) {
+  return entry(__func__, [&](Call& call) {
+    if (const std::size_t mems = call->resources.at(res)->mem_count; mems > 0) {
+      refuse(CAL_RESULT_BUSY,
+             "resource {} is in use: contexts hold {} CALmem for it; call calCtxReleaseMem first",
+             res, mems);
+    }
+    call.drop_later(call->resources.remove(res));
+  });
+}
+
+CALresult calResMap(CALvoid** pPtr, CALuint* pitch, CALresource res, CALuint /*flags*/) {
+  clear(pPtr, pitch);
+  return entry(__func__, [&](Call& call) {
+    require_pointer(pPtr, "pPtr");
+    require_pointer(pitch, "pitch");
+    const std::shared_ptr<Resource> resource = resource_to_map(call, res);
+    if (resource->host().empty()) {
+      PinnedMemory shadow = call.unlocked(
+          [&] { return resource->device()->engine().allocate_pinned(resource->layout().bytes()); });
+      if (resource_to_map(call, res)->host().empty()) resource->set_shadow(std::move(shadow));
+    }
+
+    resource->begin_map();
+    std::vector<StepPtr> pending;
+    resource->collect_pending(pending);
+    call.wait(pending);
+    call->resources.at(res);  // Another thread may have freed it.
+    resource->finish_map();
+    *pPtr = resource->host().data();
+    *pitch = resource->layout().pitch;
+  });
+}
+
+CALresult calResUnmap(CALresource res) {
+  return entry(__func__, [&](Call& call) {
+    Resource& resource = *call->resources.at(res);
+    if (!resource.is_mapped())
+      refuse(CAL_RESULT_ERROR, "resource {} is not mapped; each calResUnmap ends one calResMap",
+             res);
+    resource.check_not_lent();
+    resource.unmap();
+  });
+}

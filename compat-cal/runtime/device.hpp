@@ -1,0 +1,65 @@
+#pragma once
+
+#include "budget.hpp"
+#include "device_list.hpp"
+#include "exports.hpp"
+#include "function.hpp"
+#include "opencl_calls.hpp"
+
+#include <clferry/engine.hpp>
+
+#include <list>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+namespace clferry::cal {
+
+struct Object;
+
+/// The threads that IL may count on to run in lock step.
+inline constexpr CALuint kWavefrontThreads = 64;
+
+/// An open device. Thread-safe, and the slow calls need not hold the runtime's lock.
+class Device {
+ public:
+  Device(CALuint ordinal, const ListedDevice& listed);
+
+  [[nodiscard]] CALuint ordinal() const { return ordinal_; }
+  [[nodiscard]] const Engine& engine() const { return engine_; }
+  [[nodiscard]] const std::shared_ptr<Budget>& memory() const { return memory_; }
+  [[nodiscard]] std::size_t max_group_threads() const { return max_group_threads_; }
+
+  /// An engine in the same context whose commands have timestamps. They slow every command down, so
+  /// only launches that a counter watches go there.
+  [[nodiscard]] const Engine& timed_engine();
+
+  /// The queue on which the engine runs kernels, for programs that bring their own.
+  [[nodiscard]] cl_command_queue kernel_queue();
+
+  /// The entry points of an object. Loading the same source again gives the same functions, with
+  /// the kernels that they have built.
+  [[nodiscard]] Functions load(const Object& object);
+
+ private:
+  struct Loaded {
+    CALuint language;
+    std::string source;
+    Functions functions;
+  };
+
+  CALuint ordinal_;
+  Engine engine_;
+  std::shared_ptr<Budget> memory_;
+  std::size_t max_group_threads_;
+
+  std::mutex lazy_mutex_;
+  std::optional<Engine> timed_engine_;
+  OwnedQueue kernel_queue_;
+
+  std::mutex loaded_mutex_;
+  std::list<Loaded> loaded_;  ///< The most recently used first.
+};
+
+}  // namespace clferry::cal

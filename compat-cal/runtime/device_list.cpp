@@ -1,0 +1,48 @@
+#include "device_list.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+
+namespace clferry::cal {
+namespace {
+
+bool is_gpu(const DeviceInfo& device) {
+  return device.kind == DeviceKind::discrete_gpu || device.kind == DeviceKind::integrated_gpu;
+}
+
+std::string lower_case_word(std::string_view text) {
+  std::string word;
+  for (const unsigned char character : text) {
+    if (std::isspace(character) == 0) word += static_cast<char>(std::tolower(character));
+  }
+  return word;
+}
+
+bool belongs(const ListedDevice& device, const DeviceInfo& best, const std::string& selector) {
+  if (device.info.id == best.id) return true;
+  if (selector.empty() || selector == "gpu") return is_gpu(device.info) == is_gpu(best);
+  if (selector == "cpu") return device.info.kind == DeviceKind::cpu;
+  const bool is_index = selector.find_first_not_of("0123456789") == std::string::npos;
+  return !is_index && device.info.name == best.name;
+}
+
+}  // namespace
+
+std::vector<ListedDevice> list_cal_devices() {
+  const DeviceInfo best = select_device();
+  const char* const selector = std::getenv("CLFERRY_DEVICE");
+  const std::string word = lower_case_word(selector != nullptr ? selector : "");
+  std::vector<ListedDevice> listed;
+  std::size_t index = 0;
+  for (DeviceInfo& info : list_devices()) {
+    ListedDevice device{index++, std::move(info)};
+    if (belongs(device, best, word)) listed.push_back(std::move(device));
+  }
+  std::ranges::stable_sort(listed, {}, [](const ListedDevice& device) { return device.info.kind; });
+  return listed;
+}
+
+}  // namespace clferry::cal

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <clferry/engine.hpp>
+#include <clferry/il/launch.hpp>
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+namespace clferry::cal {
+
+/// An OpenCL kernel that several threads launch.
+struct SharedKernel {
+  cl_kernel handle = nullptr;
+  std::shared_ptr<const void> owner;
+  std::mutex arguments_mutex;  ///< Held from the first argument to the enqueue.
+};
+
+/// A launch in OpenCL's terms.
+struct Dispatch {
+  std::shared_ptr<SharedKernel> kernel;
+  /// Set instead of `kernel` where none fits these bindings yet. Slow, and thread-safe.
+  std::function<std::shared_ptr<SharedKernel>()> build;
+
+  std::vector<il::Argument> arguments;
+  std::array<std::size_t, 3> offset{};
+  std::array<std::size_t, 3> global_size{};
+  std::array<std::size_t, 3> local_size{};  ///< Zeros leave it to the driver.
+
+  [[nodiscard]] bool empty() const {
+    return global_size[0] == 0 || global_size[1] == 0 || global_size[2] == 0;
+  }
+};
+
+/// An entry point on one device, in either language. Thread-safe, and usable while its engine
+/// lives.
+class Function {
+ public:
+  virtual ~Function() = default;
+
+  [[nodiscard]] virtual const std::string& name() const = 0;
+  [[nodiscard]] virtual const il::Interface& interface() const = 0;
+
+  /// Quick. `kind` says which of the domain and the grid in `launch` the program gave. Throws if
+  /// the launch does not suit the function.
+  [[nodiscard]] virtual Dispatch plan(il::ShaderKind kind, const il::Launch& launch) = 0;
+
+  /// As `il::overwrites`.
+  [[nodiscard]] virtual bool overwrites(const il::Launch& launch, std::size_t binding) const = 0;
+};
+
+using Functions = std::vector<std::shared_ptr<Function>>;
+
+/// The build option that makes float division exact, or nothing if the device lacks it.
+[[nodiscard]] std::string exact_divide_option(cl_device_id device);
+
+/// One function, "main", which is translated and built for each new set of formats.
+[[nodiscard]] Functions load_il(const Engine& engine, const std::string& source);
+
+/// One function for each kernel, built now. Their parameters are the names that programs bind.
+[[nodiscard]] Functions load_opencl_c(const Engine& engine, const std::string& source);
+
+}  // namespace clferry::cal

@@ -1,0 +1,102 @@
+#include "entry_point.hpp"
+#include "function.hpp"
+#include "opencl_calls.hpp"
+
+#include <clferry/il/translate.hpp>
+#include <clferry/log.hpp>
+
+#include <utility>
+
+namespace clferry::cal {
+namespace {
+
+class IlFunction final : public Function {
+ public:
+  IlFunction(const Engine& engine, const std::string& source)
+      : engine_(engine),
+        program_(il::Program::compile(source)),
+        device_options_(exact_divide_option(engine.device())) {
+    if (interface().uses_doubles && !engine.info().has_fp64) {
+      refuse(CAL_RESULT_ERROR,
+             "the kernel uses doubles, which '{}' lacks; choose another device with CLFERRY_DEVICE",
+             engine.info().name);
+    }
+  }
+
+  [[nodiscard]] const std::string& name() const override { return name_; }
+  [[nodiscard]] const il::Interface& interface() const override { return program_.interface(); }
+
+  Dispatch plan(il::ShaderKind kind, const il::Launch& launch) override {
+    if (kind != interface().kind) {
+      refuse(CAL_RESULT_ERROR, "{}",
+             kind == il::ShaderKind::pixel ? "the kernel is a compute shader (il_cs), which has no "
+                                             "domain; launch it with calCtxRunProgramGrid"
+                                           : "the kernel is a pixel shader (il_ps), which has no "
+                                             "grid; launch it with calCtxRunProgram");
+    }
+    il::LaunchPlan plan = il::plan_launch(program_, launch);
+    Dispatch dispatch;
+    dispatch.arguments = std::move(plan.arguments);
+    dispatch.global_size = plan.global_size;
+    dispatch.local_size = plan.local_size;
+    if (dispatch.empty()) return dispatch;
+    dispatch.kernel = find(plan.variant);
+    if (!dispatch.kernel)
+      dispatch.build = [this, variant = std::move(plan.variant)] { return build(variant); };
+    return dispatch;
+  }
+
+  [[nodiscard]] bool overwrites(const il::Launch& launch, std::size_t binding) const override {
+    return il::overwrites(program_, launch, binding);
+  }
+
+ private:
+  std::shared_ptr<SharedKernel> find(const il::Variant& variant) {
+    const std::lock_guard lock(kernels_mutex_);
+    for (const auto& [built_for, kernel] : kernels_) {
+      if (built_for == variant) return kernel;
+    }
+    return nullptr;
+  }
+
+  std::shared_ptr<SharedKernel> build(const il::Variant& variant) {
+    const std::lock_guard building(build_mutex_);
+    if (auto built_meanwhile = find(variant)) return built_meanwhile;
+
+    const il::KernelSource source = il::translate(program_, variant);
+    log(LogLevel::info,
+        fmt::format("CAL: building a kernel from {} bytes of OpenCL C", source.text.size()));
+    const auto owner = std::make_shared<Kernel>(
+        engine_.build(source.text, source.name, source.options + device_options_));
+    auto kernel = std::make_shared<SharedKernel>();
+    kernel->handle = owner->native();
+    kernel->owner = owner;
+
+    const std::lock_guard lock(kernels_mutex_);
+    kernels_.emplace_back(variant, kernel);
+    return kernel;
+  }
+
+  const Engine& engine_;
+  const il::Program program_;
+  const std::string name_ = "main";
+  const std::string device_options_;
+
+  std::mutex build_mutex_;  ///< Apart from the next, so that a build holds up no launch.
+  std::mutex kernels_mutex_;
+  std::vector<std::pair<il::Variant, std::shared_ptr<SharedKernel>>> kernels_;
+};
+
+}  // namespace
+
+std::string exact_divide_option(cl_device_id device) {
+  const auto floats =
+      query<cl_device_fp_config>(clGetDeviceInfo, device, CL_DEVICE_SINGLE_FP_CONFIG);
+  return (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0 ? il::kExactDivideOption : "";
+}
+
+Functions load_il(const Engine& engine, const std::string& source) {
+  return {std::make_shared<IlFunction>(engine, source)};
+}
+
+}  // namespace clferry::cal

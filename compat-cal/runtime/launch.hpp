@@ -1,0 +1,50 @@
+#pragma once
+
+#include "command.hpp"
+#include "context.hpp"
+#include "function.hpp"
+
+#include <clferry/il/launch.hpp>
+
+#include <memory>
+#include <vector>
+
+namespace clferry::cal {
+
+/// What a program asks for: a function, and in `shape` its domain or its grid.
+struct LaunchRequest {
+  CALfunc func = 0;
+  il::ShaderKind kind = il::ShaderKind::pixel;
+  il::Launch shape;
+};
+
+/// A request with the resources that are bound now. It is good until the runtime's lock is let go.
+class Launch {
+ public:
+  /// Checks everything and changes nothing.
+  Launch(Context& context, const LaunchRequest& request);
+
+  /// Empty if the kernel is there. Otherwise, builds it, and needs no lock.
+  [[nodiscard]] std::function<void()> missing_kernel() const;
+
+  /// Adds to `command` the uploads of host memory, the kernel, and the downloads of what it writes.
+  void submit(Command& command);
+
+ private:
+  /// All that the kernel does with one resource, under however many names.
+  struct Use;
+
+  [[nodiscard]] Resource& bound_resource(const Name& name) const;
+  void check_aliasing();
+  [[nodiscard]] std::vector<Use> gather_uses() const;
+  [[nodiscard]] StepPtr enqueue_kernel(Command& command, std::vector<Buffer> buffers,
+                                       const WaitList& after);
+
+  Context& context_;
+  std::shared_ptr<Function> function_;
+  il::Launch shape_;
+  std::vector<Resource*> resources_;  ///< By binding; null for a name that the kernel never uses.
+  Dispatch dispatch_;
+};
+
+}  // namespace clferry::cal

@@ -1,0 +1,253 @@
+// Kernels in OpenCL C. Their parameters follow the conventions of `clferry il2cl`, so that its
+// output can be edited and given back to calclCompile.
+
+#include "entry_point.hpp"
+#include "function.hpp"
+#include "opencl_calls.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+namespace clferry::cal {
+namespace {
+
+/// What a parameter receives.
+enum class Role { buffer, shape, words, bytes, domain };
+
+struct Parameter {
+  Role role = Role::buffer;
+  std::size_t binding = 0;
+};
+
+/// A value that describes a buffer is named after it.
+struct Suffix {
+  std::string_view text;
+  std::string_view type;
+  Role role;
+};
+
+constexpr std::array kSuffixes = {Suffix{"_shape", "uint4", Role::shape},
+                                  Suffix{"_words", "uint", Role::words},
+                                  Suffix{"_bytes", "uint", Role::bytes}};
+
+/// A parameter as the source declares it.
+struct Declared {
+  std::string name;
+  std::string type;
+  cl_kernel_arg_address_qualifier space = 0;
+  bool is_const = false;
+
+  [[nodiscard]] bool is_buffer() const {
+    return type.ends_with('*') && space != CL_KERNEL_ARG_ADDRESS_LOCAL;
+  }
+};
+
+std::vector<Declared> declared_parameters(cl_kernel kernel) {
+  std::vector<Declared> parameters(query<cl_uint>(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS));
+  cl_uint index = 0;
+  for (Declared& parameter : parameters) {
+    parameter.name = query<std::string>(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_NAME);
+    parameter.type = query<std::string>(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
+    parameter.space =
+        query<cl_uint>(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+    const auto qualifiers = query<cl_kernel_arg_type_qualifier>(clGetKernelArgInfo, kernel, index,
+                                                                CL_KERNEL_ARG_TYPE_QUALIFIER);
+    parameter.is_const = (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0 ||
+                         parameter.space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+    if (parameter.type == "unsigned int") parameter.type = "uint";
+    ++index;
+  }
+  return parameters;
+}
+
+std::string binding_name(std::string_view parameter) {
+  return parameter == "g" ? "g[]" : std::string(parameter);
+}
+
+il::Binding binding_for(const Declared& buffer) {
+  const bool is_cb = buffer.name.starts_with("cb") &&
+                     buffer.name.find_first_not_of("0123456789", 2) == std::string::npos;
+  const bool constants =
+      buffer.space == CL_KERNEL_ARG_ADDRESS_CONSTANT || (is_cb && buffer.is_const);
+  return {.name = binding_name(buffer.name),
+          .kind = constants ? il::BindingKind::constants : il::BindingKind::global,
+          .read = true,
+          .written = !buffer.is_const};
+}
+
+il::Argument argument_for(const Parameter& parameter, const il::Launch& launch) {
+  if (parameter.role == Role::buffer) return {parameter.binding};
+  if (parameter.role == Role::domain) {
+    return {{},
+            sizeof(cl_uint4),
+            {launch.domain.x, launch.domain.y, launch.domain.width, launch.domain.height}};
+  }
+  const auto saturated = [](std::uint64_t size) {
+    return static_cast<cl_uint>(std::min<std::uint64_t>(size, std::numeric_limits<cl_uint>::max()));
+  };
+  const il::Surface& surface = launch.surfaces[parameter.binding];
+  const std::uint64_t elements = std::uint64_t{surface.height - 1} * surface.pitch + surface.width;
+  if (parameter.role == Role::shape)
+    return {
+        {}, sizeof(cl_uint4), {surface.width, surface.height, surface.pitch, saturated(elements)}};
+  const std::uint64_t bytes = elements * il::describe(surface.format).element_bytes;
+  return {{}, sizeof(cl_uint), {saturated(parameter.role == Role::words ? bytes / 4 : bytes)}};
+}
+
+class OpenClFunction final : public Function {
+ public:
+  OpenClFunction(OwnedKernel kernel, cl_device_id device)
+      : name_(query<std::string>(clGetKernelInfo, kernel.get(), CL_KERNEL_FUNCTION_NAME)) {
+    const std::vector<Declared> declared = declared_parameters(kernel.get());
+    for (const Declared& parameter : declared) {
+      if (parameter.is_buffer()) interface_.bindings.push_back(binding_for(parameter));
+    }
+    for (const Declared& parameter : declared) parameters_.push_back(understand(parameter));
+
+    const auto size = query<std::array<std::size_t, 3>>(clGetKernelWorkGroupInfo, kernel.get(),
+                                                        device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+    if (size[0] != 0) {
+      interface_.group_size = {static_cast<cl_uint>(size[0]), static_cast<cl_uint>(size[1]),
+                               static_cast<cl_uint>(size[2])};
+      interface_.max_group_threads = static_cast<cl_uint>(size[0] * size[1] * size[2]);
+    }
+    interface_.lds_bytes = static_cast<cl_uint>(
+        query<cl_ulong>(clGetKernelWorkGroupInfo, kernel.get(), device, CL_KERNEL_LOCAL_MEM_SIZE));
+    kernel_->handle = kernel.get();
+    kernel_->owner = std::move(kernel);
+  }
+
+  [[nodiscard]] const std::string& name() const override { return name_; }
+  [[nodiscard]] const il::Interface& interface() const override { return interface_; }
+  [[nodiscard]] bool overwrites(const il::Launch& /*launch*/,
+                                std::size_t /*binding*/) const override {
+    return false;
+  }
+
+  Dispatch plan(il::ShaderKind kind, const il::Launch& launch) override {
+    if (launch.interpolants) {
+      refuse(CAL_RESULT_NOT_SUPPORTED,
+             "a kernel in OpenCL C takes no domain parameters; pass them in a constant buffer");
+    }
+    Dispatch dispatch;
+    dispatch.kernel = kernel_;
+    for (const Parameter& parameter : parameters_)
+      dispatch.arguments.push_back(argument_for(parameter, launch));
+    if (kind == il::ShaderKind::pixel) {
+      cover_domain(launch.domain, dispatch);
+    } else {
+      cover_grid(launch, dispatch);
+    }
+    return dispatch;
+  }
+
+ private:
+  [[nodiscard]] std::optional<std::size_t> binding_of(std::string_view parameter) const {
+    const auto found =
+        std::ranges::find(interface_.bindings, binding_name(parameter), &il::Binding::name);
+    if (found == interface_.bindings.end()) return std::nullopt;
+    return found - interface_.bindings.begin();
+  }
+
+  [[nodiscard]] Parameter understand(const Declared& parameter) const {
+    const std::string_view name = parameter.name;
+    if (const auto binding = binding_of(name)) return {Role::buffer, *binding};
+    if (name == "domain" && parameter.type == "uint4") return {Role::domain};
+    for (const Suffix& suffix : kSuffixes) {
+      if (!name.ends_with(suffix.text) || parameter.type != suffix.type) continue;
+      if (const auto binding = binding_of(name.substr(0, name.size() - suffix.text.size())))
+        return {suffix.role, *binding};
+    }
+    refuse(CAL_RESULT_ERROR,
+           "CAL has no value for the parameter '{} {}' of kernel '{}'; a parameter is a global or "
+           "constant pointer, "
+           "'uint4 domain', or for a pointer P 'uint4 P_shape', 'uint P_words' or 'uint P_bytes'",
+           parameter.type, name, name_);
+  }
+
+  /// A kernel that is told the domain counts from its corner and guards its own edges.
+  void cover_domain(const il::Domain& domain, Dispatch& dispatch) const {
+    const bool is_told =
+        std::ranges::find(parameters_, Role::domain, &Parameter::role) != parameters_.end();
+    if (!is_told) dispatch.offset = {domain.x, domain.y, 0};
+    dispatch.global_size = {domain.width, domain.height, 1};
+    if (!interface_.group_size) return;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      const std::size_t step = dispatch.local_size[axis] = (*interface_.group_size)[axis];
+      const std::size_t padded = (dispatch.global_size[axis] + step - 1) / step * step;
+      if (padded != dispatch.global_size[axis] && !is_told) {
+        refuse(CAL_RESULT_ERROR,
+               "{} pixels are no multiple of the group size {} that kernel '{}' requires; give it "
+               "a 'uint4 domain' parameter, and guard its edges",
+               dispatch.global_size[axis], step, name_);
+      }
+      dispatch.global_size[axis] = padded;
+    }
+  }
+
+  void cover_grid(const il::Launch& launch, Dispatch& dispatch) const {
+    const auto [x, y, z] = launch.group_size;
+    const double threads = 1.0 * x * y * z;
+    if (threads == 0 || threads > static_cast<double>(launch.device_group_threads)) {
+      refuse(CAL_RESULT_ERROR,
+             "gridBlock is {} x {} x {}; a group on this device has 1 to {} threads", x, y, z,
+             launch.device_group_threads);
+    }
+    if (const auto& required = interface_.group_size; required && *required != launch.group_size) {
+      refuse(CAL_RESULT_ERROR, "gridBlock is {} x {} x {}; kernel '{}' requires {} x {} x {}", x, y,
+             z, name_, (*required)[0], (*required)[1], (*required)[2]);
+    }
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      dispatch.local_size[axis] = launch.group_size[axis];
+      dispatch.global_size[axis] = dispatch.local_size[axis] * launch.group_count[axis];
+    }
+  }
+
+  std::string name_;
+  il::Interface interface_;
+  std::vector<Parameter> parameters_;
+  std::shared_ptr<SharedKernel> kernel_ = std::make_shared<SharedKernel>();
+};
+
+OwnedProgram build_program(const Engine& engine, const std::string& source) {
+  const char* text = source.c_str();
+  cl_int status = CL_SUCCESS;
+  OwnedProgram program(clCreateProgramWithSource(engine.context(), 1, &text, nullptr, &status));
+  check_call(status, "clCreateProgramWithSource");
+  cl_device_id device = engine.device();
+  const std::string options = "-cl-kernel-arg-info" + exact_divide_option(device);
+  status = clBuildProgram(program.get(), 1, &device, options.c_str(), nullptr, nullptr);
+  if (status == CL_BUILD_PROGRAM_FAILURE) {
+    refuse(CAL_RESULT_ERROR, "the OpenCL C does not compile:\n{}",
+           query<std::string>(clGetProgramBuildInfo, program.get(), device, CL_PROGRAM_BUILD_LOG));
+  }
+  check_call(status, "clBuildProgram");
+  return program;
+}
+
+}  // namespace
+
+Functions load_opencl_c(const Engine& engine, const std::string& source) {
+  const OwnedProgram program = build_program(engine, source);
+  const auto names = query<std::string>(clGetProgramInfo, program.get(), CL_PROGRAM_KERNEL_NAMES);
+  if (names.empty())
+    refuse(CAL_RESULT_ERROR, "the OpenCL C has no kernel; mark its entry with 'kernel'");
+
+  Functions functions;
+  for (std::size_t start = 0; start < names.size();) {
+    const std::size_t end = std::min(names.find(';', start), names.size());
+    cl_int status = CL_SUCCESS;
+    OwnedKernel kernel(
+        clCreateKernel(program.get(), names.substr(start, end - start).c_str(), &status));
+    check_call(status, "clCreateKernel");
+    functions.push_back(std::make_shared<OpenClFunction>(std::move(kernel), engine.device()));
+    start = end + 1;
+  }
+  return functions;
+}
+
+}  // namespace clferry::cal

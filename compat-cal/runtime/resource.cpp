@@ -1,0 +1,168 @@
+#include "resource.hpp"
+
+#include "entry_point.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <functional>
+#include <utility>
+
+namespace clferry::cal {
+namespace {
+
+Event fill_with_zeros(const Engine& engine, const Buffer& buffer) {
+  return engine.enqueue([buffer](cl_command_queue queue, cl_event* /*last*/) {
+    // NVIDIA's driver has hung on fills of 2 GiB.
+    constexpr std::size_t kMostFillBytes = std::size_t{1} << 30;
+    const cl_uint4 zero = {};
+    cl_int status = CL_SUCCESS;
+    for (std::size_t done = 0; done < buffer.size() && status == CL_SUCCESS;
+         done += kMostFillBytes) {
+      status =
+          clEnqueueFillBuffer(queue, buffer.native(), &zero, sizeof zero, done,
+                              std::min(kMostFillBytes, buffer.size() - done), 0, nullptr, nullptr);
+    }
+    return status;
+  });
+}
+
+bool is_settled(const StepPtr& write) { return !write || write->poll() == Step::State::succeeded; }
+
+void check_write(const StepPtr& write) {
+  if (write && write->known_state() == Step::State::failed) {
+    refuse(CAL_RESULT_ERROR,
+           "the resource's contents were lost when a command that wrote it failed ({}); copy over "
+           "all of it, or allocate it anew",
+           write->failure());
+  }
+}
+
+}  // namespace
+
+Resource::Resource(std::shared_ptr<Device> device, const Layout& layout)
+    : kind_(Kind::local),
+      layout_(layout),
+      device_(std::move(device)),
+      reservation_(device_->memory(), layout.bytes()),
+      buffer_(device_->engine().allocate(layout.bytes())) {
+  hazards_.record(Access::overwrite,
+                  std::make_shared<Step>(fill_with_zeros(device_->engine(), buffer_)));
+}
+
+Resource::Resource(std::shared_ptr<Device> device, const Layout& layout,
+                   std::shared_ptr<Budget> budget, void* memory)
+    : kind_(memory != nullptr ? Kind::created : Kind::remote),
+      layout_(layout),
+      device_(std::move(device)),
+      reservation_(std::move(budget), layout.bytes()) {
+  if (memory != nullptr) {
+    host_ = {static_cast<std::byte*>(memory), layout.bytes()};
+    pinned_ = device_->engine().pin(host_);
+  } else {
+    pinned_ = device_->engine().allocate_pinned(layout.bytes());
+    host_ = pinned_.bytes().first(layout.bytes());
+    std::memset(host_.data(), 0, host_.size());
+  }
+}
+
+template <class Visit>
+void Resource::for_each_alias(const Visit& visit) const {
+  for (const std::weak_ptr<Resource>& alias : aliases_) {
+    if (const std::shared_ptr<Resource> other = alias.lock()) visit(*other);
+  }
+}
+
+bool Resource::host_is_current() const {
+  // The only write that leaves a shadow current is its own upload, which need not have ended.
+  if (!on_host()) return shadow_is_current_;
+  bool current = is_settled(hazards_.last_write());
+  for_each_alias(
+      [&](const Resource& other) { current = current && is_settled(other.hazards_.last_write()); });
+  return current;
+}
+
+void Resource::order(Access access, WaitList& after) const {
+  hazards_.order(access, after);
+  for_each_alias([&](const Resource& other) { other.hazards_.order(access, after); });
+}
+
+void Resource::record(Access access, StepPtr step) {
+  hazards_.record(access, std::move(step));
+  if (access != Access::read && !on_host()) shadow_is_current_ = false;
+}
+
+void Resource::collect_pending(std::vector<StepPtr>& steps) const {
+  hazards_.collect_pending(steps);
+  for_each_alias([&](const Resource& other) { other.hazards_.collect_pending(steps); });
+}
+
+void Resource::check_contents() const {
+  check_write(hazards_.last_write());
+  for_each_alias([](const Resource& other) { check_write(other.hazards_.last_write()); });
+}
+
+void Resource::check_not_lent() const {
+  if (lent_as != 0) {
+    refuse(CAL_RESULT_BUSY, "the resource is lent to OpenCL as mem {}; call calCtxReturnMem first",
+           lent_as);
+  }
+}
+
+bool Resource::overlaps(const Resource& other) const {
+  const std::less<> before;
+  return before(host_.data(), other.host_.data() + other.host_.size()) &&
+         before(other.host_.data(), host_.data() + host_.size());
+}
+
+void Resource::add_alias(const std::shared_ptr<Resource>& other) {
+  std::erase_if(aliases_, [](const std::weak_ptr<Resource>& alias) { return alias.expired(); });
+  aliases_.push_back(other);
+}
+
+void Resource::set_shadow(PinnedMemory shadow) {
+  pinned_ = std::move(shadow);
+  host_ = pinned_.bytes().first(layout_.bytes());
+}
+
+void Resource::begin_map() {
+  if (is_local() && !shadow_is_current_) {
+    // This writes the shadow, which is where later commands will look.
+    WaitList after;
+    order(Access::write, after);
+    map_download_ = std::make_shared<Step>(device_->engine().download(host_, buffer_, after));
+    write_before_map_ = hazards_.last_write();
+    hazards_.record(Access::write, map_download_);
+    shadow_is_current_ = true;
+  }
+  mapped_ = true;
+}
+
+void Resource::finish_map() {
+  const StepPtr download = std::exchange(map_download_, nullptr);
+  StepPtr write_before = std::exchange(write_before_map_, nullptr);
+  try {
+    if (download && download->known_state() == Step::State::failed) {
+      shadow_is_current_ = false;
+      if (hazards_.last_write() == download) hazards_.restore_last_write(std::move(write_before));
+      check_contents();
+      refuse(CAL_RESULT_ERROR, "the resource could not be fetched from the device: {}",
+             download->failure());
+    }
+    check_contents();
+  } catch (...) {
+    mapped_ = false;
+    throw;
+  }
+}
+
+void Resource::unmap() {
+  if (is_local()) {
+    WaitList after;
+    order(Access::write, after);
+    hazards_.record(Access::write,
+                    std::make_shared<Step>(device_->engine().upload(buffer_, host_, after)));
+  }
+  mapped_ = false;
+}
+
+}  // namespace clferry::cal

@@ -1,0 +1,98 @@
+#pragma once
+
+#include "budget.hpp"
+#include "device.hpp"
+#include "hazards.hpp"
+#include "layout.hpp"
+#include "mirrors.hpp"
+
+#include <clferry/engine.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace clferry::cal {
+
+/// Memory behind a CALresource, and the work that uses it. Making one is slow and dropping one
+/// waits, so both happen outside the runtime's lock; all else happens under it.
+///
+/// A local resource is a buffer with a pinned shadow for maps. While it is mapped the shadow is the
+/// truth, and commands treat it as they do any host memory.
+class Resource {
+ public:
+  enum class Kind { local, remote, created };
+
+  /// Local and zeroed.
+  Resource(std::shared_ptr<Device> device, const Layout& layout);
+  /// Remote and zeroed or, given `memory`, created over that.
+  Resource(std::shared_ptr<Device> device, const Layout& layout, std::shared_ptr<Budget> budget,
+           void* memory = nullptr);
+
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+  [[nodiscard]] const std::shared_ptr<Device>& device() const { return device_; }
+  [[nodiscard]] bool is_local() const { return kind_ == Kind::local; }
+  [[nodiscard]] bool is_mapped() const { return mapped_; }
+
+  /// Whether commands find the contents in `host()`, not in `buffer()`.
+  [[nodiscard]] bool on_host() const { return !is_local() || mapped_; }
+  /// Whether the program may touch the memory at any time.
+  [[nodiscard]] bool is_live() const { return kind_ == Kind::created || mapped_; }
+  /// Whether `host()` holds the contents now, with no write on its way.
+  [[nodiscard]] bool host_is_current() const;
+
+  /// Empty for a local resource that was never mapped.
+  [[nodiscard]] std::span<std::byte> host() const { return host_; }
+  [[nodiscard]] const Buffer& buffer() const { return buffer_; }
+  [[nodiscard]] Mirrors& mirrors() { return mirrors_; }
+
+  /// As in `Hazards`, for this resource and those that share its memory.
+  void order(Access access, WaitList& after) const;
+  void record(Access access, StepPtr step);
+  void collect_pending(std::vector<StepPtr>& steps) const;
+
+  /// Throws a `Refusal` if the last write is known to have failed.
+  void check_contents() const;
+
+  /// Whether host memory of the two overlaps. calResCreate can be given any address.
+  [[nodiscard]] bool overlaps(const Resource& other) const;
+  void add_alias(const std::shared_ptr<Resource>& other);
+
+  /// A map is `set_shadow` if `host()` is empty, `begin_map`, a wait for `collect_pending`, and
+  /// `finish_map`, which undoes the map if it throws.
+  void set_shadow(PinnedMemory shadow);
+  void begin_map();
+  void finish_map();
+  void unmap();
+
+  /// How many CALmems name this resource.
+  std::size_t mem_count = 0;
+  /// The CALmem under which OpenCL code has borrowed it, or 0.
+  CALmem lent_as = 0;
+  /// Throws `CAL_RESULT_BUSY` during such a loan.
+  void check_not_lent() const;
+  /// The open devices that it was made for. It ends with the last of them.
+  std::vector<CALdevice> owners;
+
+ private:
+  template <class Visit>
+  void for_each_alias(const Visit& visit) const;
+
+  Kind kind_;
+  Layout layout_;
+  std::shared_ptr<Device> device_;
+  Reservation reservation_;
+  Buffer buffer_;
+  PinnedMemory pinned_;
+  std::span<std::byte> host_;
+  bool mapped_ = false;
+  bool shadow_is_current_ = false;  ///< Once the pending steps have ended.
+  StepPtr map_download_;            ///< These two are set between `begin_map` and `finish_map`.
+  StepPtr write_before_map_;
+  std::vector<std::weak_ptr<Resource>> aliases_;
+  Mirrors mirrors_;
+  Hazards hazards_;  ///< Last, so that its destructor waits while the memory is still there.
+};
+
+}  // namespace clferry::cal

@@ -1,0 +1,109 @@
+#include "runtime.hpp"
+
+#include <clferry/log.hpp>
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+namespace clferry::cal {
+namespace {
+
+struct GuardedRuntime {
+  std::mutex mutex;
+  Runtime runtime;
+};
+
+GuardedRuntime& the_runtime() {
+  static GuardedRuntime& instance = *new GuardedRuntime;
+  return instance;
+}
+
+/// The handles for which `is_chosen(object)`, so that the table can change while they are visited.
+template <class Object, class Predicate>
+std::vector<CALuint> handles_where(const HandleTable<Object>& table, const Predicate& is_chosen) {
+  std::vector<CALuint> handles;
+  for (const auto& [handle, object] : table.all()) {
+    if (is_chosen(*object)) handles.push_back(handle);
+  }
+  return handles;
+}
+
+void finish_commands() {
+  Call call;
+  std::vector<StepPtr> steps;
+  for (const auto& [handle, context] : call->contexts.all())
+    context->timeline.collect_pending(steps);
+  for (const auto& [handle, resource] : call->resources.all()) resource->collect_pending(steps);
+  call.wait(steps);
+}
+
+}  // namespace
+
+const ListedDevice& Runtime::listed_device(CALuint ordinal) const {
+  if (ordinal >= listed.size()) {
+    refuse(CAL_RESULT_ERROR,
+           "there is no device {}: ordinals run from 0 to {}; `clferry devices` lists what "
+           "CLFERRY_DEVICE can choose",
+           ordinal, listed.size() - 1);
+  }
+  return listed[ordinal];
+}
+
+Call::Call() : runtime_(the_runtime().runtime), lock_(the_runtime().mutex) {}
+
+void Call::check_initialized() const {
+  if (!runtime_.initialized)
+    refuse(CAL_RESULT_NOT_INITIALIZED,
+           "CAL is not initialized, or has been shut down; call calInit first");
+}
+
+void Call::wait(const std::vector<StepPtr>& steps) {
+  if (steps.empty()) return;
+  unlocked([&] {
+    for (const StepPtr& step : steps) step->wait();
+  });
+}
+
+std::shared_ptr<Context> Call::context_for_command(CALcontext handle) {
+  while (StepPtr oldest = runtime_.contexts.at(handle)->timeline.congestion()) wait({oldest});
+  return runtime_.contexts.at(handle);
+}
+
+void Call::destroy_context(CALcontext handle) {
+  const std::shared_ptr<Context> context = runtime_.contexts.remove(handle);
+  drop_later(context);
+  while (!context->mems.all().empty()) context->release_mem(context->mems.all().begin()->first);
+}
+
+void Call::close_device(CALdevice handle) {
+  const std::shared_ptr<Device> device = runtime_.devices.remove(handle);
+  drop_later(device);
+  for (const CALcontext context : handles_where(runtime_.contexts, [&](const Context& candidate) {
+         return candidate.device == device;
+       })) {
+    destroy_context(context);
+  }
+
+  for (const auto& [unused, resource] : runtime_.resources.all())
+    std::erase(resource->owners, handle);
+  const auto is_orphan = [](const Resource& resource) { return resource.owners.empty(); };
+  for (const CALresource resource : handles_where(runtime_.resources, is_orphan))
+    drop_later(runtime_.resources.remove(resource));
+  for (const auto& [unused, context] : runtime_.contexts.all()) {
+    for (const CALmem mem : handles_where(context->mems, is_orphan)) context->release_mem(mem);
+  }
+}
+
+void finish_commands_at_exit() {
+  static const pid_t owner = getpid();
+  [[maybe_unused]] static const int registered = std::atexit([] {
+    // A forked child has none of the threads that would finish the work.
+    if (getpid() == owner) guarded("exit", finish_commands);
+    process_is_exiting = true;
+  });
+}
+
+void log_refusal() noexcept { log(LogLevel::info, latest_error()); }
+
+}  // namespace clferry::cal

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "budget.hpp"
+#include "context.hpp"
+#include "device.hpp"
+#include "device_list.hpp"
+#include "entry_point.hpp"
+#include "handle_table.hpp"
+#include "resource.hpp"
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace clferry::cal {
+
+/// The state of the library. There is one, never destroyed, because programs call CAL from static
+/// destructors. One lock guards it and all that its tables reach.
+struct Runtime {
+  bool initialized = false;
+  std::vector<ListedDevice> listed;
+  std::shared_ptr<Budget> remote_memory;
+  std::shared_ptr<Budget> created_memory;
+
+  HandleTable<Device> devices{
+      "an open device: it was closed, or is an ordinal; get one with calDeviceOpen"};
+  HandleTable<Context> contexts{
+      "a live context: it was destroyed, or its device was closed; make one with calCtxCreate"};
+  HandleTable<Resource> resources{"a live resource: it was freed, or its device was closed"};
+
+  /// Throws a `Refusal` for an ordinal past the count.
+  [[nodiscard]] const ListedDevice& listed_device(CALuint ordinal) const;
+};
+
+/// One call's hold on the runtime. Whatever is slow or waits runs `unlocked`, so that a map or a
+/// build in one thread holds up no other; handles must be looked up again afterwards.
+class Call {
+ public:
+  Call();
+
+  Runtime* operator->() const { return &runtime_; }
+
+  void check_initialized() const;
+
+  template <class Work>
+  auto unlocked(const Work& work) {
+    struct Relock {
+      std::unique_lock<std::mutex>& lock;
+      ~Relock() { lock.lock(); }
+    };
+    lock_.unlock();
+    const Relock relock{lock_};
+    return work();
+  }
+
+  void wait(const std::vector<StepPtr>& steps);
+
+  /// The context, once it has room for another command.
+  [[nodiscard]] std::shared_ptr<Context> context_for_command(CALcontext handle);
+
+  /// Keeps an object until the lock has been let go: dropping it may wait for the device.
+  void drop_later(std::shared_ptr<const void> object) { dropped_.push_back(std::move(object)); }
+
+  /// These end a handle and all that depends on it.
+  void destroy_context(CALcontext handle);
+  void close_device(CALdevice handle);
+
+ private:
+  Runtime& runtime_;
+  std::vector<std::shared_ptr<const void>> dropped_;
+  std::unique_lock<std::mutex> lock_;
+};
+
+/// Makes the process wait at exit for the commands in flight, before the memory that they use and
+/// the driver are destroyed. Call it after the driver has started.
+void finish_commands_at_exit();
+
+/// Logs the latest error at the `info` level, for programs that never show it.
+void log_refusal() noexcept;
+
+/// As `guarded`, for the runtime's entry points.
+template <class Work>
+CALresult logged(const char* function, const Work& work) noexcept {
+  const CALresult result = guarded(function, work);
+  if (result != CAL_RESULT_OK && result != CAL_RESULT_PENDING) log_refusal();
+  return result;
+}
+
+/// An entry point that needs calInit: runs `work(Call&)` under the lock.
+template <class Work>
+CALresult entry(const char* function, const Work& work) noexcept {
+  return logged(function, [&] {
+    Call call;
+    call.check_initialized();
+    return work(call);
+  });
+}
+
+}  // namespace clferry::cal

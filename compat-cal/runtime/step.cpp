@@ -1,0 +1,35 @@
+#include "step.hpp"
+
+#include <exception>
+
+namespace clferry::cal {
+
+Step::State Step::poll() noexcept {
+  try {
+    if (state_ == State::pending && !event_.ready()) return State::pending;
+  } catch (const std::exception&) {
+    return state_ = State::failed;
+  }
+  return wait();
+}
+
+Step::State Step::wait() noexcept {
+  if (state_ != State::pending) return state_;
+  try {
+    event_.wait();
+    return state_ = State::succeeded;
+  } catch (const std::exception&) {
+    return state_ = State::failed;
+  }
+}
+
+std::string Step::failure() const {
+  try {
+    event_.wait();
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+  return "the driver could not say how the command ended";
+}
+
+}  // namespace clferry::cal

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <clferry/event.hpp>
+
+#include <atomic>
+#include <memory>
+#include <string>
+#include <utility>
+
+namespace clferry::cal {
+
+/// One piece of the engine's work, which remembers how it ended so that asking again costs no call
+/// to the driver. Thread-safe.
+class Step {
+ public:
+  enum class State { pending, succeeded, failed };
+
+  explicit Step(Event event) : event_(std::move(event)) {}
+
+  [[nodiscard]] const Event& event() const { return event_; }
+
+  /// As of the latest `poll` or `wait`.
+  [[nodiscard]] State known_state() const { return state_; }
+
+  State poll() noexcept;
+  State wait() noexcept;
+
+  /// What went wrong, once the step has failed.
+  [[nodiscard]] std::string failure() const;
+
+ private:
+  Event event_;
+  std::atomic<State> state_ = State::pending;
+};
+
+using StepPtr = std::shared_ptr<Step>;
+
+}  // namespace clferry::cal

@@ -1,0 +1,109 @@
+#include "timeline.hpp"
+
+#include "entry_point.hpp"
+
+#include <clferry/log.hpp>
+
+#include <algorithm>
+#include <iterator>
+#include <limits>
+
+namespace clferry::cal {
+namespace {
+
+/// Below this many commands in flight, a new one spends no driver call on the old ones.
+constexpr std::size_t kUnpolledCommands = 16;
+constexpr std::size_t kMostCommandsInFlight = 4096;
+
+/// The end of a run of failures that the program has not heard of yet.
+constexpr std::uint64_t kUntilReported = std::numeric_limits<std::uint64_t>::max();
+
+}  // namespace
+
+CALevent Timeline::add(Command command) {
+  ++issued_;
+  if (event_of(issued_) == CAL_EVENT_INVALID) ++issued_;
+  (command.stays_on_device ? on_device_ : ordered_).push_back({issued_, std::move(command)});
+  return event_of(issued_);
+}
+
+StepPtr Timeline::poll(CALevent event) {
+  const Serial serial = serial_of(event);
+  if (StepPtr step = retire(ordered_, serial)) return step;
+  if (std::ranges::binary_search(on_device_, serial, {}, &Issued::serial)) {
+    if (StepPtr step = retire(on_device_, serial)) return step;
+  }
+  throw_if_failed(serial);
+  return nullptr;
+}
+
+StepPtr Timeline::congestion() {
+  for (std::deque<Issued>* entries : {&ordered_, &on_device_}) {
+    if (entries->size() < kUnpolledCommands) continue;
+    StepPtr oldest = retire(*entries, issued_);
+    if (entries->size() >= kMostCommandsInFlight) return oldest;
+  }
+  return nullptr;
+}
+
+void Timeline::collect_pending(std::vector<StepPtr>& steps) const {
+  for (const std::deque<Issued>* entries : {&ordered_, &on_device_}) {
+    for (const Issued& entry : *entries) {
+      steps.insert(steps.end(), entry.command.steps.begin(), entry.command.steps.end());
+    }
+  }
+}
+
+Timeline::Serial Timeline::serial_of(CALevent event) const {
+  // Events have 32 bits and wrap, so one stands for the latest command that got its number.
+  const CALevent age = event_of(issued_) - event;
+  if (event == CAL_EVENT_INVALID || age >= issued_) {
+    refuse(CAL_RESULT_BAD_HANDLE,
+           "event {} is not one that this context gave out; ask the context that was given the "
+           "command",
+           event);
+  }
+  return issued_ - age;
+}
+
+StepPtr Timeline::retire(std::deque<Issued>& entries, Serial last) {
+  for (; !entries.empty() && entries.front().serial <= last; entries.pop_front()) {
+    const Step* failed = nullptr;
+    for (const StepPtr& step : entries.front().command.steps) {
+      const Step::State state = step->poll();
+      if (state == Step::State::pending) return step;
+      if (state == Step::State::failed && failed == nullptr) failed = step.get();
+    }
+    if (failed != nullptr) note_failure(entries.front(), *failed);
+  }
+  return nullptr;
+}
+
+void Timeline::note_failure(const Issued& entry, const Step& step) {
+  std::string cause = fmt::format("the {} of event {} failed: {}", entry.command.description,
+                                  event_of(entry.serial), step.failure());
+  log(LogLevel::error, "CAL: " + cause);
+
+  // A later event vouches for live memory too, so those fail until the program has been told.
+  const Serial last = entry.command.writes_live_memory ? kUntilReported : entry.serial;
+  auto next = failures_.upper_bound(entry.serial);
+  if (last == kUntilReported) next = failures_.erase(next, failures_.end());
+  if (next != failures_.begin() && std::prev(next)->second.last >= entry.serial - 1) {
+    Failure& run = std::prev(next)->second;
+    run.last = std::max(run.last, last);
+  } else {
+    failures_.emplace_hint(next, entry.serial, Failure{last, std::move(cause)});
+  }
+}
+
+void Timeline::throw_if_failed(Serial serial) {
+  const auto next = failures_.upper_bound(serial);
+  if (next == failures_.begin()) return;
+  auto& [first, run] = *std::prev(next);
+  if (run.last < serial) return;
+  if (run.last == kUntilReported) run.last = issued_;
+  if (first == serial) throw Refusal(CAL_RESULT_ERROR, run.cause);
+  refuse(CAL_RESULT_ERROR, "event {} failed, after {}", event_of(serial), run.cause);
+}
+
+}  // namespace clferry::cal

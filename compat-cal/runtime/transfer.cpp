@@ -1,0 +1,122 @@
+#include "transfer.hpp"
+
+namespace clferry::cal {
+namespace {
+
+/// One end of a copy.
+struct End {
+  const Engine* engine = nullptr;  ///< Null on the host.
+  HostSurface host;
+  BufferSurface device;
+};
+
+End host_end(std::byte* first_row, std::size_t pitch_bytes) {
+  return {nullptr, {first_row, static_cast<std::ptrdiff_t>(pitch_bytes)}, {}};
+}
+
+End device_end(const Device& device, const Buffer& buffer, std::size_t offset_bytes,
+               std::size_t pitch_bytes) {
+  return {&device.engine(),
+          {},
+          {buffer.slice(offset_bytes, buffer.size() - offset_bytes), pitch_bytes}};
+}
+
+/// A single row may be longer than the resource's pitch, and needs none.
+std::size_t pitch_for(const Resource& resource, const Region& region) {
+  return region.extent.rows > 1 ? resource.layout().pitch_bytes() : 0;
+}
+
+End end_in(const Resource& resource, const Region& region) {
+  return resource.on_host()
+             ? host_end(resource.host().data() + region.offset_bytes, pitch_for(resource, region))
+             : device_end(*resource.device(), resource.buffer(), region.offset_bytes,
+                          pitch_for(resource, region));
+}
+
+End end_in(const Mirror& mirror, const Resource& resource, const Region& region) {
+  return device_end(*mirror.device, mirror.buffer, region.offset_bytes,
+                    pitch_for(resource, region));
+}
+
+Event copy_between(const Engine& engine, const End& to, const End& from, const Extent& extent,
+                   const WaitList& after) {
+  if (to.engine == nullptr) {
+    return from.engine == nullptr ? engine.copy_host_rect(to.host, from.host, extent, after)
+                                  : from.engine->download_rect(to.host, from.device, extent, after);
+  }
+  return from.engine == nullptr ? to.engine->upload_rect(to.device, from.host, extent, after)
+                                : to.engine->copy_rect(to.device, from.device, extent, after);
+}
+
+Access writing(const Resource& resource, const Region& region) {
+  return region.covers(resource.layout()) ? Access::overwrite : Access::write;
+}
+
+bool needs_staging(const Resource& destination, const Resource& source) {
+  if (&destination == &source) return true;
+  if (destination.on_host() != source.on_host()) return false;
+  return source.on_host() ? source.overlaps(destination) : source.device() != destination.device();
+}
+
+}  // namespace
+
+bool Region::covers(const Layout& layout) const {
+  return offset_bytes == 0 && (extent.rows == 1 ? extent.row_bytes >= layout.used_bytes()
+                                                : extent.rows == layout.height &&
+                                                      extent.row_bytes >= layout.row_bytes());
+}
+
+void copy_region(Command& command, const Engine& engine, Resource& destination,
+                 std::size_t offset_bytes, Resource& source, const Region& region) {
+  if (region.empty()) return;
+  const Region target{offset_bytes, region.extent};
+  const Access access = writing(destination, target);
+  command.writes_live_memory |= destination.is_live();
+
+  End from = end_in(source, region);
+  WaitList after;
+  source.order(Access::read, after);
+  const bool staged = needs_staging(destination, source);
+  if (staged) {
+    command.staging =
+        source.device()->engine().allocate_pinned(region.extent.row_bytes * region.extent.rows);
+    const End staging = host_end(command.staging.bytes().data(), region.extent.row_bytes);
+    const StepPtr fetched = command.add(copy_between(engine, staging, from, region.extent, after));
+    source.record(Access::read, fetched);
+    from = staging;
+    after = {fetched->event()};
+  }
+
+  destination.order(access, after);
+  const StepPtr copied =
+      command.add(copy_between(engine, end_in(destination, target), from, region.extent, after));
+  if (!staged) source.record(Access::read, copied);
+  destination.record(access, copied);
+}
+
+void upload_to_mirror(Command& command, Mirror& mirror, Resource& resource, const Region& region) {
+  WaitList after;
+  resource.order(Access::read, after);
+  mirror.hazards.order(Access::overwrite, after);
+  const StepPtr step =
+      command.add(copy_between(mirror.device->engine(), end_in(mirror, resource, region),
+                               end_in(resource, region), region.extent, after));
+  resource.record(Access::read, step);
+  mirror.hazards.record(Access::overwrite, step);
+}
+
+void download_from_mirror(Command& command, Resource& resource, Mirror& mirror,
+                          const Region& region) {
+  const Access access = writing(resource, region);
+  command.writes_live_memory |= resource.is_live();
+  WaitList after;
+  mirror.hazards.order(Access::read, after);
+  resource.order(access, after);
+  const StepPtr step =
+      command.add(copy_between(mirror.device->engine(), end_in(resource, region),
+                               end_in(mirror, resource, region), region.extent, after));
+  mirror.hazards.record(Access::read, step);
+  resource.record(access, step);
+}
+
+}  // namespace clferry::cal

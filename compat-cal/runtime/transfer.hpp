@@ -1,0 +1,38 @@
+#pragma once
+
+// Copies of resources, as steps of a command.
+
+#include "command.hpp"
+#include "mirrors.hpp"
+#include "resource.hpp"
+
+#include <clferry/engine.hpp>
+
+#include <cstddef>
+
+namespace clferry::cal {
+
+/// A rectangle of a resource's bytes; its rows are the resource's pitch apart.
+struct Region {
+  std::size_t offset_bytes = 0;
+  Extent extent;
+
+  /// Every element, and the padding between the rows.
+  [[nodiscard]] static Region whole(const Layout& layout) { return {0, {layout.used_bytes()}}; }
+
+  /// Whether no element of `layout` lies outside it.
+  [[nodiscard]] bool covers(const Layout& layout) const;
+  [[nodiscard]] bool empty() const { return extent.row_bytes == 0 || extent.rows == 0; }
+};
+
+/// Copies a region of `source` to `offset_bytes` in `destination`, wherever each lives, and as
+/// `memmove` would if they overlap. `engine` serves where neither is on a device.
+void copy_region(Command& command, const Engine& engine, Resource& destination,
+                 std::size_t offset_bytes, Resource& source, const Region& region);
+
+/// Between a resource on the host and the same place in its mirror.
+void upload_to_mirror(Command& command, Mirror& mirror, Resource& resource, const Region& region);
+void download_from_mirror(Command& command, Resource& resource, Mirror& mirror,
+                          const Region& region);
+
+}  // namespace clferry::cal
