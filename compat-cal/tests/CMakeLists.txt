@@ -1,7 +1,32 @@
-clferry_add_test_program(cal_abi_tests SOURCES abi_test.cpp LIBRARIES clferry_cal_headers)
-target_compile_definitions(cal_abi_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
-clferry_add_test(cal.abi COMMAND cal_abi_tests)
 clferry_add_test(
   cal.headers LABELS plain
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/headers_test.sh ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER}
           ${CMAKE_CURRENT_BINARY_DIR}/../include ${CMAKE_CURRENT_SOURCE_DIR}/old_source.c)
+
+set(libraries $<TARGET_FILE_DIR:aticalrt>)
+clferry_add_test(cal.exports LABELS plain
+                 COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports_test.sh ${libraries})
+
+clferry_add_test_program(
+  cal_tests
+  SOURCES abi_test.cpp copy_test.cpp driver_view_test.cpp extension_test.cpp image_test.cpp
+          launch_test.cpp library_test.cpp opencl_test.cpp resource_test.cpp
+  LIBRARIES clferry::cal clferry_strict OpenCL::OpenCL)
+target_compile_definitions(cal_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
+clferry_add_device_test(cal.runtime LABELS threads
+                        COMMAND cal_tests --gtest_filter=-CalDriverView.*:CalTwoDevices.*)
+clferry_add_device_test(cal.driver_view ONLY nvidia
+                        COMMAND cal_tests --gtest_filter=CalDriverView.*)
+clferry_add_device_test(
+  cal.two_devices ONLY plain staged
+  COMMAND cal_tests --gtest_filter=CalTwoDevices.*
+  ENVIRONMENT "POCL_DEVICES=pthread pthread" CLFERRY_DEVICE=cpu)
+
+add_executable(cal_process_probe process_probe.cpp)
+set_target_properties(cal_process_probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                                                   ${PROJECT_BINARY_DIR}/tests)
+target_link_libraries(cal_process_probe PRIVATE clferry_cal_headers ${CMAKE_DL_LIBS})
+add_dependencies(cal_process_probe aticalrt aticalcl)
+clferry_add_device_test(
+  cal.process ONLY plain nvidia aligned-apu LABELS plain
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/process_test.sh $<TARGET_FILE:cal_process_probe> ${libraries})

@@ -1,0 +1,163 @@
+// What only the strict driver can show or cause: commands not issued, work held back, failures.
+
+#include "fixture.hpp"
+
+#include <strict/control.hpp>
+
+#include <malloc.h>
+
+namespace clferry::cal::test {
+namespace {
+
+class CalDriverView : public CalTest {
+ protected:
+  void SetUp() override {
+    start();
+    if (!strict::loaded()) GTEST_SKIP() << "the strict driver is not loaded";
+  }
+
+  void TearDown() override {
+    if (strict::loaded()) strict::inject({});
+    CalTest::TearDown();
+  }
+
+  /// Once earlier work has ended, makes the next command of this kind fail on the device.
+  static void fail_next(const char* call) {
+    strict::settle();
+    strict::inject({.command = 1, .only = call});
+  }
+};
+
+TEST_F(CalDriverView, MappingHostMemoryMakesNoCall) {
+  const Surface remote = make(Kind::remote, 1024, 1024), created = make(Kind::created, 1024, 1024);
+  strict::settle();
+  strict::reset_counters();
+  remote.write(created.read());
+  EXPECT_EQ(strict::counters().calls, 0U);
+}
+
+TEST_F(CalDriverView, CopiesAreOneDmaAndACurrentShadowIsNotFetchedAgain) {
+  const Surface local = make(Kind::local, 1024, 256);
+  constexpr std::size_t kBytes = 1 << 20;
+  for (const Kind kind : {Kind::remote, Kind::created}) {
+    const Surface host = make(kind, 1024, 256);
+    strict::settle();
+    strict::reset_counters();
+    finish(copy(host, local));
+    EXPECT_EQ(strict::counters().pinned_transfer_bytes, kBytes) << name_of(kind);
+    EXPECT_EQ(strict::counters().pageable_transfer_bytes, 0U) << name_of(kind);
+  }
+  std::ignore = local.read();
+  strict::settle();
+  strict::reset_counters();
+  void* mapped = nullptr;
+  CALuint pitch = 0;
+  ok(calResMap(&mapped, &pitch, local.res, 0));
+  EXPECT_EQ(strict::counters().pinned_transfer_bytes, 0U);
+}
+
+TEST_F(CalDriverView, ARepeatedLaunchIsOneKernelAndNothingIsBuiltTwice) {
+  const Surface in = make(Kind::local, 64, 64), out = make(Kind::local, 64, 64),
+                constants = make(Kind::remote, 1, 1);
+  const auto load_and_run = [&] {
+    const Program program = load(kAddConstantIl);
+    bind(program, {{"i0", in}, {"cb0", constants}, {"o0", out}});
+    finish(run(program, {0, 0, 64, 64}));
+    ok(calModuleUnload(context, program.module));
+  };
+  load_and_run();
+  constants.write(Words{4});
+  strict::inject({.call = 1, .only = "clBuildProgram"});
+  strict::reset_counters();
+  load_and_run();
+  EXPECT_EQ(strict::injected(), "");
+  EXPECT_EQ(strict::counters().commands, 1U);
+  EXPECT_EQ(out.read(), Words(64 * 64, 4));
+}
+
+TEST_F(CalDriverView, ACopyOvertakesALaunchThatItSharesNothingWith) {
+  const Program program = load(kAddConstantIl);
+  const Surface sum = make(Kind::local, 1, 1), other = make(Kind::local, 1, 1);
+  const Surface in = make_with(Words{6}, Kind::remote, 1, 1), out = make(Kind::created, 1, 1);
+  bind(program, {{"i0", sum}, {"cb0", in}, {"o0", sum}});
+  finish(run(program, {0, 0, 1, 1}));
+  std::ignore = other.read();
+
+  // A user event holds the queue of the kernels.
+  cl_context opencl = nullptr;
+  cl_command_queue queue = nullptr;
+  ok(extension<PFNCALCTXGETOPENCL>(CAL_EXT_OPENCL, "calCtxGetOpenCL")(&opencl, nullptr, &queue,
+                                                                      context));
+  cl_event gate = clCreateUserEvent(opencl, nullptr);
+  ASSERT_EQ(clEnqueueBarrierWithWaitList(queue, 1, &gate, nullptr), CL_SUCCESS);
+  const CALevent held = run(program, {0, 0, 1, 1});
+  copy(in, other);
+  EXPECT_EQ(outcome(copy(other, out)), CAL_RESULT_OK);
+  EXPECT_EQ(out.peek(), Words{6});
+  const CALevent dependent = copy(sum, out);
+  EXPECT_EQ(calCtxIsEventDone(context, held), CAL_RESULT_PENDING);
+  EXPECT_EQ(calCtxIsEventDone(context, dependent), CAL_RESULT_PENDING);
+
+  clSetUserEventStatus(gate, CL_COMPLETE);
+  clReleaseEvent(gate);
+  finish(dependent);
+  EXPECT_EQ(out.peek(), Words{12});
+}
+
+TEST_F(CalDriverView, AFailureReachesWhatDependsOnItUntilTheResourceIsOverwritten) {
+  const Words data = pattern(1024 * 256, 1);
+  const Surface in = make_with(data, Kind::remote, 1024, 256);
+  const Surface local = make(Kind::local, 1024, 256), out = make(Kind::remote, 1024, 256);
+  fail_next("clEnqueueWriteBuffer");
+  testing::internal::CaptureStderr();
+  const CALevent failed = copy(in, local);
+  for (int asked = 0; asked < 3; ++asked)
+    EXPECT_THAT(outcome(failed), Refused(CAL_RESULT_ERROR, "CL_OUT_OF_RESOURCES"));
+  const std::string logged = testing::internal::GetCapturedStderr();
+  EXPECT_EQ(std::count(logged.begin(), logged.end(), '\n'), 1) << logged;
+
+  EXPECT_THROW(finish(copy(local, out)), std::runtime_error);
+  EXPECT_THROW(std::ignore = local.read(), std::runtime_error);
+  EXPECT_THAT(calGetErrorString(), HasSubstr("copy over all of it"));
+
+  copy(in, local);
+  finish(copy(local, out));
+  EXPECT_EQ(out.read(), data);
+  EXPECT_EQ(calCtxIsEventDone(context, failed), CAL_RESULT_ERROR);
+}
+
+TEST_F(CalDriverView, ALaterEventDoesNotVouchForLiveMemoryThatWasLost) {
+  const Surface local = make(Kind::local, 1024, 256), live = make(Kind::created, 1024, 256);
+  const Surface a = make(Kind::local, 1, 1), b = make(Kind::local, 1, 1);
+  fail_next("clEnqueueReadBuffer");
+  copy(local, live);
+  EXPECT_THAT(outcome(copy(a, b)), Refused(CAL_RESULT_ERROR, "failed, after the copy"));
+  EXPECT_EQ(outcome(copy(a, b)), CAL_RESULT_OK);
+}
+
+TEST_F(CalDriverView, AFailedMapCanBeTriedAgain) {
+  const Words data = pattern(1024 * 256, 1);
+  const Surface local = make(Kind::local, 1024, 256);
+  finish(copy(make_with(data, Kind::remote, 1024, 256), local));
+  fail_next("clEnqueueReadBuffer");
+  EXPECT_THROW(std::ignore = local.read(), std::runtime_error);
+  EXPECT_EQ(local.read(), data);
+}
+
+TEST_F(CalDriverView, MemoryStaysFlatWhenNobodyAsksAboutEvents) {
+  const Surface in = make(Kind::remote, 1, 1), local = make(Kind::local, 1, 1);
+  const auto heap_after = [&](int copies) {
+    for (int i = 1; i < copies; ++i) copy(in, local);
+    finish(copy(in, local));
+    copy(local, in);
+    std::ignore = in.read();
+    strict::settle();
+    return mallinfo2().uordblks;
+  };
+  const std::size_t before = heap_after(5000);
+  if (before == 0) GTEST_SKIP() << "a sanitizer has replaced the allocator, which reports no use";
+  EXPECT_LT(heap_after(15000), before + 15000 * 32);
+}
+
+}  // namespace
+}  // namespace clferry::cal::test

@@ -1,0 +1,122 @@
+// Ways of loading and leaving the CAL libraries that need a process of their own. Not linked to
+// them. Usage: cal_process_probe LIBRARY_DIR alone|exit|static
+
+#define CLFERRY_CAL_NO_INLINE
+#include <cal.h>
+#include <cal_ext.h>
+#include <calcl.h>
+
+#include <dlfcn.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+namespace {
+
+void* runtime = nullptr;
+void* compiler = nullptr;
+
+void require(bool holds, const char* what) {
+  if (holds) return;
+  std::fprintf(stderr, "FAILED: %s\n", what);
+  std::_Exit(1);
+}
+
+void* load(const std::string& path) {
+  void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) require(false, dlerror());
+  return library;
+}
+
+#define FROM(library, function) reinterpret_cast<decltype(&(function))>(dlsym(library, #function))
+#define RT(function, ...) require(FROM(runtime, function)(__VA_ARGS__) == CAL_RESULT_OK, #function)
+#define CL(function, ...) require(FROM(compiler, function)(__VA_ARGS__) == CAL_RESULT_OK, #function)
+
+constexpr CALuint kSide = 2048;
+
+/// Constructed before CAL starts, so it is destroyed after the driver's own statics.
+struct Program {
+  ~Program() {
+    if (!cleans_up) return;
+    require(FROM(runtime, calCtxIsEventDone)(context, event) == CAL_RESULT_OK, "the last event");
+    RT(calCtxReleaseMem, context, mems[1]);
+    RT(calResFree, created);
+    require(memory()[kSide * kSide - 1] == 0, "the copy's result");
+    RT(calCtxDestroy, context);
+    RT(calShutdown);
+    require(FROM(runtime, calDeviceClose)(device) == CAL_RESULT_NOT_INITIALIZED,
+            "a call after calShutdown");
+    std::printf("cleaned up; %s\n", FROM(runtime, calGetErrorString)());
+  }
+
+  CALuint* memory() {
+    return reinterpret_cast<CALuint*>((reinterpret_cast<std::size_t>(block.data()) + 255) / 256 *
+                                      256);
+  }
+
+  void start_copies() {
+    RT(calInit);
+    RT(calDeviceOpen, &device, 0);
+    RT(calCtxCreate, &context, device);
+    CALextproc create = nullptr;
+    CALresource local = 0;
+    RT(calExtGetProc, &create, CAL_EXT_RES_CREATE, "calResCreate2D");
+    require(reinterpret_cast<PFNCALRESCREATE2D>(create)(&created, device, memory(), kSide, kSide,
+                                                        CAL_FORMAT_UINT_1, 4 * kSide * kSide,
+                                                        0) == CAL_RESULT_OK,
+            "calResCreate2D");
+    RT(calResAllocLocal2D, &local, device, kSide, kSide, CAL_FORMAT_UINT_1, 0);
+    RT(calCtxGetMem, &mems[0], context, local);
+    RT(calCtxGetMem, &mems[1], context, created);
+    for (int copies = 0; copies < 8; ++copies) RT(calMemCopy, &event, context, mems[0], mems[1], 0);
+  }
+
+  std::vector<CALuint> block = std::vector<CALuint>(kSide * kSide + 64, 1);
+  bool cleans_up = false;
+  CALdevice device = 0;
+  CALcontext context = 0;
+  CALresource created = 0;
+  CALmem mems[2] = {};
+  CALevent event = 0;
+} program;
+
+/// Leaves a launch in flight, from an image that one library made and the other freed.
+void start_launch() {
+  CALobject object = nullptr;
+  CALimage image = nullptr;
+  CALmodule module = 0;
+  CALfunc func = 0;
+  CALname name = 0;
+  CL(calclCompile, &object, CAL_LANGUAGE_IL,
+     "il_ps_2_0\ndcl_output_generic o0\nmov o0, r0.0000\nend\n", CAL_TARGET_770);
+  CL(calclLink, &image, &object, 1);
+  CL(calclFreeObject, object);
+  RT(calModuleLoad, &module, program.context, image);
+  RT(calImageFree, image);
+  RT(calModuleGetEntry, &func, program.context, module, "main");
+  RT(calModuleGetName, &name, program.context, module, "o0");
+  RT(calCtxSetMem, program.context, name, program.mems[1]);
+  const CALdomain domain = {0, 0, kSide, kSide};
+  RT(calCtxRunProgram, &program.event, program.context, func, &domain);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  require(argc == 3, "usage: cal_process_probe LIBRARY_DIR alone|exit|static");
+  const std::string folder = argv[1], mode = argv[2];
+  runtime = load(folder + "/libaticalrt.so");
+  program.start_copies();
+  if (mode == "alone") {
+    RT(calShutdown);
+    require(program.memory()[0] == 0, "the copy's result");
+    dlclose(runtime);
+  } else {
+    compiler = load(folder + "/libaticalcl.so");
+    start_launch();
+    program.cleans_up = mode == "static";
+  }
+  std::puts("main returns");
+}
