@@ -42,8 +42,8 @@ constexpr Row kRows[] = {
            quirks.in_place_size_multiple = 64;
          }},
     // Reported of the A10, whose GPUs have these names: the machine freezes with two busy queues.
+    // The name alone decides, since a driver may refuse to say that memory is shared.
     {.vendor_id = kAmd,
-     .kind = DeviceKind::integrated_gpu,
      .names = "devastator scrapper spectre spooky",
      .apply =
          [](Quirks& quirks) {

@@ -155,7 +155,10 @@ std::exception_ptr Operation::take_error() noexcept {
 }
 
 bool Operation::await(Clock::time_point deadline) {
-  return ended() || scheduler_->drive_until([this] { return ended(); }, deadline);
+  if (ended()) return true;
+  // A step may block in the driver, which would keep a timed wait past its deadline.
+  if (deadline != Clock::time_point::max()) return sleep_until_ended(deadline);
+  return scheduler_->drive_until([this] { return ended(); }, deadline);
 }
 
 bool Operation::poll() {

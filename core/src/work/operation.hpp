@@ -60,7 +60,8 @@ class Operation : public std::enable_shared_from_this<Operation> {
   /// Once ended: what went wrong, if anything, which from now on counts as seen.
   [[nodiscard]] std::exception_ptr take_error() noexcept;
 
-  /// Returns whether the operation ended before `deadline`. Lends the thread to the scheduler.
+  /// Returns whether the operation ended before `deadline`. With none, the thread is lent to the
+  /// scheduler.
   virtual bool await(Clock::time_point deadline);
 
   /// `ended()`, for a thread that asks again and again: it takes a turn if nobody else is.

@@ -68,11 +68,16 @@ void Scheduler::run_background() {
 }
 
 void Scheduler::drive(const std::function<bool()>& done, Clock::time_point deadline) {
+  Pace waiting_for_turn;
   for (;;) {
     const unsigned news = news_count_;
     if (done()) return;
-    const Clock::time_point next_look = step_all(Operation::Turn::scheduler);
+    const std::optional<Clock::time_point> stepped = step_all(Operation::Turn::scheduler);
     const Clock::time_point now = Clock::now();
+    // The thread that has the turn may be blocked in the driver for long.
+    if (stepped) waiting_for_turn.progressed(now);
+    const Clock::time_point next_look =
+        stepped.value_or(waiting_for_turn.next_look(now, tuning::kDmaSpin));
     if (now >= deadline || done()) return;
     if (side_work_()) continue;
     if (next_look <= now) {
@@ -84,10 +89,10 @@ void Scheduler::drive(const std::function<bool()>& done, Clock::time_point deadl
   }
 }
 
-Clock::time_point Scheduler::step_all(Operation::Turn kind) {
+std::optional<Clock::time_point> Scheduler::step_all(Operation::Turn kind) {
   const Clock::time_point now = Clock::now();
   const std::unique_lock turn(turn_, std::try_to_lock);
-  if (!turn) return now;
+  if (!turn) return std::nullopt;
   if (has_arrivals_) {
     const std::lock_guard lock(mutex_);
     active_.insert(active_.end(), std::make_move_iterator(arrivals_.begin()),

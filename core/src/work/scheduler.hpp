@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <tuple>
 #include <vector>
@@ -58,7 +59,8 @@ class Scheduler {
  private:
   void run_background();
   void drive(const std::function<bool()>& done, Clock::time_point deadline);
-  [[nodiscard]] Clock::time_point step_all(Operation::Turn kind);
+  /// When to look again, or nothing if another thread has the turn.
+  [[nodiscard]] std::optional<Clock::time_point> step_all(Operation::Turn kind);
   [[nodiscard]] bool has_work() const noexcept { return has_arrivals_ || has_active_; }
 
   const Logger logger_;
