@@ -1,2 +1,3 @@
 include(DeviceTests.cmake)
 add_subdirectory(strict)
+add_subdirectory(hostile)

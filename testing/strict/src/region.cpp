@@ -1,5 +1,7 @@
 #include "region.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstring>
 #include <new>
@@ -11,6 +13,8 @@ namespace {
 
 // Only this much at each end of a long row is poisoned, so that huge buffers stay cheap.
 constexpr std::size_t kPoisonedEndBytes = std::size_t{1} << 20;
+// Page faults would otherwise be most of the cost of a test with large buffers.
+constexpr std::size_t kHugePagesFromBytes = std::size_t{32} << 20;
 
 std::byte* nth_row(const Region& region, const Extent& extent, std::size_t n) {
   return region.at({0, n % extent.rows, n / extent.rows}).start;
@@ -63,6 +67,7 @@ bool boxes_overlap(const Region& first, const Extent& first_extent, const Region
 Block allocate_block(std::size_t bytes) {
   void* start = nullptr;
   if (posix_memalign(&start, kPageBytes, bytes) != 0) throw std::bad_alloc();
+  if (bytes >= kHugePagesFromBytes) madvise(start, bytes, MADV_HUGEPAGE);
   poison_box(packed(start, {bytes}), {bytes});
   return Block(static_cast<std::byte*>(start));
 }

@@ -120,7 +120,8 @@ void Scheduler::unblock(const std::shared_ptr<Event>& command) {
   if (!std::exchange(started_, true)) {
     for (int i = 0; i < kWorkers; ++i) std::thread([this] { work_forever(); }).detach();
   }
-  work_arrived_.notify_one();
+  // A wake-up costs more than most commands, and a worker that is copying will look next anyway.
+  if (copying_workers_ == 0) work_arrived_.notify_one();
 }
 
 void Scheduler::freeze_if_second_queue(const Event& command) {
@@ -186,7 +187,7 @@ std::shared_ptr<Event> Scheduler::take_or_sleep() {
       std::swap(candidate, ready_.back());
       running_.push_back(std::move(ready_.back()));
       ready_.pop_back();
-      if (!ready_.empty()) work_arrived_.notify_one();
+      if (is_kernel(running_.back()) && !ready_.empty()) work_arrived_.notify_one();
       return running_.back();
     }
   }
@@ -216,9 +217,12 @@ void Scheduler::work_forever() {
   for (;;) {
     const auto command = take_or_sleep();
     if (!command) continue;
+    const int copying = is_kernel(command) ? 0 : 1;
+    copying_workers_ += copying;
     const cl_int status = execute(*command);
     std::erase(running_, command);
     end(*command, status);
+    copying_workers_ -= copying;
   }
 }
 

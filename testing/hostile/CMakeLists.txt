@@ -1,0 +1,28 @@
+# Optimised in every build, because the host model does as much work as the product.
+add_library(
+  clferry_scenarios STATIC
+  scenarios/arena.cpp scenarios/host_memory.cpp scenarios/mixer.cpp scenarios/random_copies.cpp
+  scenarios/random_stream.cpp scenarios/scenario.cpp scenarios/work_graph.cpp)
+target_include_directories(clferry_scenarios PUBLIC .)
+target_compile_options(clferry_scenarios PRIVATE -O1)
+target_link_libraries(clferry_scenarios PUBLIC clferry::clferry)
+set_target_properties(clferry_scenarios PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+clferry_add_test_program(
+  hostile_tests
+  SOURCES tests/lifetime_test.cpp tests/memory_test.cpp tests/ordering_test.cpp
+          tests/properties_test.cpp tests/scale_test.cpp tests/sweeps_test.cpp
+  LIBRARIES clferry_scenarios clferry_strict)
+
+# hostile_test(<name> <GoogleTest filter> <arguments of clferry_add_device_test>...)
+function(hostile_test name filter)
+  # PoCL would otherwise compile the kernel again for each work-group size that it picks.
+  clferry_add_device_test(hostile.${name} COMMAND hostile_tests --gtest_filter=${filter}
+                          ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0 ${ARGN})
+endfunction()
+
+hostile_test(properties *Properties.* LABELS threads)
+hostile_test(sweeps *Sweep.* SKIP plain staged)
+# These choose their own poses.
+hostile_test(cases -*Properties.*:*Sweep.*:Scale.* ONLY discrete LABELS threads)
+hostile_test(scale Scale.* ONLY discrete LABELS plain)

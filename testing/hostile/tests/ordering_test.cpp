@@ -1,0 +1,164 @@
+// What a driver may legally do late, or not at all.
+
+#include <thread>
+
+#include "hostile_test.hpp"
+
+namespace clferry::hostile {
+namespace {
+
+using namespace std::chrono_literals;
+
+// An engine, and a queue of the program's own beside it.
+class Ordering : public HostileTest {
+ protected:
+  using OwnQueue = std::unique_ptr<_cl_command_queue, decltype(&clReleaseCommandQueue)>;
+
+  static OwnQueue own_queue(const Engine& engine) {
+    return {clCreateCommandQueue(engine.context(), engine.device(), 0, nullptr),
+            clReleaseCommandQueue};
+  }
+};
+
+TEST_F(Ordering, TheEngineFlushesTheQueueOfAnEventThatItIsGiven) {
+  const Engine engine = Engine::open();
+  const OwnQueue queue = own_queue(engine);
+  const Bytes source = Dice(1).bytes(kLargeBytes);
+  const Buffer first = engine.allocate(source.size());
+  const Buffer second = engine.allocate(source.size());
+
+  const Event sent = engine.upload(first, source);
+  cl_event arrived = sent.native();
+  cl_event copied = nullptr;
+  ASSERT_EQ(clEnqueueCopyBuffer(queue.get(), first.native(), second.native(), 0, 0, source.size(),
+                                1, &arrived, &copied),
+            CL_SUCCESS);
+  Bytes result(source.size());
+  const Event fetched = engine.download(result, second, {copied});
+  clReleaseEvent(copied);
+  fetched.wait();
+  EXPECT_TRUE(same_bytes(result, source));
+}
+
+TEST_F(Ordering, ALargeCopyReturnsWhileTheDeviceStandsStill) {
+  const Engine engine = Engine::open();
+  const Bytes source = Dice(2).bytes(kLargeBytes);
+  const Buffer buffer = engine.allocate(source.size());
+  Bytes result(source.size());
+  strict::stop_device();
+  const Event sent = engine.upload(buffer, source);
+  const Event fetched = engine.download(result, buffer, {sent});
+  EXPECT_FALSE(fetched.wait_for(5ms));
+  strict::start_device();
+  fetched.wait();
+  EXPECT_TRUE(same_bytes(result, source));
+}
+
+TEST_F(Ordering, TheSourceMayBeFreedOnceItsEventIsDropped) {
+  set(&Settings::delay, 2ms);
+  const Engine engine = Engine::open();
+  for (const std::size_t bytes : {std::size_t{100}, 200 * kKiB, kLargeBytes}) {
+    const Bytes expected = Dice(bytes).bytes(bytes);
+    const Buffer buffer = engine.allocate(bytes);
+    {
+      Bytes source = expected;
+      static_cast<void>(engine.upload(buffer, source));
+      Dice(0).fill(source);
+    }
+    strict::settle();
+    EXPECT_TRUE(same_bytes(contents_of(engine, buffer), expected));
+  }
+}
+
+TEST_F(Ordering, ACompleteUploadIsSeenByEveryQueue) {
+  const Engine engine = Engine::open();
+  const OwnQueue queue = own_queue(engine);
+  for (const std::size_t bytes : {std::size_t{1}, 4 * kKiB, 256 * kKiB, kLargeBytes}) {
+    const Bytes source = Dice(bytes).bytes(bytes);
+    const Buffer buffer = engine.allocate(bytes);
+    engine.upload(buffer, source).wait();
+    Bytes seen(bytes);
+    ASSERT_EQ(clEnqueueReadBuffer(queue.get(), buffer.native(), CL_TRUE, 0, bytes, seen.data(), 0,
+                                  nullptr, nullptr),
+              CL_SUCCESS);
+    EXPECT_TRUE(same_bytes(seen, source));
+  }
+}
+
+TEST_F(Ordering, WorkEndsAndSlotsAreReusedWithNoCallbackEverDelivered) {
+  set(&Settings::withhold_callbacks, true);
+  const Engine engine = Engine::open();
+  const Mixer mixer(engine);
+  EightChunks stream;
+  StreamSpec spec = stream.spec();
+  spec.max_chunk_elements /= 16;
+  strict::reset_counters();
+  engine.stream(spec, [&](const Chunk& chunk) { return EightChunks::compute(mixer, chunk); })
+      .wait();
+  EXPECT_TRUE(stream.is_right());
+  EXPECT_EQ(strict::counters().kernels, 128U);
+  EXPECT_LT(strict::counters().allocations, 64U);
+}
+
+TEST_F(Ordering, AFailedChunkFailsItsStreamAndWhatWaitsForIt) {
+  const Engine engine = Engine::open();
+  const Mixer mixer(engine);
+  const Buffer buffer = engine.allocate(kKiB);
+  EightChunks stream;
+  StreamSpec spec = stream.spec();
+  std::size_t reported_good = 0;
+  spec.progress = [&](const Progress& progress) { reported_good = progress.done_elements; };
+
+  strict::inject({.command = 3, .only = "clEnqueueNDRangeKernel"});
+  const Event streamed =
+      engine.stream(spec, [&](const Chunk& chunk) { return EightChunks::compute(mixer, chunk); });
+  Bytes later(kKiB);
+  const Event dependant = engine.download(later, buffer, {streamed});
+  for (const Event& event : {dependant, streamed}) {
+    const auto error = error_of([&] { event.wait(); });
+    ASSERT_TRUE(error);
+    EXPECT_EQ(error->status(), CL_OUT_OF_RESOURCES) << error->what();
+  }
+  EXPECT_LE(reported_good, 2 * EightChunks::kChunkElements);
+  EXPECT_TRUE(same_bytes(later, Bytes(kKiB)));
+
+  stream.start(engine, mixer).wait();
+  EXPECT_TRUE(stream.is_right()) << "the engine works on";
+}
+
+TEST_F(Ordering, TheFreezingApuGetsOneQueueAndFinishesAStream) {
+  set(&Settings::pose, Pose::freezing_apu);
+  for (const PathMode path : {PathMode::automatic, PathMode::staged}) {
+    const Engine engine = Engine::open({}, {.path = path});
+    EXPECT_EQ(engine.info().queues, QueueMode::single);
+    const Mixer mixer(engine);
+    EightChunks stream;
+    stream.start(engine, mixer).wait();
+    EXPECT_TRUE(stream.is_right());
+  }
+}
+
+TEST_F(Ordering, AStalledWaitSaysWhatItWaitsForAndNamesTheSetting) {
+  set(&Settings::pose, Pose::freezing_apu);
+  const Engine engine = Engine::open({}, {.path = PathMode::staged, .queues = QueueMode::separate});
+  const PinnedMemory pinned = engine.allocate_pinned(2 * kMiB);
+  const Buffer first = engine.allocate(kMiB);
+  const Buffer second = engine.allocate(kMiB);
+
+  set(&Settings::patience, 6s);
+  ::testing::internal::CaptureStderr();
+  strict::stop_device();
+  const Event sent = engine.upload(first, pinned.bytes().first(kMiB));
+  const Event fetched = engine.download(pinned.bytes().last(kMiB), second);
+  while (broken_rules() != std::vector{strict::Rule::two_busy_queues}) {
+    std::this_thread::sleep_for(1ms);
+  }
+  strict::start_device();
+  sent.wait();
+  const std::string log = ::testing::internal::GetCapturedStderr();
+  EXPECT_THAT(log, HasSubstr("upload"));
+  EXPECT_THAT(log, HasSubstr("CLFERRY_QUEUES"));
+}
+
+}  // namespace
+}  // namespace clferry::hostile

@@ -1,0 +1,85 @@
+// Very large copies, and very many.
+
+#include <malloc.h>
+
+#include <cstring>
+#include <numeric>
+
+#include "hostile_test.hpp"
+
+namespace clferry::hostile {
+namespace {
+
+using Scale = HostileTest;
+
+TEST_F(Scale, ACopyPastFourGibibytesIsSplitAndArrives) {
+  constexpr std::size_t kBytes = (std::size_t{4} << 30) + 1;
+  const Engine engine = Engine::open();
+  const auto memory_bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * getpagesize());
+  if (engine.info().max_allocation_bytes < kBytes || memory_bytes < 3 * kBytes) {
+    GTEST_SKIP() << "this machine has too little memory for two ranges of 4 GiB";
+  }
+  const auto unmap = [](std::byte* start) { munmap(start, kBytes); };
+  const std::unique_ptr<std::byte, decltype(unmap)> storage(fresh_pages(kBytes).data(), unmap);
+  madvise(storage.get(), kBytes, MADV_HUGEPAGE);
+  const std::span host(storage.get(), kBytes);
+  // A block of its own seed for each part, so that checking needs no second copy.
+  constexpr std::size_t kPartBytes = 16 * kMiB;
+  const auto part = [&](std::size_t at) {
+    return host.subspan(at, std::min(kPartBytes, kBytes - at));
+  };
+  for (std::size_t at = 0; at < kBytes; at += kPartBytes) Dice(at).fill(part(at));
+
+  const Buffer buffer = engine.allocate(kBytes);
+  engine.upload(buffer, host).wait();
+  EXPECT_TRUE(same_bytes(contents_of(engine, buffer.slice(kBytes - 9, 9)), host.last(9)));
+  std::memset(host.data(), 0, kBytes);
+  engine.download(host, buffer).wait();
+  Bytes expected(kPartBytes);
+  for (std::size_t at = 0; at < kBytes; at += kPartBytes) {
+    expected.resize(part(at).size());
+    Dice(at).fill(expected);
+    ASSERT_TRUE(same_bytes(part(at), expected)) << "in the part at " << at;
+  }
+}
+
+TEST_F(Scale, AMillionChainedCopiesLeaveMemoryFlat) {
+  constexpr std::size_t kCopies = 1'000'000;
+  constexpr std::size_t kChains = 100;
+  set(&Settings::delay, std::chrono::microseconds(0));
+  const Engine engine = Engine::open();
+  const PinnedMemory pinned = engine.allocate_pinned(kChains * sizeof(std::size_t));
+  const std::span<std::size_t> values = pinned.as<std::size_t>().first(kChains);
+  const Buffer buffer = engine.allocate(values.size_bytes());
+
+  // In each round, every value moves one place along, by way of the device. No chain is ever
+  // broken, so an event that kept its predecessor would keep them all.
+  std::iota(values.begin(), values.end(), std::size_t{0});
+  std::vector<Event> sent(kChains);
+  std::vector<Event> fetched(kChains);
+  std::size_t heap_when_warm = 0;
+  const std::size_t rounds = kCopies / 2 / kChains;
+  const auto cell = [&](std::size_t i) {
+    return buffer.slice(i % kChains * sizeof(std::size_t), sizeof(std::size_t));
+  };
+  for (std::size_t round = 1; round <= rounds; ++round) {
+    for (std::size_t i = 0; i < kChains; ++i) {
+      const Event& cell_read = fetched[(i + kChains - 1) % kChains];
+      sent[i] = engine.upload(cell(i), values.subspan(i, 1), {fetched[i], cell_read});
+    }
+    for (std::size_t i = 0; i < kChains; ++i) {
+      const Event& cell_written = sent[(i + 1) % kChains];
+      fetched[i] = engine.download(values.subspan(i, 1), cell(i + 1), {sent[i], cell_written});
+    }
+    if (round % 49 != 0) continue;
+    fetched.front().wait();
+    ASSERT_EQ(values.front(), round % kChains);
+    if (round < rounds / 20) heap_when_warm = mallinfo2().uordblks;
+  }
+  for (const Event& event : fetched) event.wait();
+  EXPECT_LT(mallinfo2().uordblks, heap_when_warm + kMiB);
+  EXPECT_LE(strict::counters().peak_events, 4 * kChains);
+}
+
+}  // namespace
+}  // namespace clferry::hostile
