@@ -45,7 +45,7 @@ TEST_F(Scale, ACopyPastFourGibibytesIsSplitAndArrives) {
 
 TEST_F(Scale, AMillionChainedCopiesLeaveMemoryFlat) {
   constexpr std::size_t kCopies = 1'000'000;
-  constexpr std::size_t kChains = 100;
+  constexpr std::size_t kChains = 2000;
   set(&Settings::delay, std::chrono::microseconds(0));
   const Engine engine = Engine::open();
   const PinnedMemory pinned = engine.allocate_pinned(kChains * sizeof(std::size_t));
@@ -71,10 +71,10 @@ TEST_F(Scale, AMillionChainedCopiesLeaveMemoryFlat) {
       const Event& cell_written = sent[(i + 1) % kChains];
       fetched[i] = engine.download(values.subspan(i, 1), cell(i + 1), {sent[i], cell_written});
     }
-    if (round % 49 != 0) continue;
+    if (round % 5 != 0) continue;
     fetched.front().wait();
     ASSERT_EQ(values.front(), round % kChains);
-    if (round < rounds / 20) heap_when_warm = mallinfo2().uordblks;
+    if (round <= rounds / 10) heap_when_warm = mallinfo2().uordblks;
   }
   for (const Event& event : fetched) event.wait();
   EXPECT_LT(mallinfo2().uordblks, heap_when_warm + kMiB);
