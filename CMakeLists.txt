@@ -23,6 +23,7 @@ option(CLFERRY_WERROR "Treat warnings as errors" OFF)
 set(CLFERRY_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
 include(cmake/Targets.cmake)
+include(cmake/Install.cmake)
 
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
@@ -39,7 +40,6 @@ if(CLFERRY_BUILD_TESTS)
   add_subdirectory(testing)
 endif()
 
-# add_subdirectory lines follow, in dependency order: testing, core, compat-cal, tools, ...
 add_subdirectory(core)
 add_subdirectory(compat-cal)
 if(CLFERRY_BUILD_TOOLS OR CLFERRY_BUILD_SAMPLES OR CLFERRY_BUILD_BENCHMARKS)
@@ -53,4 +53,7 @@ if(CLFERRY_BUILD_SAMPLES)
 endif()
 if(CLFERRY_BUILD_BENCHMARKS)
   add_subdirectory(benchmarks)
+endif()
+if(CLFERRY_BUILD_TESTS)
+  add_subdirectory(cmake/tests)
 endif()

@@ -9,6 +9,10 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
+# Tells the project's targets from those of a project that includes it.
+set(CLFERRY_OWN_TARGET ON)
+define_property(TARGET PROPERTY CLFERRY_OWN_TARGET INITIALIZE_FROM_VARIABLE CLFERRY_OWN_TARGET)
+
 # The build tree has the layout of an installation, so programs find the libraries the same way.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})

@@ -71,10 +71,13 @@ target_include_directories(clferry INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_S
 target_link_libraries(clferry PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads fmt::fmt)
 # The exit and fork handlers must outlive a dlclose.
 target_link_options(clferry PRIVATE LINKER:-z,nodelete)
-target_compile_definitions(clferry INTERFACE CL_TARGET_OPENCL_VERSION=120)
+target_compile_definitions(
+  clferry INTERFACE CLFERRY_DEFAULT_OPENCL_VERSION=120
+  $<BUILD_INTERFACE:$<$<BOOL:$<TARGET_PROPERTY:CLFERRY_OWN_TARGET>>:CL_TARGET_OPENCL_VERSION=120>>)
 
 install(TARGETS clferry EXPORT clferry-targets)
 install(DIRECTORY include/clferry TYPE INCLUDE)
+clferry_install_pkg_config(clferry.pc.in)
 
 if(CLFERRY_BUILD_TESTS)
   add_subdirectory(tests)

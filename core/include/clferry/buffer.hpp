@@ -1,9 +1,8 @@
 #pragma once
 
 #include <clferry/buffer_view.hpp>
+#include <clferry/cl_header.hpp>
 #include <clferry/export.hpp>
-
-#include <CL/cl.h>
 
 namespace clferry {
 

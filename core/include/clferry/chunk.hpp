@@ -1,10 +1,9 @@
 #pragma once
 
 #include <clferry/buffer.hpp>
+#include <clferry/cl_header.hpp>
 #include <clferry/export.hpp>
 #include <clferry/kernel.hpp>
-
-#include <CL/cl.h>
 
 #include <cstddef>
 #include <initializer_list>

@@ -1,10 +1,9 @@
 #pragma once
 
+#include <clferry/cl_header.hpp>
 #include <clferry/export.hpp>
 #include <clferry/options.hpp>
 #include <clferry/route.hpp>
-
-#include <CL/cl.h>
 
 #include <cstddef>
 #include <string>

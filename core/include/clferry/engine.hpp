@@ -2,6 +2,7 @@
 
 #include <clferry/buffer.hpp>
 #include <clferry/chunk.hpp>
+#include <clferry/cl_header.hpp>
 #include <clferry/device_info.hpp>
 #include <clferry/event.hpp>
 #include <clferry/export.hpp>
@@ -14,8 +15,6 @@
 #include <clferry/stream_spec.hpp>
 #include <clferry/surface.hpp>
 #include <clferry/wait_list.hpp>
-
-#include <CL/cl.h>
 
 #include <cstddef>
 #include <functional>

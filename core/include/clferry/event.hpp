@@ -1,9 +1,8 @@
 #pragma once
 
+#include <clferry/cl_header.hpp>
 #include <clferry/export.hpp>
 #include <clferry/route.hpp>
-
-#include <CL/cl.h>
 
 #include <chrono>
 #include <memory>

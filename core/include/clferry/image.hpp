@@ -1,8 +1,7 @@
 #pragma once
 
+#include <clferry/cl_header.hpp>
 #include <clferry/export.hpp>
-
-#include <CL/cl.h>
 
 #include <cstddef>
 #include <memory>

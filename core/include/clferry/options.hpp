@@ -1,9 +1,8 @@
 #pragma once
 
 #include <clferry/activity.hpp>
+#include <clferry/cl_header.hpp>
 #include <clferry/log.hpp>
-
-#include <CL/cl.h>
 
 #include <cstddef>
 #include <functional>

@@ -1,8 +1,7 @@
 #pragma once
 
+#include <clferry/cl_header.hpp>
 #include <clferry/event.hpp>
-
-#include <CL/cl.h>
 
 #include <concepts>
 #include <initializer_list>

@@ -37,6 +37,11 @@ void CopyThreads::post(HostJob& job) {
   recruit(tuning::kRecruitFirst);
 }
 
+void CopyThreads::expect(std::size_t grains) noexcept {
+  expected_ = grains;
+  recruit(tuning::kRecruitFirst);
+}
+
 bool CopyThreads::help() noexcept { return working_ < tuning::kHelpBelowThreads && run_one(); }
 
 bool CopyThreads::run_one() noexcept {
@@ -58,7 +63,9 @@ bool CopyThreads::run_one() noexcept {
 }
 
 void CopyThreads::recruit(std::size_t most) noexcept {
-  for (; most > 0 && awake_ < std::min<std::size_t>(count_, unclaimed_); --most) {
+  for (; most > 0 &&
+         awake_ < std::min<std::size_t>(count_, std::max(unclaimed_.load(), expected_.load()));
+       --most) {
     std::unique_lock lock(mutex_);
     if (stopping_ || awake_ == count_) return;
     if (awake_ < threads_.size()) {
@@ -98,6 +105,7 @@ void CopyThreads::serve() {
       } while (run_one());
     } while (linger());
     --working_;
+    expected_ = 0;
 
     std::unique_lock lock(mutex_);
     --awake_;

@@ -25,6 +25,9 @@ class CopyThreads {
   /// `job` must stay alive until it is done.
   void post(HostJob& job);
 
+  /// Wakes threads now for `grains` that will be posted shortly.
+  void expect(std::size_t grains) noexcept;
+
   /// Runs one grain in the calling thread if the copy threads are too few or still asleep.
   bool help() noexcept;
 
@@ -56,6 +59,7 @@ class CopyThreads {
 
   alignas(64) std::atomic<unsigned> awake_ = 0;  ///< With those that have been told to wake.
   std::atomic<unsigned> working_ = 0;            ///< Without them.
+  std::atomic<std::size_t> expected_ = 0;
   std::mutex mutex_;
   std::condition_variable wanted_;
   unsigned wake_calls_ = 0;

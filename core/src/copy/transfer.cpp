@@ -35,13 +35,18 @@ Transfer::Transfer(Core& core, RoutedCopy copy, Prerequisites after)
 
 Operation::Step Transfer::advance(Turn turn) {
   try {
-    if (!std::exchange(begun_, true) && !failed()) begin();
+    const bool first_step = !std::exchange(begun_, true);
+    if (first_step && !failed()) begin();
     bool progressed = collect();
     progressed |= retire();
     progressed |= issue(turn);
     if (admit(turn)) {
       progressed = true;
       std::ignore = issue(turn);
+      // Waking a thread takes about as long as the first DMA, so the two go side by side.
+      if (first_step && path_ == Path::staged && copy_.direction == Direction::download) {
+        core_.copy_threads.expect(flight_bytes_ / tuning::kBytesPerWokenThread);
+      }
     }
     if (pieces_.empty() && (failed() || cutter_.left_bytes() == 0)) return Step::ended;
     return progressed ? Step::progressed : Step::waiting;

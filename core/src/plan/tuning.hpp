@@ -26,11 +26,11 @@ inline constexpr std::size_t kDevicePieceBytes = 1024 * kMiB;
 /// Staged pieces are small where only one of CPU and link is busy (the start of an upload, the end
 /// of a download), and large elsewhere, where the cost of a command counts.
 inline constexpr std::size_t kMinStagedPieceBytes = 256 * kKiB;
-inline constexpr std::size_t kMaxStagedPieceBytes = 4 * kMiB;
+inline constexpr std::size_t kMaxStagedPieceBytes = 8 * kMiB;
 inline constexpr std::size_t kRampPercent = 100;
 
 /// Staging that one copy may hold, and that all together may hold.
-inline constexpr std::size_t kStagedWindowBytes = 32 * kMiB;
+inline constexpr std::size_t kStagedWindowBytes = 40 * kMiB;
 inline constexpr std::size_t kStagingBudgetBytes = 128 * kMiB;
 
 /// Downloads from this size up look whether their destination's pages exist yet.
@@ -45,6 +45,7 @@ inline constexpr unsigned kDefaultThreads = 14;
 inline constexpr unsigned kReservedCpus = 2;
 
 inline constexpr std::size_t kRecruitFirst = 2;
+inline constexpr std::size_t kBytesPerWokenThread = 128 * kKiB;
 /// The thread that talks to the driver copies too while fewer threads than this do.
 inline constexpr std::size_t kHelpBelowThreads = 8;
 
@@ -71,7 +72,7 @@ inline constexpr std::size_t kSlotCacheBytes = 256 * kMiB;
 // Waits
 
 /// How long to poll without sleeping after the last sign of progress.
-inline constexpr Microseconds kDmaSpin{1500};
+inline constexpr Microseconds kDmaSpin{3000};
 inline constexpr Microseconds kBriefSpin{100};
 inline constexpr Microseconds kCopyThreadSpin{300};
 

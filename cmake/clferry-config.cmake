@@ -1,0 +1,4 @@
+include(CMakeFindDependencyMacro)
+find_dependency(OpenCL)
+
+include(${CMAKE_CURRENT_LIST_DIR}/clferry-targets.cmake)
