@@ -3,6 +3,7 @@ find_package(benchmark CONFIG REQUIRED)
 # A family of cases is one file, which defines a Family, and its line here. They run in this order.
 add_executable(
   clferry_bench
+  harness/cal_session.cpp
   harness/comparison.cpp
   harness/copies.cpp
   harness/cuda_link.cpp
@@ -17,9 +18,11 @@ add_executable(
   pool.cpp
   latency.cpp
   accelerated.cpp
+  cal.cpp
 )
 target_include_directories(clferry_bench PRIVATE .)
 target_link_libraries(clferry_bench PRIVATE clferry_support benchmark::benchmark Threads::Threads)
+target_link_libraries(clferry_bench PRIVATE clferry::cal)
 install(TARGETS clferry_bench)
 
 # The static runtime loads NVIDIA's driver on demand, so the program still starts without one. The

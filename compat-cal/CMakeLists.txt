@@ -78,6 +78,15 @@ target_link_libraries(clferry_cal INTERFACE aticalrt aticalcl)
 install(TARGETS clferry_cal clferry_cal_headers clferry_cal_images aticalrt aticalcl
         EXPORT clferry-targets)
 
+# For `clferry run`. The dynamic linker loads it into any program, where no sanitizer can follow.
+add_library(clferry_cal_redirector MODULE redirector/redirector.c)
+set_target_properties(clferry_cal_redirector PROPERTIES LIBRARY_OUTPUT_DIRECTORY
+                                                        ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/clferry)
+target_compile_options(clferry_cal_redirector PRIVATE -fno-sanitize=all)
+target_link_options(clferry_cal_redirector PRIVATE -fno-sanitize=all)
+target_link_libraries(clferry_cal_redirector PRIVATE ${CMAKE_DL_LIBS})
+install(TARGETS clferry_cal_redirector DESTINATION ${CMAKE_INSTALL_LIBDIR}/clferry)
+
 file(RELATIVE_PATH CLFERRY_LIB_TO_INCLUDE ${CMAKE_INSTALL_FULL_LIBDIR}
      ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(clferry-cal.pc.in clferry-cal.pc @ONLY)

@@ -24,6 +24,8 @@ clferry_add_sample(
           transfer_overlap/methods.cpp transfer_overlap/report.cpp transfer_overlap/timeline.cpp
   RUNS amd)
 
+add_subdirectory(cal)
+
 install(TARGETS stream_file transfer_overlap)
 
 if(CLFERRY_BUILD_TESTS)

@@ -6,11 +6,16 @@ add_executable(
   clferry/main.cpp
   clferry/accelerate.cpp
   clferry/devices.cpp
+  clferry/run.cpp
 )
 set_target_properties(clferry_command PROPERTIES OUTPUT_NAME clferry)
 target_link_libraries(clferry_command PRIVATE clferry_command_line nlohmann_json::nlohmann_json)
 target_link_libraries(clferry_command PRIVATE clferry_ledger ${CMAKE_DL_LIBS})
 add_dependencies(clferry_command clferry_accelerator clferry_loader_front)
+add_dependencies(clferry_command clferry_cal_redirector aticalrt aticalcl)
+target_compile_definitions(
+  clferry_command PRIVATE CLFERRY_BIN_TO_LIB="${CLFERRY_BIN_TO_LIB}"
+                          CLFERRY_CAL_REDIRECTOR_FILE="$<TARGET_FILE_NAME:clferry_cal_redirector>")
 install(TARGETS clferry_command)
 
 if(CLFERRY_BUILD_TESTS)

@@ -10,20 +10,18 @@
 namespace clferry::cal {
 namespace {
 
-Event fill_with_zeros(const Engine& engine, const Buffer& buffer) {
-  return engine.enqueue([buffer](cl_command_queue queue, cl_event* /*last*/) {
-    // NVIDIA's driver has hung on fills of 2 GiB.
-    constexpr std::size_t kMostFillBytes = std::size_t{1} << 30;
+/// NVIDIA's driver has hung on fills of 2 GiB.
+constexpr std::size_t kMostFillBytes = std::size_t{1} << 30;
+
+Event fill_with_zeros(const Engine& engine, const Buffer& buffer, std::size_t offset_bytes,
+                      const WaitList& after) {
+  const auto fill = [buffer, offset_bytes](cl_command_queue queue, cl_event* last) {
     const cl_uint4 zero = {};
-    cl_int status = CL_SUCCESS;
-    for (std::size_t done = 0; done < buffer.size() && status == CL_SUCCESS;
-         done += kMostFillBytes) {
-      status =
-          clEnqueueFillBuffer(queue, buffer.native(), &zero, sizeof zero, done,
-                              std::min(kMostFillBytes, buffer.size() - done), 0, nullptr, nullptr);
-    }
-    return status;
-  });
+    return clEnqueueFillBuffer(queue, buffer.native(), &zero, sizeof zero, offset_bytes,
+                               std::min(kMostFillBytes, buffer.size() - offset_bytes), 0, nullptr,
+                               last);
+  };
+  return engine.enqueue(fill, after);
 }
 
 bool is_settled(const StepPtr& write) { return !write || write->poll() == Step::State::succeeded; }
@@ -45,8 +43,13 @@ Resource::Resource(std::shared_ptr<Device> device, const Layout& layout)
       device_(std::move(device)),
       reservation_(device_->memory(), layout.bytes()),
       buffer_(device_->engine().allocate(layout.bytes())) {
-  hazards_.record(Access::overwrite,
-                  std::make_shared<Step>(fill_with_zeros(device_->engine(), buffer_)));
+  for (std::size_t offset_bytes = 0; offset_bytes < buffer_.size();
+       offset_bytes += kMostFillBytes) {
+    WaitList after;
+    hazards_.order(Access::write, after);
+    hazards_.record(Access::write, std::make_shared<Step>(fill_with_zeros(
+                                       device_->engine(), buffer_, offset_bytes, after)));
+  }
 }
 
 Resource::Resource(std::shared_ptr<Device> device, const Layout& layout,

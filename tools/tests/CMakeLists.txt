@@ -1,3 +1,7 @@
 clferry_add_device_test(
   tools.devices ONLY plain
   COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/devices_test.sh $<TARGET_FILE:clferry_command>)
+clferry_add_test(
+  tools.run LABELS plain
+  COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/run_test.sh $<TARGET_FILE:clferry_command>
+          ${CMAKE_C_COMPILER} $<TARGET_FILE_DIR:aticalrt>)

@@ -1,0 +1,257 @@
+// cal_copy and cal_latency: what the CAL runtime adds to plain OpenCL.
+
+#include "harness/cal_session.hpp"
+#include "harness/copies.hpp"
+#include "harness/suite.hpp"
+
+#include <clferry/aligned_allocator.hpp>
+#include <support/plain_opencl.hpp>
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace clferry::bench {
+namespace {
+
+using support::check;
+
+constexpr std::size_t kSmallBytes = 4 * kKiB;
+
+/// Small samples are timed in runs of this many.
+constexpr std::size_t kSmallSamples = 200;
+
+/// One direction of a copy through CAL: a host resource and a local one.
+struct CalLeg {
+  CalLeg(const std::shared_ptr<CalSession>& cal, bool created, bool is_upload, std::size_t bytes)
+      : own_memory(created ? bytes : 0),
+        host(created ? cal->create(own_memory) : cal->remote(bytes)),
+        local(cal->local(bytes)),
+        source(is_upload ? host : local),
+        destination(is_upload ? local : host) {
+    source.visit([](std::span<std::byte> contents) { fill_random(contents); });
+    cal->settle(local);
+  }
+
+  std::vector<std::byte, AlignedAllocator<std::byte>> own_memory;
+  CalResource host;
+  CalResource local;
+  const CalResource& source;
+  const CalResource& destination;
+};
+
+/// The same with OpenCL's pinned memory, on a queue of its own.
+struct PlainLeg {
+  PlainLeg(const Engine& engine, bool uploads, std::size_t bytes)
+      : is_upload(uploads),
+        queue(support::create_queue(engine.context(), engine.device())),
+        host(engine.context(), queue.get(), bytes),
+        buffer(support::create_buffer(engine.context(), CL_MEM_READ_WRITE, bytes)) {
+    fill_random(host.bytes());
+    if (is_upload) return;
+    copy_and_wait(true);
+    blank(host.bytes());
+  }
+
+  void start(bool up) const {
+    const std::span bytes = host.bytes();
+    check(up ? clEnqueueWriteBuffer(queue.get(), buffer.get(), CL_FALSE, 0, bytes.size(),
+                                    bytes.data(), 0, nullptr, nullptr)
+             : clEnqueueReadBuffer(queue.get(), buffer.get(), CL_FALSE, 0, bytes.size(),
+                                   bytes.data(), 0, nullptr, nullptr),
+          "a copy");
+    check(clFlush(queue.get()), "clFlush");
+  }
+
+  void wait() const { check(clFinish(queue.get()), "clFinish"); }
+
+  void copy_and_wait(bool up) const {
+    start(up);
+    wait();
+  }
+
+  /// Checks the destination and leaves it blank.
+  void verify() const {
+    if (is_upload) {
+      blank(host.bytes());
+      copy_and_wait(false);
+    }
+    expect_random(host.bytes());
+    blank(host.bytes());
+    if (is_upload) {
+      copy_and_wait(true);
+      fill_random(host.bytes());
+    }
+  }
+
+  bool is_upload;
+  support::Owned<cl_command_queue> queue;
+  support::MappedHostBuffer host;
+  support::Owned<cl_mem> buffer;
+};
+
+Comparison compare_copies(const Engine& engine, Direction direction, bool created,
+                          std::size_t bytes) {
+  const auto cal = CalSession::open(engine.info());
+  std::vector<std::shared_ptr<CalLeg>> cal_legs;
+  std::vector<std::shared_ptr<PlainLeg>> plain_legs;
+  for (const bool is_upload : {true, false}) {
+    if (direction == (is_upload ? Direction::download : Direction::upload)) continue;
+    cal_legs.push_back(std::make_shared<CalLeg>(cal, created, is_upload, bytes));
+    plain_legs.push_back(std::make_shared<PlainLeg>(engine, is_upload, bytes));
+  }
+
+  const auto run_cal = [=](std::size_t) {
+    CALevent last = 0;
+    for (const auto& leg : cal_legs) last = cal->copy(leg->source, leg->destination);
+    cal->spin_on(last);
+  };
+  const auto verify_cal = [=] {
+    for (const auto& leg : cal_legs) {
+      leg->destination.visit([](std::span<std::byte> contents) {
+        expect_random(contents);
+        blank(contents);
+      });
+      cal->settle(leg->local);
+    }
+  };
+  const auto run_plain = [=](std::size_t) {
+    for (const auto& leg : plain_legs) leg->start(leg->is_upload);
+    for (const auto& leg : plain_legs) leg->wait();
+  };
+  const auto verify_plain = [=] {
+    for (const auto& leg : plain_legs) leg->verify();
+  };
+  const bool is_small = bytes <= kSmallBytes;
+  return {
+      .contenders = {{"clferry", {}, run_cal, verify_cal}, {"opencl", {}, run_plain, verify_plain}},
+      .bytes = is_small ? 0 : bytes * cal_legs.size(),
+      .samples_per_turn = is_small ? kSmallSamples : 4};
+}
+
+/// A sample maps and unmaps a remote resource, and counts itself there. The twin's is 4 KiB.
+Comparison compare_maps(const Engine& engine, std::size_t bytes) {
+  const auto cal = CalSession::open(engine.info());
+  const auto contender = [&](const char* name, std::size_t size) -> Contender {
+    const auto resource = std::make_shared<CalResource>(cal->remote(size));
+    const auto counter = [](std::span<std::byte> contents) {
+      return reinterpret_cast<std::uint32_t*>(contents.data());
+    };
+    return {name,
+            {},
+            [=](std::size_t) {
+              resource->visit([&](std::span<std::byte> contents) { ++*counter(contents); });
+            },
+            [=] {
+              resource->visit([&](std::span<std::byte> contents) {
+                if (std::exchange(*counter(contents), 0) != kSmallSamples)
+                  throw std::runtime_error("a store through a map was lost");
+              });
+            }};
+  };
+  return {.contenders = {contender("clferry", bytes), contender("small", kSmallBytes)},
+          .samples_per_turn = kSmallSamples};
+}
+
+constexpr const char* kAddIl = R"(il_cs_2_0
+dcl_num_thread_per_group 64
+dcl_cb cb0[1]
+iadd g[vAbsTidFlat.x], g[vAbsTidFlat.x], cb0[0].xxxx
+end
+)";
+
+constexpr const char* kAddOpenCl =
+    "kernel void add(global uint4* g, uint addend) { g[get_global_id(0)] += addend; }";
+
+/// A sample is `launches` launches that each add to every word of a page, and one wait.
+Comparison compare_launches(const Engine& engine, std::size_t launches, std::size_t samples) {
+  constexpr std::uint32_t kAddend = 3;
+  constexpr CALuint kGroups = kSmallBytes / sizeof(cl_uint4) / 64;
+  const Transform turn = {1, static_cast<std::uint32_t>(kAddend * launches * samples)};
+
+  const auto cal = CalSession::open(engine.info());
+  const auto page = std::make_shared<CalResource>(cal->local(kSmallBytes));
+  const auto constants = std::make_shared<CalResource>(cal->remote(sizeof(cl_uint4)));
+  constants->visit([](std::span<std::byte> contents) {
+    std::memcpy(contents.data(), &kAddend, sizeof kAddend);
+  });
+  const CALfunc func = cal->load(kAddIl, {{"g[]", page.get()}, {"cb0", constants.get()}});
+  const Contender through_cal = {
+      "clferry",
+      [=] {
+        page->visit([](std::span<std::byte> contents) { fill_random(contents); });
+        cal->settle(*page);
+      },
+      [=, bound = constants](std::size_t) {
+        CALevent last = 0;
+        for (std::size_t i = 0; i < launches; ++i)
+          last = cal->launch({func, {64, 1, 1}, {kGroups, 1, 1}, 0});
+        cal->spin_on(last);
+      },
+      [=] {
+        page->visit([=](std::span<std::byte> contents) { expect_random(contents, 0, turn); });
+      }};
+
+  const auto leg = std::make_shared<PlainLeg>(engine, true, kSmallBytes);
+  const Kernel kernel = engine.build(kAddOpenCl, "add");
+  const Contender plain = {
+      "opencl",
+      [=] {
+        fill_random(leg->host.bytes());
+        leg->copy_and_wait(true);
+      },
+      [=](std::size_t) {
+        const std::size_t group = 64, threads = kGroups * group;
+        for (std::size_t i = 0; i < launches; ++i) {
+          support::set_arguments(kernel.native(), leg->buffer.get(), kAddend);
+          check(clEnqueueNDRangeKernel(leg->queue.get(), kernel.native(), 1, nullptr, &threads,
+                                       &group, 0, nullptr, nullptr),
+                "clEnqueueNDRangeKernel");
+        }
+        leg->wait();
+      },
+      [=] {
+        leg->copy_and_wait(false);
+        expect_random(leg->host.bytes(), 0, turn);
+      }};
+  return {.contenders = {through_cal, plain}, .samples_per_turn = samples};
+}
+
+void add_cal(Suite& suite) {
+  const Engine& engine = suite.workbench().engine();
+  for (const auto& [direction, job] : {std::pair{Direction::upload, "upload"},
+                                       {Direction::download, "download"},
+                                       {Direction::both, "both"}}) {
+    for (const bool created : {false, true}) {
+      const std::string variant = std::string(job) + (created ? "_created" : "_remote");
+      for (const std::size_t most_bytes : suite.sizes({16 * kMiB, 128 * kMiB})) {
+        const std::size_t bytes = std::bit_floor(most_bytes);
+        suite.add(case_name("cal_copy", variant, bytes),
+                  [&engine, way = direction, created, bytes] {
+                    return compare_copies(engine, way, created, bytes);
+                  });
+      }
+    }
+  }
+  suite.add(case_name("cal_latency", "upload", kSmallBytes),
+            [&] { return compare_copies(engine, Direction::upload, false, kSmallBytes); });
+  suite.add(case_name("cal_latency", "download", kSmallBytes),
+            [&] { return compare_copies(engine, Direction::download, false, kSmallBytes); });
+  const std::size_t map_bytes = std::bit_floor(suite.sizes({256 * kMiB}).front());
+  suite.add(case_name("cal_latency", "map", map_bytes),
+            [&engine, map_bytes] { return compare_maps(engine, map_bytes); });
+  const std::size_t samples = suite.quick() ? 2 : kSmallSamples;
+  suite.add("cal_latency/launch/1",
+            [&engine, samples] { return compare_launches(engine, 1, samples); });
+  suite.add("cal_latency/launch/100", [&engine] { return compare_launches(engine, 100, 2); });
+}
+
+const Family kCal(add_cal);
+
+}  // namespace
+}  // namespace clferry::bench

@@ -1,0 +1,114 @@
+// clferry run: starts a program with our libraries in the place of AMD's.
+
+#include "accelerate.hpp"
+#include "subcommand.hpp"
+
+#include <elf.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clferry::tools {
+namespace {
+
+namespace fs = std::filesystem;
+
+// As in a shell.
+constexpr int kCannotExecute = 126;
+constexpr int kNotFound = 127;
+
+fs::path library_dir() {
+  return (fs::read_symlink("/proc/self/exe").parent_path() / CLFERRY_BIN_TO_LIB).lexically_normal();
+}
+
+/// Makes the dynamic linker take CAL's libraries from `libraries`, in the program and its children.
+void redirect_cal(const fs::path& libraries) {
+  const std::string redirector = libraries / "clferry" / CLFERRY_CAL_REDIRECTOR_FILE;
+  if (!fs::exists(redirector))
+    throw std::runtime_error("the installation is incomplete: there is no " + redirector);
+  if (redirector.find(':') != std::string::npos) {
+    throw std::runtime_error(
+        "the dynamic linker cannot take a path with a colon; move clferry out of " +
+        libraries.string());
+  }
+  const char* const inherited = std::getenv("LD_AUDIT");
+  const std::string others = inherited != nullptr ? inherited : "";
+  if (others.find(redirector) != std::string::npos) return;
+  setenv("LD_AUDIT", (others.empty() ? redirector : others + ":" + redirector).c_str(), 1);
+}
+
+/// The file that `execvp` will start, or `name` if there is none.
+fs::path locate(const std::string& name) {
+  const char* const path = std::getenv("PATH");
+  if (path == nullptr || name.find('/') != std::string::npos) return name;
+  for (std::string_view rest = path;;) {
+    const std::size_t end = std::min(rest.find(':'), rest.size());
+    fs::path candidate = fs::path(rest.substr(0, end)) / name;
+    if (access(candidate.c_str(), X_OK) == 0 && !fs::is_directory(candidate)) return candidate;
+    if (end == rest.size()) return name;
+    rest.remove_prefix(end + 1);
+  }
+}
+
+bool is_32_bit(const fs::path& program) {
+  std::error_code unreadable;
+  if (!fs::is_regular_file(program, unreadable)) return false;
+  std::array<char, EI_NIDENT> identity = {};
+  std::ifstream(program, std::ios::binary).read(identity.data(), identity.size());
+  return std::memcmp(identity.data(), ELFMAG, SELFMAG) == 0 && identity[EI_CLASS] == ELFCLASS32;
+}
+
+/// Returns only if it cannot, with the exit status.
+int become(std::vector<std::string> command) {
+  std::vector<char*> words(command.size() + 1);
+  std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
+  execvp(words.front(), words.data());
+
+  const int error = errno;
+  const std::string& name = command.front();
+  const bool is_only_here =
+      error == ENOENT && name.find('/') == std::string::npos && access(name.c_str(), F_OK) == 0;
+  fmt::print(stderr, "clferry run: cannot start '{}': {}{}\n", name, std::strerror(error),
+             is_only_here ? "; for the file in this folder, write './" + name + "'" : "");
+  return error == ENOENT ? kNotFound : kCannotExecute;
+}
+
+int run(support::Arguments arguments) {
+  bool accelerated = false;
+  bool summary = false;
+  support::CommandLine line(
+      "clferry run", "[--] PROGRAM [ARGUMENT]...",
+      "Starts a program with clferry's libaticalrt.so and libaticalcl.so in the place of AMD's,\n"
+      "wherever it looks for them. The exit status and the signals are the program's own.");
+  line.flag("accelerate", "also speed up the program's own OpenCL transfers", accelerated);
+  line.flag("summary", "with --accelerate, say at the end what was accelerated", summary);
+  const std::vector<std::string> command = line.parse_command(arguments);
+  if (summary && !accelerated) throw support::UsageError("--summary needs --accelerate");
+
+  if (sizeof(void*) > 4 && is_32_bit(locate(command.front()))) {
+    fmt::print(stderr,
+               "clferry run: '{}' is a 32-bit program, which cannot load 64-bit libraries; it must "
+               "be rebuilt "
+               "from its sources, with the flags from `pkg-config --cflags --libs clferry-cal`\n",
+               command.front());
+    return kCannotExecute;
+  }
+  redirect_cal(library_dir());
+  if (accelerated) accelerate(library_dir(), summary);
+  return become(command);
+}
+
+const Subcommand kRun("run", "start a CAL or OpenCL program with clferry's libraries", run);
+
+}  // namespace
+}  // namespace clferry::tools
