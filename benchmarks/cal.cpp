@@ -170,7 +170,7 @@ constexpr const char* kAddOpenCl =
 
 /// A sample is `launches` launches that each add to every word of a page, and one wait.
 Comparison compare_launches(const Engine& engine, std::size_t launches, std::size_t samples) {
-  constexpr std::uint32_t kAddend = 3;
+  static constexpr std::uint32_t kAddend = 3;
   constexpr CALuint kGroups = kSmallBytes / sizeof(cl_uint4) / 64;
   const Transform turn = {1, static_cast<std::uint32_t>(kAddend * launches * samples)};
 
