@@ -87,11 +87,7 @@ target_link_options(clferry_cal_redirector PRIVATE -fno-sanitize=all)
 target_link_libraries(clferry_cal_redirector PRIVATE ${CMAKE_DL_LIBS})
 install(TARGETS clferry_cal_redirector DESTINATION ${CMAKE_INSTALL_LIBDIR}/clferry)
 
-file(RELATIVE_PATH CLFERRY_LIB_TO_INCLUDE ${CMAKE_INSTALL_FULL_LIBDIR}
-     ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-configure_file(clferry-cal.pc.in clferry-cal.pc @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/clferry-cal.pc
-        DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+clferry_install_pkg_config(clferry-cal.pc.in)
 
 if(CLFERRY_BUILD_TESTS)
   add_subdirectory(tests)
