@@ -1,3 +1,4 @@
 include(DeviceTests.cmake)
+include(Fuzzing.cmake)
 add_subdirectory(strict)
 add_subdirectory(hostile)

@@ -38,3 +38,12 @@ if(CLFERRY_BUILD_TOOLS)
             ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_LIBDIR}
             ${PROJECT_SOURCE_DIR}/samples/cal/first_kernel.c)
 endif()
+
+clferry_add_fuzzer(
+  cal_image_fuzzer
+  SOURCES image_fuzzer.cpp ../common/entry_point.cpp ../common/image.cpp
+  INCLUDES ../common ../include
+  OPTIONS -max_len=256)
+# Also compiled with the rest, so that it meets the same warnings and linters.
+add_library(cal_image_fuzzer_object OBJECT image_fuzzer.cpp)
+target_link_libraries(cal_image_fuzzer_object PRIVATE clferry_cal_common)
