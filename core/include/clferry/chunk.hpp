@@ -74,6 +74,10 @@ class CLFERRY_API Chunk {
     return launch(kernel.native(), arguments...);
   }
 
+  /// Has the stream fail if this command, which the callback enqueued on `queue` itself, does. Some
+  /// drivers show a failure on its own event alone. The event is retained.
+  void watch(cl_event command) const;
+
  private:
   friend struct detail::Access;
   [[nodiscard]] cl_int launch_with(cl_kernel kernel,

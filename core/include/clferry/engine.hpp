@@ -51,9 +51,6 @@ class CLFERRY_API Engine {
   [[nodiscard]] const DeviceInfo& info() const;
   [[nodiscard]] Statistics statistics() const;
 
-  /// Whether the engine made `queue`, for a layer that must tell its calls from a program's.
-  [[nodiscard]] bool owns(cl_command_queue queue) const;
-
   // Memory
 
   /// A buffer with unspecified contents, committed now so that running out shows here.
@@ -71,7 +68,7 @@ class CLFERRY_API Engine {
 
   /// Pins the caller's memory in place until the result is dropped. Pinning costs more than one
   /// staged copy, so it pays for memory that is copied again and again. Nothing may write the
-  /// memory during this call.
+  /// memory during this call. A range inside pinned memory shares that pin, and keeps all of it.
   template <WritableHostRange Range>
   [[nodiscard]] PinnedMemory pin(Range&& range) const {
     return pin_bytes(detail::bytes_of(range));

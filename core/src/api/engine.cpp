@@ -105,10 +105,6 @@ const DeviceInfo& Engine::info() const { return Access::core(*this)->device.info
 
 Statistics Engine::statistics() const { return Access::core(*this)->statistics(); }
 
-bool Engine::owns(cl_command_queue queue) const {
-  return core_ && !detail::process::driver_is_gone() && core_->queues.owns(queue);
-}
-
 void Engine::trim() const { Access::core(*this)->device_memory.trim(); }
 
 Event Engine::enqueue(std::function<cl_int(cl_command_queue, cl_event*)> commands,

@@ -67,14 +67,14 @@ bool EventState::wait_until(Clock::time_point deadline) const {
 
 cl_event EventState::native() {
   process::require_driver();
-  const bool pending = operation_ && !operation_->ended();
-  if (pending) {
+  if (!operation_ || operation_->ended()) {
+    std::ignore = wait_until(Clock::time_point::max());
+  } else if (!exported_) {
     Queues& queues = core_->queues;
     const bool safe = queues.begin_export(operation_.get());
     operation_->when_ended([&queues, work = operation_.get()] { queues.end_export(work); });
+    exported_ = true;
     if (!safe) std::ignore = wait_until(Clock::time_point::max());
-  } else {
-    std::ignore = wait_until(Clock::time_point::max());
   }
 
   const std::lock_guard lock(native_mutex_);

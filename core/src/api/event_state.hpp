@@ -4,6 +4,7 @@
 
 #include "work/operation.hpp"
 
+#include <atomic>
 #include <exception>
 #include <memory>
 #include <mutex>
@@ -33,6 +34,7 @@ class EventState {
   std::shared_ptr<Operation> operation_;
   Route route_;
   int exceptions_at_birth_ = std::uncaught_exceptions();
+  std::atomic<bool> exported_ = false;
   std::mutex native_mutex_;
   std::shared_ptr<cl::Event> native_;
 };

@@ -131,6 +131,15 @@ Kernel Engine::build(std::string_view source, std::string_view name,
 
 cl_kernel Kernel::native() const noexcept { return state_ ? state_->kernel() : nullptr; }
 
+void Chunk::watch(cl_event command) const {
+  if (record_ == nullptr) detail::reject("watch: this Chunk does not come from a stream");
+  if (command == nullptr) detail::reject("watch: the cl_event is null");
+  detail::Command watched(queue, "running a stream's command");
+  detail::check(clRetainEvent(command), "watch: retaining the cl_event");
+  *watched.event_slot() = command;
+  record_->batch.add(std::move(watched), /*is_kernel=*/true);
+}
+
 cl_int Chunk::launch_with(cl_kernel kernel,
                           std::initializer_list<detail::KernelArgument> arguments) const {
   if (record_ == nullptr) detail::reject("launch: this Chunk does not come from a stream");

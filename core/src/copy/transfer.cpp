@@ -16,7 +16,9 @@ Endpoint packed_in(const PinnedPool::Lease& slot, const Extent& extent) {
   return {.host = slot ? slot->bytes.data() : nullptr, .pitches = packed(extent)};
 }
 
-Lane lane_for(Direction direction) {
+Lane lane_for(const RoutedCopy& copy) {
+  const Direction direction = copy.direction;
+  if (volume(copy.request.extent) <= tuning::kExpressBytes) return Lane::express;
   if (direction == Direction::upload) return Lane::upload;
   return direction == Direction::download ? Lane::download : Lane::device;
 }
@@ -59,7 +61,7 @@ void Transfer::begin() {
   const CopyRequest& request = copy_.request;
   for (std::size_t i = 0; i < claims_.size(); ++i) {
     if (request.storage[i])
-      claims_[i] = Storage::claim(request.storage[i], Storage::Use::copy, "its turn has come");
+      claims_[i] = Storage::claim(request.storage[i], Storage::Use::copy, "when its turn came");
   }
   // Page faults, taken one by one in the middle of a copy, would cost far more than the copy.
   const std::size_t bytes = volume(request.extent);
@@ -147,8 +149,8 @@ bool Transfer::issue(Turn turn) {
     Endpoint source = request.source.at(piece.box);
     if (piece.slot)
       (source.is_host() ? source : destination) = packed_in(piece.slot, piece.box.extent);
-    piece.command = issue_copy(core_.queues[lane_for(copy_.direction)], destination, source,
-                               piece.box.extent, /*blocking=*/false);
+    piece.command = issue_copy(core_.queues[lane_for(copy_)], destination, source, piece.box.extent,
+                               /*blocking=*/false);
     piece.command->flush();
     // A driver that has blocked for one piece would block for the next, while others wait.
     if (piece.path == Path::driver) break;

@@ -48,12 +48,6 @@ cl_command_queue Queues::create() {
   return created_.emplace_back(std::move(queue))();
 }
 
-bool Queues::owns(cl_command_queue queue) const {
-  const std::lock_guard lock(mutex_);
-  return std::any_of(created_.begin(), created_.end(),
-                     [&](const cl::CommandQueue& own) { return own() == queue; });
-}
-
 bool Queues::may_share(const Borrower& borrower) const {
   if (borrower.spare_ != nullptr) return false;
   // The single queue is never seen outside a callback, and no callback waits for its own work.

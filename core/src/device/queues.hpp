@@ -39,7 +39,6 @@ class Queues {
   [[nodiscard]] bool is_single() const noexcept { return single_; }
   [[nodiscard]] bool computes_on_host_queue() const noexcept { return host_queue_() != nullptr; }
   [[nodiscard]] cl_command_queue shared_compute_queue() const noexcept { return compute_; }
-  [[nodiscard]] bool owns(cl_command_queue queue) const;
 
   /// One piece of work's claim on compute queues. It keeps a spare once it has needed one.
   class Borrower {

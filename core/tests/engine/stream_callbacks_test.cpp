@@ -99,6 +99,16 @@ TEST_F(StreamCallbacks, CannotHideAKernelThatNeverLaunched) {
   EXPECT_TRUE(throws(ErrorCode::driver, "argument 2 of kernel triple", [&] { stream.wait(); }));
 }
 
+TEST_F(StreamCallbacks, FailTheStreamWithACommandThatTheyWatch) {
+  Gate failed(engine);
+  failed.open(CL_OUT_OF_RESOURCES);
+  const Event stream = engine.stream(in_ten_chunks(), [&](const Chunk& chunk) {
+    chunk.watch(failed.event());
+    return launch_triple(chunk);
+  });
+  EXPECT_TRUE(throws(ErrorCode::driver, "CL_OUT_OF_RESOURCES", [&] { stream.wait(); }));
+}
+
 TEST_F(StreamCallbacks, MayCopyAndStreamOnTheirEngine) {
   const Words large = pattern(100000);
   engine
