@@ -10,8 +10,9 @@ target_link_libraries(accelerator_loading_client PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(accelerator_random_program accelerator_loading_client
                       PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-clferry_add_test_program(accelerator_tests SOURCES behaviour_test.cpp
-                         LIBRARIES clferry_ledger clferry_support Threads::Threads)
+clferry_add_test_program(
+  accelerator_tests SOURCES behaviour_test.cpp transfer_test.cpp ../transfer.cpp
+  LIBRARIES clferry_ledger clferry_support clferry_strict Threads::Threads)
 
 set(clferry $<TARGET_FILE:clferry_command>)
 set(here ${CMAKE_CURRENT_SOURCE_DIR})

@@ -5,6 +5,7 @@
 #include "session.hpp"
 
 #include <gtest/gtest.h>
+#include <strict/control.hpp>
 
 #include <algorithm>
 #include <array>
@@ -204,6 +205,36 @@ TEST_F(Accelerated, CallbackSeesTheBytesAndTheEventThatWasReleased) {
   EXPECT_EQ(copies(Verdict::taken_over), 1);
 }
 
+TEST_F(Accelerated, CallbackMayEnqueueACopyAndReleaseEverything) {
+  struct Chain {
+    Session session;
+    Owned<cl_command_queue> queue;
+    Owned<cl_mem> buffer;
+    Bytes& bytes;
+    std::promise<Owned<cl_event>> read = {};
+  };
+  Bytes source(kLarge, 3);
+  Bytes destination(kLarge, 0);
+  const Owned<cl_event> written = copy(clEnqueueWriteBuffer, source, CL_FALSE);
+  auto* const chain =
+      new Chain{std::move(session_), std::move(queue_), std::move(buffer_), destination};
+  std::future<Owned<cl_event>> read = chain->read.get_future();
+  const auto notify = [](cl_event, cl_int, void* data) {
+    std::unique_ptr<Chain> last(static_cast<Chain*>(data));
+    cl_event done = nullptr;
+    clEnqueueReadBuffer(last->queue.get(), last->buffer.get(), CL_FALSE, 0, kLarge,
+                        last->bytes.data(), 0, nullptr, &done);
+    std::promise<Owned<cl_event>> result = std::move(last->read);
+    last.reset();
+    result.set_value(Owned<cl_event>(done));
+  };
+  ASSERT_EQ(clSetEventCallback(written.get(), CL_COMPLETE, notify, chain), CL_SUCCESS);
+
+  EXPECT_EQ(wait(read.get()), CL_SUCCESS);
+  EXPECT_TRUE(is_all(destination, 3));
+  EXPECT_EQ(copies(Verdict::taken_over), 2);
+}
+
 TEST_F(Accelerated, AnotherThreadsCommandNeverRunsDuringACopy) {
   constexpr std::uint8_t kWrites = 40;
   fill(0);
@@ -291,6 +322,66 @@ TEST_F(Accelerated, ReleasingTheContextFreesWhatWasHeldForIt) {
 
   Session untouched;
   EXPECT_EQ(references_left(session_), references_left(untouched));
+  EXPECT_EQ(copies(Verdict::taken_over), 1);
+}
+
+/// With a driver that breaks on request.
+class AcceleratedFault : public Accelerated {
+ protected:
+  void SetUp() override {
+    Accelerated::SetUp();
+    if (!strict::loaded()) GTEST_SKIP() << "needs the strict driver";
+  }
+
+  void TearDown() override {
+    if (!strict::loaded()) return;
+    strict::inject({});
+    strict::configure(original_);
+  }
+
+  const strict::Settings original_ = strict::settings();
+};
+
+TEST_F(AcceleratedFault, FailedTransferIsTheCallsErrorOrTheEvents) {
+  Bytes bytes(kLarge);
+  strict::inject({.command = 1, .only = "clEnqueueWriteBuffer"});
+  EXPECT_EQ(clEnqueueWriteBuffer(queue_.get(), buffer_.get(), CL_TRUE, 0, kLarge, bytes.data(), 0,
+                                 nullptr, nullptr),
+            CL_OUT_OF_RESOURCES);
+
+  queue_ = session_.queue();
+  strict::inject({.command = 1, .only = "clEnqueueReadBuffer"});
+  const Owned<cl_event> done = copy(clEnqueueReadBuffer, bytes, CL_FALSE);
+  EXPECT_EQ(wait(done), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  EXPECT_LT(status_of(done.get()), 0);
+  EXPECT_EQ(copies(Verdict::taken_over), 2);
+}
+
+TEST_F(AcceleratedFault, CopyWhosePlaceCannotBeHeldGoesToTheDriver) {
+  std::uint8_t value = 0;
+  for (const char* call : {"clEnqueueMigrateMemObjects", "clCreateUserEvent", "clEnqueueMarker"}) {
+    for (const cl_bool blocking : {CL_TRUE, CL_FALSE}) {
+      Bytes bytes(kLarge, ++value);
+      strict::inject({.call = 1, .only = call});
+      EXPECT_EQ(wait(copy(clEnqueueWriteBuffer, bytes, blocking)), CL_SUCCESS) << call;
+      EXPECT_NE(strict::injected(), "") << call;
+      EXPECT_TRUE(buffer_is_all(value)) << call;
+    }
+  }
+  EXPECT_EQ(copies(Verdict::taken_over), 6) << "the reads, and none of the writes";
+}
+
+TEST_F(AcceleratedFault, LackOfDeviceMemoryShowsInTheCall) {
+  Bytes bytes(kLarge);
+  copy(clEnqueueWriteBuffer, bytes, CL_TRUE);
+  strict::Settings full = original_;
+  full.device_bytes = kLarge;
+  strict::configure(full);
+
+  const Owned<cl_mem> too_much = session_.buffer(kLarge);
+  EXPECT_EQ(clEnqueueWriteBuffer(queue_.get(), too_much.get(), CL_FALSE, 0, kLarge, bytes.data(), 0,
+                                 nullptr, nullptr),
+            CL_MEM_OBJECT_ALLOCATION_FAILURE);
   EXPECT_EQ(copies(Verdict::taken_over), 1);
 }
 
