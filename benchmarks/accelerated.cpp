@@ -100,7 +100,7 @@ void add_accelerated(Suite& suite) {
   }
   Workbench& workbench = suite.workbench();
   const auto add = [&](std::string_view variant, Direction direction, cl_bool blocking) {
-    for (const std::size_t bytes : suite.sizes({kMiB, 2 * kMiB, 4 * kMiB, 16 * kMiB, 256 * kMiB})) {
+    for (const std::size_t bytes : suite.sizes({2 * kMiB, 16 * kMiB, kGiB})) {
       suite.add(case_name("accelerated", variant, bytes),
                 [=, &workbench] { return compare_copies(workbench, direction, blocking, bytes); });
     }

@@ -29,6 +29,10 @@ add_subdirectory(cal)
 install(TARGETS stream_file transfer_overlap)
 
 if(CLFERRY_BUILD_TESTS)
+  clferry_add_test_program(
+    timeline_tests SOURCES tests/timeline_test.cpp transfer_overlap/timeline.cpp
+    LIBRARIES clferry_support)
+  clferry_add_test(samples.timeline COMMAND timeline_tests)
   clferry_add_device_test(
     samples.dropped_copy ONLY discrete LABELS plain
     COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/tests/dropped_copy_test.sh

@@ -1,17 +1,16 @@
 #include "harness/data.hpp"
 
+#include <support/parallel.hpp>
+
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cstring>
-#include <functional>
-#include <future>
 #include <stdexcept>
-#include <thread>
-#include <vector>
 
 namespace clferry::bench {
 namespace {
+
+using support::in_parallel;
 
 constexpr std::size_t kWordBytes = sizeof(std::uint32_t);
 
@@ -21,18 +20,6 @@ std::uint32_t word_at(std::size_t position) {
   word = (word ^ (word >> 16)) * 0x85EBCA6BU;
   word = (word ^ (word >> 13)) * 0xC2B2AE35U;
   return word ^ (word >> 16);
-}
-
-/// Shares `[0, bytes)` among threads, and throws what the earliest part threw.
-void in_parallel(std::size_t bytes, const std::function<void(std::size_t, std::size_t)>& work) {
-  const std::size_t threads = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, 16);
-  const std::size_t share = std::max(4 * kMiB, (bytes / threads / kKiB + 1) * kKiB);
-  std::vector<std::future<void>> helpers;
-  for (std::size_t begin = share; begin < bytes; begin += share) {
-    helpers.push_back(std::async(std::launch::async, work, begin, std::min(bytes, begin + share)));
-  }
-  work(0, std::min(bytes, share));
-  for (std::future<void>& helper : helpers) helper.get();
 }
 
 }  // namespace

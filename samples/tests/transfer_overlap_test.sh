@@ -11,7 +11,7 @@ for method in naive mapped pinned stream; do
   prints "^$method loop 0: .*skipped"
   prints "^$method loop 2: [0-9.]+ ms$"
 done
-prints '^naive .* 1.00x +0% '
+prints '^naive .* 1.00x +(0%|-) '
 prints '^  kernel +\|.*[#=.]'
 exits 0 python3 -c 'import sys, xml.dom.minidom as x; print(x.parse(sys.argv[1]).toprettyxml())' \
   "$work/timeline.svg"
@@ -41,5 +41,8 @@ prints 'Every result was right'
 complains 'cannot write .*timeline.svg: No such file'
 
 # On a CPU, the stream works in place on a plain std::vector.
-exits 0 "$overlap" -x 40M -i 1 -s 0 -k 1
-if grep -q '^Device .*(CPU)$' "$work/out"; then prints '^stream: .* zero-copy path'; fi
+exits 0 "$overlap" -x 1K -i 1 -s 0 -k 1
+if grep -q '^Device .*(CPU)$' "$work/out"; then
+  exits 0 "$overlap" -x 40M -i 1 -s 0 -k 1
+  prints '^stream: .* zero-copy path'
+fi

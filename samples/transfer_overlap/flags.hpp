@@ -16,8 +16,8 @@ inline constexpr cl_mem_flags kPersistentMemory = 1 << 6;
 
 /// The command line, which is that of AMD's TransferOverlap.
 struct Flags {
-  unsigned iterations = 10;
-  unsigned skip = 3;
+  unsigned iterations = 5;
+  unsigned skip = 2;
   std::optional<unsigned> kernel_passes = {};
   std::optional<std::size_t> bytes = {};
   unsigned wavefronts = 7;

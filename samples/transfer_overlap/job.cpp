@@ -1,5 +1,6 @@
 #include "job.hpp"
 
+#include <support/parallel.hpp>
 #include <support/plain_opencl.hpp>
 
 #include <fmt/core.h>
@@ -69,7 +70,9 @@ Job::Job(const clferry::Engine& engine, std::size_t bytes, unsigned wavefronts)
 }
 
 void Job::refresh_input() {
-  for (Word& word : input_) ++word;
+  support::in_parallel(input_.size(), [this](std::size_t begin, std::size_t end) {
+    for (std::size_t index = begin; index < end; ++index) ++input_[index];
+  });
 }
 
 void Job::balance_passes() {
@@ -108,13 +111,16 @@ void Job::check(std::span<const Word> output) const {
     factor *= kFactor;
     addend = addend * kFactor + kAddend;
   }
-  for (std::size_t index = 0; index < input_.size(); ++index) {
-    const Word expected = input_[index] * factor + addend;
-    if (output[index] != expected) {
-      throw std::runtime_error(fmt::format("wrong result at byte {}: {:#010x} in place of {:#010x}",
-                                           index * sizeof(Word), output[index], expected));
+  support::in_parallel(input_.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t index = begin; index < end; ++index) {
+      const Word expected = input_[index] * factor + addend;
+      if (output[index] != expected) {
+        throw std::runtime_error(
+            fmt::format("wrong result at byte {}: {:#010x} in place of {:#010x}",
+                        index * sizeof(Word), output[index], expected));
+      }
     }
-  }
+  });
 }
 
 }  // namespace overlap

@@ -31,29 +31,47 @@ Copy::Copy(std::shared_ptr<const Engine> engine, const Request& request, const T
       surface_(surface_of(*engine_, request, transfer)) {}
 
 Copy::~Copy() {
-  for (cl_event event : {head_, ended_, tail_}) {
+  for (cl_event event : {migrated_, head_, ended_, tail_}) {
     if (event != nullptr) next.clReleaseEvent(event);
   }
 }
 
-bool Copy::hold_place(cl_command_queue queue, cl_uint count, const cl_event* after) {
+bool Copy::hold_place(cl_command_queue queue, cl_uint count, const cl_event* after,
+                      bool event_wanted) {
+  ended_ = next.clCreateUserEvent(engine_->context(), nullptr);
   // A migration and not a marker: it is ordered as the copy would be on an out-of-order queue too,
   // and it makes a driver that allocates lazily report a lack of memory from this call.
-  if (next.clEnqueueMigrateMemObjects(queue, 1, &request_.memory, 0, count, after, &head_) !=
-      CL_SUCCESS) {
+  if (ended_ == nullptr || next.clEnqueueMigrateMemObjects(queue, 1, &request_.memory, 0, count,
+                                                           after, &head_) != CL_SUCCESS) {
     return false;
   }
-  ended_ = next.clCreateUserEvent(engine_->context(), nullptr);
-  if (ended_ == nullptr) return false;
 
   const auto properties =
       query<cl_command_queue_properties>(next.clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES);
+  if (event_wanted && (properties & CL_QUEUE_PROFILING_ENABLE) != 0) return enqueue_timed(queue);
   // Out of order, PoCL's marker would wait for every earlier command, whatever its list says.
   const cl_int status =
       (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0
           ? next.clEnqueueMigrateMemObjects(queue, 1, &request_.memory, 0, 1, &ended_, &tail_)
           : next.clEnqueueMarkerWithWaitList(queue, 1, &ended_, &tail_);
   return status == CL_SUCCESS;
+}
+
+// NVIDIA's markers and migrations have no profiling times. So a write of one byte to a buffer of
+// our own follows the head and takes its part, and another is the tail.
+bool Copy::enqueue_timed(cl_command_queue queue) {
+  static constexpr char kByte = 0;
+  cl_mem scratch = next.clCreateBuffer(engine_->context(), 0, 1, nullptr, nullptr);
+  if (scratch == nullptr) return false;
+  const auto stamp = [&](cl_event after, cl_event* done) {
+    return next.clEnqueueWriteBuffer(queue, scratch, CL_FALSE, 0, 1, &kByte, 1, &after, done) ==
+           CL_SUCCESS;
+  };
+  cl_event begun = nullptr;
+  if (stamp(head_, &begun)) migrated_ = std::exchange(head_, begun);
+  const bool enqueued = begun != nullptr && stamp(ended_, &tail_);
+  next.clReleaseMemObject(scratch);
+  return enqueued;
 }
 
 cl_event Copy::share_event() const {

@@ -27,7 +27,8 @@ class Copy {
 
   /// Enqueues head and tail. False if the driver refuses, and then nothing that matters is in the
   /// queue.
-  [[nodiscard]] bool hold_place(cl_command_queue queue, cl_uint count, const cl_event* after);
+  [[nodiscard]] bool hold_place(cl_command_queue queue, cl_uint count, const cl_event* after,
+                                bool event_wanted);
 
   /// The event for the program, which owns the reference.
   [[nodiscard]] cl_event share_event() const;
@@ -52,6 +53,7 @@ class Copy {
   void wait_for_tail() const;
 
  private:
+  [[nodiscard]] bool enqueue_timed(cl_command_queue queue);
   [[nodiscard]] cl_int head_status() const;
   [[nodiscard]] Event submit() const;
   void fail(const std::exception& error);
@@ -60,10 +62,11 @@ class Copy {
   Request request_;
   Transfer transfer_;
   DeviceSurface surface_;
+  // All are held to the end: PoCL aborts when an event that nobody holds fails.
+  cl_event migrated_ = nullptr;
   cl_event head_ = nullptr;
   cl_event ended_ = nullptr;
-  cl_event tail_ =
-      nullptr;  ///< Held to the end: PoCL aborts when an event that nobody holds fails.
+  cl_event tail_ = nullptr;
   bool started_ = false;
   Event moved_;
   cl_int status_ = CL_COMPLETE;  ///< For the tail.

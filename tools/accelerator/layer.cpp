@@ -26,7 +26,7 @@ namespace clferry::accelerator {
 cl_icd_dispatch next = {};
 
 // Below this, what the engine gains does not pay for holding the copy's place in the queue.
-std::size_t least_bytes = std::size_t{4} << 20;
+std::size_t least_bytes = std::size_t{2} << 20;
 
 namespace {
 

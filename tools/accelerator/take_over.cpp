@@ -56,7 +56,8 @@ Outcome run_blocking(Queue& queue, Copy& copy, const Call& call) {
     // Waiting costs little here: the call would wait behind the other thread's command anyway.
     const QueueClaim claim(queue, 100ms);
     if (!claim) return {Verdict::queue_busy};
-    if (!copy.hold_place(queue.handle, call.count, call.after)) return {Verdict::unproven};
+    if (!copy.hold_place(queue.handle, call.count, call.after, call.done != nullptr))
+      return {Verdict::unproven};
   }
   copy.start();
   const cl_int status = copy.finish();
@@ -70,7 +71,7 @@ Outcome run_non_blocking(Queue& queue, std::unique_ptr<Copy> copy, const Call& c
   const QueueClaim claim(queue, 1ms);
   if (!claim) return {Verdict::queue_busy};
   queue.courier->reserve();
-  if (!copy->hold_place(queue.handle, call.count, call.after)) {
+  if (!copy->hold_place(queue.handle, call.count, call.after, call.done != nullptr)) {
     queue.courier->deliver(nullptr);
     return {Verdict::unproven};
   }

@@ -2,7 +2,7 @@
 
 add_library(clferry_support INTERFACE)
 target_include_directories(clferry_support INTERFACE include)
-target_link_libraries(clferry_support INTERFACE clferry::clferry fmt::fmt)
+target_link_libraries(clferry_support INTERFACE clferry::clferry fmt::fmt Threads::Threads)
 
 if(CLFERRY_BUILD_TOOLS OR CLFERRY_BUILD_SAMPLES)
   add_library(clferry_command_line STATIC command_line.cpp)

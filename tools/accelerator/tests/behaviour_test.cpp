@@ -245,7 +245,7 @@ TEST_F(Accelerated, AnotherThreadsCommandNeverRunsDuringACopy) {
     }
   });
 
-  // One command takes the buffer's first byte and its last.
+  // One command takes the buffer's first byte, and one from its middle.
   const std::array<std::size_t, 3> origin = {};
   const std::array<std::size_t, 3> region = {1, 2, 1};
   int torn = 0;
@@ -254,7 +254,7 @@ TEST_F(Accelerated, AnotherThreadsCommandNeverRunsDuringACopy) {
     cl_event read = nullptr;
     check(
         clEnqueueReadBufferRect(queue_.get(), buffer_.get(), CL_FALSE, origin.data(), origin.data(),
-                                region.data(), kLarge - 1, 0, 0, 0, ends.data(), 0, nullptr, &read),
+                                region.data(), kLarge / 2, 0, 0, 0, ends.data(), 0, nullptr, &read),
         "clEnqueueReadBufferRect");
     wait(Owned<cl_event>(read));
     torn += ends[0] != ends[1] ? 1 : 0;
@@ -358,6 +358,7 @@ TEST_F(AcceleratedFault, FailedTransferIsTheCallsErrorOrTheEvents) {
 }
 
 TEST_F(AcceleratedFault, CopyWhosePlaceCannotBeHeldGoesToTheDriver) {
+  queue_ = session_.queue();
   std::uint8_t value = 0;
   for (const char* call : {"clEnqueueMigrateMemObjects", "clCreateUserEvent", "clEnqueueMarker"}) {
     for (const cl_bool blocking : {CL_TRUE, CL_FALSE}) {

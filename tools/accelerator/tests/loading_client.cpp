@@ -21,7 +21,8 @@ int main(int argc, char** argv) {
   std::array<cl_platform_id, 16> platforms = {};
   OPENCL(clGetPlatformIDs)(platforms.size(), platforms.data(), nullptr);
   cl_device_id device = nullptr;
-  for (const cl_device_type type : {cl_device_type{CL_DEVICE_TYPE_GPU}, {CL_DEVICE_TYPE_ALL}}) {
+  for (const cl_device_type type :
+       std::array<cl_device_type, 2>{CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ALL}) {
     for (cl_platform_id platform : platforms) {
       if (platform != nullptr && device == nullptr) {
         OPENCL(clGetDeviceIDs)(platform, type, 1, &device, nullptr);

@@ -6,6 +6,7 @@
 
 #include <CL/cl.h>
 
+#include <array>
 #include <stdexcept>
 #include <vector>
 
@@ -20,7 +21,8 @@ inline cl_device_id pick_device() {
   check(clGetPlatformIDs(0, nullptr, &count), "clGetPlatformIDs");
   std::vector<cl_platform_id> platforms(count);
   check(clGetPlatformIDs(count, platforms.data(), nullptr), "clGetPlatformIDs");
-  for (const cl_device_type type : {cl_device_type{CL_DEVICE_TYPE_GPU}, {CL_DEVICE_TYPE_ALL}}) {
+  for (const cl_device_type type :
+       std::array<cl_device_type, 2>{CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ALL}) {
     for (cl_platform_id platform : platforms) {
       cl_device_id device = nullptr;
       if (clGetDeviceIDs(platform, type, 1, &device, nullptr) == CL_SUCCESS) return device;
