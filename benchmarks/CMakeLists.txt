@@ -43,4 +43,9 @@ if(CLFERRY_BUILD_TESTS)
   clferry_add_device_test(bench.smoke COMMAND sh ${tests}/smoke_test.sh ${bench} ONLY plain nvidia)
   clferry_add_device_test(bench.dropped_copy COMMAND sh ${tests}/dropped_copy_test.sh ${bench}
                           ONLY discrete LABELS plain)
+  if(CLFERRY_BUILD_TOOLS)
+    clferry_add_device_test(
+      bench.accelerated ONLY staged LABELS plain
+      COMMAND sh ${tests}/accelerated_test.sh ${bench} $<TARGET_FILE:clferry_command>)
+  endif()
 endif()

@@ -58,3 +58,6 @@ endforeach()
 install(TARGETS clferry_accelerator LIBRARY DESTINATION ${layer_dir})
 install(TARGETS clferry_loader_front LIBRARY DESTINATION ${layer_dir}/loader)
 
+if(CLFERRY_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()
