@@ -23,6 +23,8 @@ Engines::Offer start_engine(cl_context context, cl_device_id device) {
     if (engine->info().route.path != Path::staged) return {nullptr, Verdict::shared_memory};
     // The engine's queue would be a second one beside the program's.
     if (engine->info().queues == QueueMode::single) return {nullptr, Verdict::single_queue};
+    // This simulator runs a queue inside clFlush, where it would wait for ever for the copy's end.
+    if (engine->info().platform == "Oclgrind") return {nullptr, Verdict::unproven};
     log(LogLevel::info, "accelerating copies on " + engine->info().name);
     return {std::move(engine), Verdict::taken_over};
   } catch (const std::exception& error) {

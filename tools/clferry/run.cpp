@@ -90,7 +90,7 @@ int run(support::Arguments arguments) {
       "clferry run", "[--] PROGRAM [ARGUMENT]...",
       "Starts a program with clferry's libaticalrt.so and libaticalcl.so in the place of AMD's,\n"
       "wherever it looks for them. The exit status and the signals are the program's own.");
-  line.flag("accelerate", "also speed up the program's own OpenCL transfers", accelerated);
+  line.flag("accelerate", "instead, speed up the transfers of an OpenCL program", accelerated);
   line.flag("summary", "with --accelerate, say at the end what was accelerated", summary);
   const std::vector<std::string> command = line.parse_command(arguments);
   if (summary && !accelerated) throw support::UsageError("--summary needs --accelerate");
@@ -103,8 +103,13 @@ int run(support::Arguments arguments) {
                command.front());
     return kCannotExecute;
   }
-  redirect_cal(library_dir());
-  if (accelerated) accelerate(library_dir(), summary);
+  // Never both: an audit library leaves no room for large thread-local data in the program's own
+  // libraries, which an OpenCL program must not notice.
+  if (accelerated) {
+    accelerate(library_dir(), summary);
+  } else {
+    redirect_cal(library_dir());
+  }
   return become(command);
 }
 

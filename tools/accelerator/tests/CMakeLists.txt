@@ -33,6 +33,9 @@ endforeach()
 clferry_add_device_test(
   accelerator.loading ONLY staged discrete LABELS plain
   COMMAND sh ${here}/loading_test.sh ${clferry} $<TARGET_FILE:accelerator_loading_client>)
+clferry_add_test(
+  accelerator.oclgrind LABELS plain
+  COMMAND sh ${here}/oclgrind_test.sh ${clferry} $<TARGET_FILE:accelerator_loading_client>)
 clferry_add_device_test(accelerator.pyopencl ONLY staged LABELS plain
                         COMMAND sh ${here}/pyopencl_test.sh ${clferry})
 clferry_add_device_test(accelerator.ffmpeg ONLY staged LABELS plain

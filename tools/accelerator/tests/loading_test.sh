@@ -35,6 +35,8 @@ complains 'no effect'
 exits 0 "$clferry" run --accelerate -- "$client" libOpenCL.so.1 finish
 omits 'clferry'
 
+accelerated 0 sh -c 'test -z "${LD_AUDIT-}"'
+
 # The summary adds up all processes, and the command nests.
 accelerated 0 sh -c '"$0" libOpenCL.so.1 finish && "$0" libOpenCL.so.1 finish' "$client"
 complains '^taken over +2 +16 MiB +2 +16 MiB$'
