@@ -44,6 +44,7 @@ add_library(
   runtime/device.cpp
   runtime/device_list.cpp
   runtime/hazards.cpp
+  runtime/host_buffer.cpp
   runtime/il_function.cpp
   runtime/launch.cpp
   runtime/layout.cpp

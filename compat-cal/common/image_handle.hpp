@@ -20,7 +20,7 @@ inline constexpr registry::Kind kKindOf =
 
 /// `Handle` is `CALimage`, or `CALobject` for an image of one object.
 template <class Handle>
-[[nodiscard]] Handle new_image_handle(Image image) {
+[[nodiscard]] Handle new_image_handle(Image&& image) {
   return reinterpret_cast<Handle>(registry::add(kKindOf<Handle>, std::move(image)));
 }
 

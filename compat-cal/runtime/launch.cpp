@@ -16,7 +16,8 @@ struct Launch::Use {
   Region needed;   ///< What the kernel must find there.
   Region written;  ///< What it may change.
   std::vector<std::size_t> bindings;
-  Mirror* mirror = nullptr;
+  Mirror* mirror = nullptr;  ///< Set by `stage`, as is the next.
+  bool is_handed_over = false;
 };
 
 namespace {
@@ -151,6 +152,26 @@ std::vector<Launch::Use> Launch::gather_uses() const {
   return uses;
 }
 
+const Buffer& Launch::stage(Command& command, Use& use) {
+  Resource& resource = *use.resource;
+  if (!resource.on_host()) return resource.buffer();
+  if (use.is_snapshot) {
+    use.mirror = &resource.mirrors().snapshot(
+        context_.device, shape_.surfaces[use.bindings.front()].contents, command);
+    return use.mirror->buffer;
+  }
+
+  command.stays_on_device = false;
+  if (const Buffer* const in_place = resource.hand_over(command, *context_.device)) {
+    use.is_handed_over = true;
+    use.access = Access::write;
+    return *in_place;
+  }
+  use.mirror = &resource.mirrors().working_copy(context_.device, resource.layout().bytes());
+  if (!use.needed.empty()) upload_to_mirror(command, *use.mirror, resource, use.needed);
+  return use.mirror->buffer;
+}
+
 void Launch::submit(Command& command) {
   if (dispatch_.empty()) return;
   if (!dispatch_.kernel) dispatch_.kernel = dispatch_.build();
@@ -159,22 +180,13 @@ void Launch::submit(Command& command) {
   std::vector<Buffer> buffers(resources_.size());
   WaitList after;
   for (Use& use : uses) {
-    Resource& resource = *use.resource;
-    if (use.is_snapshot) {
-      use.mirror = &resource.mirrors().snapshot(
-          context_.device, shape_.surfaces[use.bindings.front()].contents, command);
-    } else if (resource.on_host()) {
-      command.stays_on_device = false;
-      use.mirror = &resource.mirrors().working_copy(context_.device, resource.layout().bytes());
-      if (!use.needed.empty()) upload_to_mirror(command, *use.mirror, resource, use.needed);
-    }
+    const Buffer& buffer = stage(command, use);
+    for (const std::size_t binding : use.bindings) buffers[binding] = buffer;
     if (use.mirror != nullptr) {
       use.mirror->hazards.order(use.access, after);
     } else {
-      resource.order(use.access, after);
+      use.resource->order(use.access, after);
     }
-    for (const std::size_t binding : use.bindings)
-      buffers[binding] = use.mirror != nullptr ? use.mirror->buffer : resource.buffer();
   }
 
   const StepPtr kernel = enqueue_kernel(command, std::move(buffers), after);
@@ -186,8 +198,11 @@ void Launch::submit(Command& command) {
     }
   }
   for (const Use& use : uses) {
-    if (use.mirror != nullptr && !use.written.empty())
+    if (use.is_handed_over) {
+      use.resource->take_back(command);
+    } else if (use.mirror != nullptr && !use.written.empty()) {
       download_from_mirror(command, *use.resource, *use.mirror, use.written);
+    }
   }
 }
 

@@ -37,6 +37,8 @@ class Launch {
   [[nodiscard]] Resource& bound_resource(const Name& name) const;
   void check_aliasing();
   [[nodiscard]] std::vector<Use> gather_uses() const;
+  /// Adds the steps that bring a resource to the device, and gives the buffer for the kernel.
+  [[nodiscard]] const Buffer& stage(Command& command, Use& use);
   [[nodiscard]] StepPtr enqueue_kernel(Command& command, std::vector<Buffer> buffers,
                                        const WaitList& after);
 

@@ -30,6 +30,7 @@ struct Releaser {
 template <class Handle, auto Release>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<Release>>;
 
+using OwnedBuffer = Owned<cl_mem, &clReleaseMemObject>;
 using OwnedEvent = Owned<cl_event, &clReleaseEvent>;
 using OwnedKernel = Owned<cl_kernel, &clReleaseKernel>;
 using OwnedProgram = Owned<cl_program, &clReleaseProgram>;

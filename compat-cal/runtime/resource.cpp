@@ -84,6 +84,22 @@ bool Resource::host_is_current() const {
   return current;
 }
 
+const Buffer* Resource::hand_over(Command& command, const Device& device) {
+  if (kind_ != Kind::remote || mapped_ || !aliases_.empty() || &device != device_.get() ||
+      device.engine().info().route.path != Path::zero_copy) {
+    return nullptr;
+  }
+  if (!host_buffer_) {
+    // A driver may read the memory when the buffer is made, so nothing may be on its way there.
+    if (!is_settled(hazards_.last_write())) return nullptr;
+    host_buffer_.emplace(device.engine(), host_);
+  } else if (!host_buffer_->is_usable()) {
+    return nullptr;
+  }
+  host_buffer_->hand_over(command, hazards_);
+  return &host_buffer_->buffer();
+}
+
 void Resource::order(Access access, WaitList& after) const {
   hazards_.order(access, after);
   for_each_alias([&](const Resource& other) { other.hazards_.order(access, after); });

@@ -3,6 +3,7 @@
 #include "budget.hpp"
 #include "device.hpp"
 #include "hazards.hpp"
+#include "host_buffer.hpp"
 #include "layout.hpp"
 #include "mirrors.hpp"
 
@@ -10,6 +11,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -46,6 +48,12 @@ class Resource {
   [[nodiscard]] std::span<std::byte> host() const { return host_; }
   [[nodiscard]] const Buffer& buffer() const { return buffer_; }
   [[nodiscard]] Mirrors& mirrors() { return mirrors_; }
+
+  /// Gives host memory to the kernels of `device` in place, until `take_back`. Null where they need
+  /// a mirror: on a device with memory of its own, and for memory that the program may touch
+  /// meanwhile.
+  [[nodiscard]] const Buffer* hand_over(Command& command, const Device& device);
+  void take_back(Command& command) { host_buffer_->take_back(command, hazards_); }
 
   /// As in `Hazards`, for this resource and those that share its memory.
   void order(Access access, WaitList& after) const;
@@ -92,6 +100,7 @@ class Resource {
   StepPtr write_before_map_;
   std::vector<std::weak_ptr<Resource>> aliases_;
   Mirrors mirrors_;
+  std::optional<HostBuffer> host_buffer_;
   Hazards hazards_;  ///< Last, so that its destructor waits while the memory is still there.
 };
 

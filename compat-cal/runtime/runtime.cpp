@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <string_view>
+#include <utility>
 
 namespace clferry::cal {
 namespace {
@@ -104,6 +106,12 @@ void finish_commands_at_exit() {
   });
 }
 
-void log_refusal() noexcept { log(LogLevel::info, latest_error()); }
+void log_refusal() noexcept {
+  // Programs spin on calls that keep failing.
+  thread_local std::size_t logged_hash = 0;
+  const std::string_view sentence = latest_error();
+  const std::size_t hash = std::hash<std::string_view>()(sentence);
+  if (std::exchange(logged_hash, hash) != hash) log(LogLevel::info, sentence);
+}
 
 }  // namespace clferry::cal

@@ -75,6 +75,22 @@ TEST_F(CalDriverView, ARepeatedLaunchIsOneKernelAndNothingIsBuiltTwice) {
   EXPECT_EQ(out.read(), Words(64 * 64, 4));
 }
 
+TEST_F(CalDriverView, AMirrorBringsBackOnlyTheDomainAndFetchesNoOutputThatIsReplaced) {
+  const Program program = load(kAddConstantIl);
+  const Surface out = make(Kind::remote, 1024, 256);
+  bind(program, {{"i0", make(Kind::local, 1, 1)},
+                 {"cb0", make_with(Words{1}, Kind::remote, 1, 1)},
+                 {"o0", out}});
+  const auto bytes_moved_by = [&](const CALdomain& domain) {
+    strict::settle();
+    strict::reset_counters();
+    finish(run(program, domain));
+    return strict::counters().pinned_transfer_bytes + strict::counters().pageable_transfer_bytes;
+  };
+  EXPECT_EQ(bytes_moved_by({0, 0, 1024, 256}), 1024U * 256 * 4);
+  EXPECT_EQ(bytes_moved_by({64, 8, 128, 16}), 2U * 128 * 16 * 4);
+}
+
 TEST_F(CalDriverView, ACopyOvertakesALaunchThatItSharesNothingWith) {
   const Program program = load(kAddConstantIl);
   const Surface sum = make(Kind::local, 1, 1), other = make(Kind::local, 1, 1);
@@ -157,6 +173,42 @@ TEST_F(CalDriverView, MemoryStaysFlatWhenNobodyAsksAboutEvents) {
   const std::size_t before = heap_after(5000);
   if (before == 0) GTEST_SKIP() << "a sanitizer has replaced the allocator, which reports no use";
   EXPECT_LT(heap_after(15000), before + 15000 * 32);
+}
+
+using CalOnApu = CalDriverView;
+
+TEST_F(CalOnApu, KernelsUseRemoteMemoryInPlace) {
+  const Program program = load(kAddConstantIl);
+  const Surface in = make(Kind::remote, 100, 50), out = make(Kind::remote, 100, 50);
+  bind(program, {{"i0", in}, {"cb0", make_with(Words{1}, Kind::remote, 1, 1)}, {"o0", out}});
+  strict::reset_counters();
+  for (std::uint32_t round = 0; round < 3; ++round) {
+    in.write(pattern(5000, round));
+    run(program, {0, 0, 100, 50});
+    EXPECT_EQ(out.read(), plus(pattern(5000, round), 1));
+  }
+  const strict::Counters counters = strict::counters();
+  EXPECT_EQ(counters.zero_copy_bytes, 2U * 128 * 50 * 4);
+  EXPECT_EQ(counters.hidden_copy_bytes + counters.pinned_transfer_bytes +
+                counters.pageable_transfer_bytes,
+            0U);
+}
+
+TEST_F(CalOnApu, RemoteMemoryWorksAgainAfterAnyStepOfALaunchFails) {
+  const Program program = load(kAddConstantIl);
+  const Words data = pattern(64, 1);
+  const Surface source = make_with(data, Kind::local, 64, 1);
+  for (const char* call :
+       {"clEnqueueUnmapMemObject", "clEnqueueNDRangeKernel", "clEnqueueMapBuffer"}) {
+    const Surface both = make(Kind::remote, 64, 1);
+    bind(program, {{"i0", both}, {"cb0", make_with(Words{1}, Kind::remote, 1, 1)}, {"o0", both}});
+    finish(run(program, {0, 0, 64, 1}));
+    fail_next(call);
+    EXPECT_EQ(outcome(run(program, {0, 0, 64, 1})), CAL_RESULT_ERROR) << call;
+    copy(source, both);
+    run(program, {0, 0, 64, 1});
+    EXPECT_EQ(both.read(), plus(data, 1)) << call;
+  }
 }
 
 }  // namespace

@@ -25,6 +25,7 @@ TEST_F(CalResource, PitchIsTheWidthRoundedUpTo64Elements) {
          std::map<CALuint, CALuint>{{1, 64}, {64, 64}, {65, 128}, {129, 192}}) {
       const Mapped mapped = map_once(make(kind, width, 3, kUint4).res);
       EXPECT_EQ(mapped.pitch, pitch);
+      EXPECT_EQ(reinterpret_cast<std::uintptr_t>(mapped.memory) % 256, 0U);
     }
   }
 }

@@ -1,0 +1,61 @@
+#include "host_buffer.hpp"
+
+#include "opencl_calls.hpp"
+
+#include <clferry/log.hpp>
+
+#include <exception>
+#include <utility>
+
+namespace clferry::cal {
+
+HostBuffer::HostBuffer(const Engine& engine, std::span<std::byte> memory)
+    : engine_(engine), memory_(memory) {
+  cl_int status = CL_SUCCESS;
+  const OwnedBuffer created(
+      clCreateBuffer(engine.context(), CL_MEM_USE_HOST_PTR, memory.size(), memory.data(), &status));
+  check_call(status, "clCreateBuffer");
+  buffer_ = engine.wrap(created.get());
+}
+
+HostBuffer::~HostBuffer() {
+  if (process_is_exiting || !map_ || map_->wait() != Step::State::succeeded) return;
+  try {
+    unmap({}).wait();
+  } catch (const std::exception& error) {
+    log(LogLevel::error, error.what());
+  }
+}
+
+bool HostBuffer::is_usable() const { return map_ && map_->known_state() != Step::State::failed; }
+
+void HostBuffer::hand_over(Command& command, Hazards& hazards) {
+  if (std::exchange(is_new_, false)) return;
+  WaitList after;
+  hazards.order(Access::write, after);
+  hazards.record(Access::write, command.add(unmap(after)));
+  map_ = nullptr;
+}
+
+void HostBuffer::take_back(Command& command, Hazards& hazards) {
+  const auto map = [buffer = buffer_](cl_command_queue queue, cl_event* last) {
+    cl_int status = CL_SUCCESS;
+    clEnqueueMapBuffer(queue, buffer.native(), CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                       buffer.size(), 0, nullptr, last, &status);
+    return status;
+  };
+  WaitList after;
+  hazards.order(Access::write, after);
+  map_ = command.add(engine_.enqueue(map, after));
+  hazards.record(Access::write, map_);
+}
+
+Event HostBuffer::unmap(const WaitList& after) const {
+  const auto commands = [buffer = buffer_, mapped = memory_.data()](cl_command_queue queue,
+                                                                    cl_event* last) {
+    return clEnqueueUnmapMemObject(queue, buffer.native(), mapped, 0, nullptr, last);
+  };
+  return engine_.enqueue(commands, after);
+}
+
+}  // namespace clferry::cal
