@@ -137,10 +137,19 @@ std::unique_ptr<PinnedBlock> DriverMemory::allocate_pinned(std::size_t bytes) co
     block->bytes = {block->pages.get(), bytes};
     return block;
   }
-  block->buffer = create_lazy(bytes, Placement::host);
-  block->mapping = std::make_unique<MappedRange>(queues_[Lane::express], block->buffer(),
-                                                 CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes, logger_);
-  block->bytes = block->mapping->bytes();
+  // GPU drivers map whole pages. Where one does not, a second try leaves room to align the block.
+  for (const std::size_t slack : {std::size_t{0}, kZeroCopyAlignmentBytes}) {
+    block->mapping.reset();
+    block->buffer = create_lazy(bytes + slack, Placement::host);
+    block->mapping =
+        std::make_unique<MappedRange>(queues_[Lane::express], block->buffer(),
+                                      CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes + slack, logger_);
+    void* start = block->mapping->bytes().data();
+    std::size_t room = bytes + slack;
+    if (std::align(kZeroCopyAlignmentBytes, bytes, start, room) == nullptr) continue;
+    block->bytes = {static_cast<std::byte*>(start), bytes};
+    break;
+  }
   return block;
 }
 
