@@ -45,6 +45,7 @@ clferry_add_fuzzer(
   SOURCES image_fuzzer.cpp ../common/entry_point.cpp ../common/image.cpp
   INCLUDES ../common ../include
   OPTIONS -max_len=256)
-# Also compiled with the rest, so that it meets the same warnings and linters.
-add_library(cal_image_fuzzer_object OBJECT image_fuzzer.cpp)
-target_link_libraries(cal_image_fuzzer_object PRIVATE clferry_cal_common)
+
+# What the tests above compile for themselves also meets the project's warnings and linters.
+add_library(cal_test_sources OBJECT image_fuzzer.cpp old_source.c)
+target_link_libraries(cal_test_sources PRIVATE clferry_cal_common)
