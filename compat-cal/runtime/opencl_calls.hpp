@@ -17,13 +17,14 @@ inline void check_call(cl_int status, const char* call) {
   if (status != CL_SUCCESS) throw Error(ErrorCode::driver, std::string(call) + " failed", status);
 }
 
-/// Set once the process has begun to exit. The driver may be gone, so its objects are left to leak.
-inline std::atomic<bool> process_is_exiting = false;
+/// Set in a forked child, and once the process has begun to exit. The driver must not be called
+/// then, so its objects are left to leak.
+inline std::atomic<bool> driver_is_gone = false;
 
 template <auto Release>
 struct Releaser {
   void operator()(auto handle) const noexcept {
-    if (!process_is_exiting) Release(handle);
+    if (!driver_is_gone) Release(handle);
   }
 };
 

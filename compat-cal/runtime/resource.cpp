@@ -175,7 +175,8 @@ void Resource::finish_map() {
 }
 
 void Resource::unmap() {
-  if (is_local()) {
+  // Without a driver no command can follow, and the shadow serves any later map.
+  if (is_local() && !driver_is_gone) {
     WaitList after;
     order(Access::write, after);
     hazards_.record(Access::write,

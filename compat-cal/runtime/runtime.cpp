@@ -2,7 +2,7 @@
 
 #include <clferry/log.hpp>
 
-#include <unistd.h>
+#include <pthread.h>
 
 #include <cstdlib>
 #include <string_view>
@@ -97,12 +97,12 @@ void Call::close_device(CALdevice handle) {
   }
 }
 
-void finish_commands_at_exit() {
-  static const pid_t owner = getpid();
-  [[maybe_unused]] static const int registered = std::atexit([] {
-    // A forked child has none of the threads that would finish the work.
-    if (getpid() == owner) guarded("exit", finish_commands);
-    process_is_exiting = true;
+void watch_process() {
+  [[maybe_unused]] static const int watching_forks =
+      pthread_atfork(nullptr, nullptr, [] { driver_is_gone = true; });
+  [[maybe_unused]] static const int watching_exit = std::atexit([] {
+    if (!driver_is_gone) guarded("exit", finish_commands);
+    driver_is_gone = true;
   });
 }
 

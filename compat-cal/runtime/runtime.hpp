@@ -71,9 +71,9 @@ class Call {
   std::unique_lock<std::mutex> lock_;
 };
 
-/// Makes the process wait at exit for the commands in flight, before the memory that they use and
-/// the driver are destroyed. Call it after the driver has started.
-void finish_commands_at_exit();
+/// Keeps `driver_is_gone` true to the facts, and makes the process wait at exit for the commands in
+/// flight, before their memory and the driver are destroyed. Call it after the driver has started.
+void watch_process();
 
 /// Logs the latest error at the `info` level, for programs that never show it.
 void log_refusal() noexcept;

@@ -1,5 +1,5 @@
 // Ways of loading and leaving the CAL libraries that need a process of their own. Not linked to
-// them. Usage: cal_process_probe LIBRARY_DIR alone|exit|static
+// them. Usage: cal_process_probe LIBRARY_DIR alone|exit|static|fork
 
 #define CLFERRY_CAL_NO_INLINE
 #include <cal.h>
@@ -7,6 +7,8 @@
 #include <calcl.h>
 
 #include <dlfcn.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -41,6 +43,10 @@ struct Program {
   ~Program() {
     if (!cleans_up) return;
     require(FROM(runtime, calCtxIsEventDone)(context, event) == CAL_RESULT_OK, "the last event");
+    CALevent late = 0;
+    require(FROM(runtime, calMemCopy)(&late, context, mems[0], mems[1], 0) == CAL_RESULT_ERROR,
+            "a copy with no driver");
+    RT(calResUnmap, left_mapped);
     RT(calCtxReleaseMem, context, mems[1]);
     RT(calResFree, created);
     require(memory()[kSide * kSide - 1] == 0, "the copy's result");
@@ -68,6 +74,10 @@ struct Program {
                                                         0) == CAL_RESULT_OK,
             "calResCreate2D");
     RT(calResAllocLocal2D, &local, device, kSide, kSide, CAL_FORMAT_UINT_1, 0);
+    void* mapped = nullptr;
+    CALuint pitch = 0;
+    RT(calResAllocLocal1D, &left_mapped, device, 1, CAL_FORMAT_UINT_1, 0);
+    RT(calResMap, &mapped, &pitch, left_mapped, 0);
     RT(calCtxGetMem, &mems[0], context, local);
     RT(calCtxGetMem, &mems[1], context, created);
     for (int copies = 0; copies < 8; ++copies) RT(calMemCopy, &event, context, mems[0], mems[1], 0);
@@ -78,6 +88,7 @@ struct Program {
   CALdevice device = 0;
   CALcontext context = 0;
   CALresource created = 0;
+  CALresource left_mapped = 0;
   CALmem mems[2] = {};
   CALevent event = 0;
 } program;
@@ -102,10 +113,29 @@ void start_launch() {
   RT(calCtxRunProgram, &program.event, program.context, func, &domain);
 }
 
+/// The child gets errors, and leaves the parent's CAL as it was.
+void fork_and_shut_down() {
+  while (FROM(runtime, calCtxIsEventDone)(program.context, program.event) == CAL_RESULT_PENDING) {
+  }
+  const pid_t child = fork();
+  CALresource resource = 0;
+  const CALresult allocated =
+      FROM(runtime, calResAllocLocal1D)(&resource, program.device, 1, CAL_FORMAT_UINT_1, 0);
+  require(allocated == (child == 0 ? CAL_RESULT_ERROR : CAL_RESULT_OK), "calResAllocLocal1D");
+  if (child == 0) std::puts(FROM(runtime, calGetErrorString)());
+  RT(calShutdown);
+  if (child == 0) {
+    std::fflush(stdout);
+    std::_Exit(0);
+  }
+  int status = 1;
+  require(waitpid(child, &status, 0) == child && status == 0, "the child's exit");
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
-  require(argc == 3, "usage: cal_process_probe LIBRARY_DIR alone|exit|static");
+  require(argc == 3, "usage: cal_process_probe LIBRARY_DIR alone|exit|static|fork");
   const std::string folder = argv[1], mode = argv[2];
   runtime = load(folder + "/libaticalrt.so");
   program.start_copies();
@@ -113,6 +143,8 @@ int main(int argc, char** argv) {
     RT(calShutdown);
     require(program.memory()[0] == 0, "the copy's result");
     dlclose(runtime);
+  } else if (mode == "fork") {
+    fork_and_shut_down();
   } else {
     compiler = load(folder + "/libaticalcl.so");
     start_launch();

@@ -5,6 +5,8 @@
 
 exits 0 "$1" "$2" alone
 prints '^main returns$'
+exits 0 "$1" "$2" fork
+prints 'forked'
 
 # These two leave the driver's objects to the end of the process.
 export CLFERRY_STRICT_ALLOW_LEAKS=1

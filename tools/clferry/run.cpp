@@ -45,6 +45,12 @@ void redirect_cal(const fs::path& libraries) {
   const std::string others = inherited != nullptr ? inherited : "";
   if (others.find(redirector) != std::string::npos) return;
   setenv("LD_AUDIT", (others.empty() ? redirector : others + ":" + redirector).c_str(), 1);
+
+  // Under an auditor, the thread-local data of libraries such as jemalloc must fit a fixed reserve.
+  // The user's own tunables come later, and so win.
+  const char* const tunables = std::getenv("GLIBC_TUNABLES");
+  const std::string reserve = "glibc.rtld.optional_static_tls=8192";
+  setenv("GLIBC_TUNABLES", (tunables != nullptr ? reserve + ":" + tunables : reserve).c_str(), 1);
 }
 
 /// The file that `execvp` will start, or `name` if there is none.
@@ -98,8 +104,7 @@ int run(support::Arguments arguments) {
   if (sizeof(void*) > 4 && is_32_bit(locate(command.front()))) {
     fmt::print(stderr,
                "clferry run: '{}' is a 32-bit program, which cannot load 64-bit libraries; it must "
-               "be rebuilt "
-               "from its sources, with the flags from `pkg-config --cflags --libs clferry-cal`\n",
+               "be rebuilt from its sources, with `pkg-config --cflags --libs clferry-cal`\n",
                command.front());
     return kCannotExecute;
   }

@@ -48,6 +48,13 @@ prints '^CAL 1.4, compiler$'
 exits 127 "$clferry" run old
 complains "write './old'"
 
+# A library with a few KiB of static thread-local data, as allocators have.
+echo '__thread char cache[4096]; int touch(void) { return cache[1]++; }' >tls.c
+echo 'int touch(void); int main(void) { return touch(); }' >uses_tls.c
+exits 0 "$cc" -shared -fPIC -ftls-model=initial-exec tls.c -o libtls.so
+exits 0 "$cc" uses_tls.c "$work/libtls.so" -o uses_tls
+exits 0 "$clferry" run ./uses_tls
+
 # An installation may move, also to a path with a space.
 moved="$work/moved here"
 mkdir -p "$moved/bin"

@@ -109,7 +109,7 @@ CALresult calDeviceOpen(CALdevice* dev, CALuint ordinal) {
     call.drop_later(device);
     call.check_initialized();
     check_closed(call, ordinal);
-    finish_commands_at_exit();
+    watch_process();
     *dev = call->devices.add(device);
   });
 }
