@@ -54,8 +54,15 @@ struct Register {
   File file = File::none;
   std::uint32_t number = 0;
 
-  auto operator<=>(const Register&) const = default;
+  bool operator==(const Register&) const = default;
+  bool operator<(const Register& other) const {
+    return std::pair(file, number) < std::pair(other.file, other.number);
+  }
 };
+
+constexpr Register system_register(SystemValue value) {
+  return {File::system, static_cast<std::uint32_t>(value)};
+}
 
 /// One character of a swizzle or a write mask.
 enum class Select : std::uint8_t { x, y, z, w, zero, one, keep };
@@ -230,7 +237,7 @@ struct Module {
   std::set<std::uint32_t> interpolated_inputs;  ///< The `v#` in use that interpolants replace.
   bool loops_over_inputs = false;
 
-  /// Some barrier stands in divergent control flow, so all threads must walk that flow together.
+  /// Some threads could miss a barrier, so all must walk the flow around barriers together.
   bool lock_step = false;
 
   /// The place in `interface.bindings` of a binding that exists.

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "module.hpp"
 
 namespace clferry::il {
@@ -9,9 +7,8 @@ namespace clferry::il {
 /// Fills in `interface`, `uses` and what else the code says about its resources.
 void describe_interface(Module& module);
 
-/// For each instruction, whether it may run for only some threads of a group. The answer for the
-/// end of a loop is whether threads may leave that loop at different times.
-[[nodiscard]] std::vector<bool> find_divergence(const Module& module);
+/// Marks each loop that the threads of a group may not all enter, or not all leave, together.
+void mark_divergent_loops(Module& module);
 
 /// Decides where barriers stand, and whether the kernel must run in lock step to reach them.
 void place_barriers(Module& module);

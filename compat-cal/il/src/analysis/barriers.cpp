@@ -141,6 +141,46 @@ void mark_blocks_with_barriers(std::span<Instruction> code) {
   }
 }
 
+/// Whether every thread meets the same barriers on one path: each stands outside all branches, in
+/// loops that have one exit and that all threads leave together. OpenCL also allows a barrier in a
+/// branch that all threads take alike, but PoCL copies the rest of the kernel for each such branch,
+/// which takes exponential time.
+bool has_plain_barriers(std::span<const Instruction> code) {
+  const auto last_barrier = std::find_if(code.rbegin(), code.rend(),
+                                         [](const Instruction& any) { return any.barrier_before; })
+                                .base() -
+                            1;
+  std::vector<bool> has_exit(code.size());
+  std::size_t open_loops = 0;  // Those that hold a barrier.
+  for (auto instruction = code.begin(); instruction != code.end(); ++instruction) {
+    const Form form = instruction->form();
+    const bool target_holds_barrier = code[instruction->opener].holds_barrier;
+    if (instruction->holds_barrier && form != Form::begin_call) {
+      if (form != Form::loop || instruction->divergent_loop) return false;
+      ++open_loops;
+    } else if (form == Form::end_loop && target_holds_barrier) {
+      --open_loops;
+    } else if (is_jump(form) && target_holds_barrier) {
+      const bool only_exit = form == Form::break_jump && !has_exit[instruction->opener];
+      const bool past_all_barriers = open_loops == 0 && instruction >= last_barrier;
+      if (!only_exit && !past_all_barriers) return false;
+      has_exit[instruction->opener] = true;
+    }
+  }
+  return true;
+}
+
+/// PoCL mixes up the threads' values in a loop with barriers whose last statement is neither its
+/// exit nor a barrier.
+void end_loops_with_barriers(std::span<Instruction> code) {
+  for (std::size_t place = 1; place < code.size(); ++place) {
+    if (code[place].form() != Form::end_loop || !code[code[place].opener].holds_barrier) continue;
+    const Instruction& last = code[place - 1];
+    code[place].barrier_before =
+        last.form() != Form::break_jump && !(last.form() == Form::fence && last.barrier_before);
+  }
+}
+
 }  // namespace
 
 void place_barriers(Module& module) {
@@ -148,14 +188,9 @@ void place_barriers(Module& module) {
   BarrierPlacer(module.code).run();
   mark_blocks_with_barriers(module.code);
   if (!module.code.front().holds_barrier) return;
-
-  const std::vector<bool> divergent = find_divergence(module);
-  for (std::size_t place = 0; place < module.code.size(); ++place) {
-    Instruction& instruction = module.code[place];
-    if (instruction.barrier_before && divergent[place]) module.lock_step = true;
-    if (instruction.form() == Form::loop)
-      instruction.divergent_loop = divergent[instruction.closer];
-  }
+  mark_divergent_loops(module);
+  module.lock_step = !has_plain_barriers(module.code);
+  if (!module.lock_step) end_loops_with_barriers(module.code);
 }
 
 }  // namespace clferry::il

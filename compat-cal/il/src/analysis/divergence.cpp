@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "analysis/analysis.hpp"
 
 // Values and points of control are nodes of a graph, with an edge from each to what depends on it.
@@ -62,23 +60,19 @@ class DependenceGraph {
 
 class DivergenceFinder {
  public:
-  explicit DivergenceFinder(const Module& module) : module_(module) {
+  explicit DivergenceFinder(Module& module) : module_(module) {
     for (std::size_t i = 0; i < 4 * module.temps.size(); ++i) at_run_start_.push_back(graph_.add());
     current_ = at_run_start_;
   }
 
-  std::vector<bool> run() {
-    std::vector<Node> controls;
+  void run() {
+    std::vector<Block> loops;
     for (std::uint32_t place = 0; place < module_.code.size(); ++place) {
-      const Instruction& instruction = module_.code[place];
-      controls.push_back(instruction.form() == Form::end_loop ? open_.back().inside : control_);
-      visit(instruction, place);
+      visit(module_.code[place], place);
+      if (module_.code[place].form() == Form::loop) loops.push_back(open_.back());
     }
     const std::vector<bool> reached = graph_.reached_from(kDivergent);
-    std::vector<bool> divergent;
-    divergent.reserve(controls.size());
-    for (const Node control : controls) divergent.push_back(reached[control]);
-    return divergent;
+    for (const Block& loop : loops) module_.code[loop.opener].divergent_loop = reached[loop.inside];
   }
 
  private:
@@ -186,7 +180,7 @@ class DivergenceFinder {
     }
   }
 
-  const Module& module_;
+  Module& module_;
   DependenceGraph graph_;
   std::vector<Node> at_run_start_;
   std::vector<Node> current_;
@@ -197,6 +191,6 @@ class DivergenceFinder {
 
 }  // namespace
 
-std::vector<bool> find_divergence(const Module& module) { return DivergenceFinder(module).run(); }
+void mark_divergent_loops(Module& module) { DivergenceFinder(module).run(); }
 
 }  // namespace clferry::il

@@ -77,9 +77,6 @@ void emit_arithmetic(Emitter& emitter, const Instruction& instruction);
 void emit_resource_access(Emitter& emitter, const Instruction& instruction);
 void emit_code(Emitter& emitter);
 
-/// The variable that holds the LDS of R7xx.
-[[nodiscard]] Memory owned_lds(const Emitter& emitter);
-
 // surfaces.cpp. Each but the first gives the name of a function that it adds to the emitter.
 
 /// The type of an element in memory.

@@ -6,7 +6,7 @@
 
 // IL's control flow is structured, and normally becomes C's own.
 //
-// A barrier must be reached by every thread of a group. Where one stands in divergent flow, the
+// A barrier must be reached by every thread of a group. Where some could branch past one, the
 // blocks around barriers are walked by all threads together, as a wavefront walks them. A thread
 // that would have gone elsewhere is parked: `parked` names the place where it wakes, and until
 // then it skips everything but barriers. Blocks with no barrier inside stay ordinary C.
@@ -112,19 +112,16 @@ class FlowEmitter {
     out_.close();
   }
 
-  void end_lock_step_loop(const Instruction& instruction) {
+  /// The loop goes on while any thread votes for it.
+  void end_lock_step_loop() {
     wake(at(place_));
-    if (code_[instruction.opener].divergent_loop) {
-      emitter_.votes = true;
-      out_.line("++ballot;");
-      out_.line("if (parked == 0u) last_vote = ballot;");
-      out_.line("barrier(CLK_LOCAL_MEM_FENCE);");
-      const std::string all_left = out_.declare("const bool", "last_vote != ballot");
-      out_.line("barrier(CLK_LOCAL_MEM_FENCE);");
-      out_.line("if (" + all_left + ") break;");
-    } else {
-      out_.line("if (parked != 0u) break;");
-    }
+    emitter_.votes = true;
+    out_.line("++ballot;");
+    out_.line("if (parked == 0u) last_vote = ballot;");
+    out_.line("barrier(CLK_LOCAL_MEM_FENCE);");
+    const std::string all_left = out_.declare("const bool", "last_vote != ballot");
+    out_.line("barrier(CLK_LOCAL_MEM_FENCE);");
+    out_.line("if (" + all_left + ") break;");
     out_.close();
   }
 
@@ -145,7 +142,7 @@ class FlowEmitter {
     if (form == Form::else_block) out_.line(park(past(code_[instruction.opener].closer)));
     end_run();
     if (form == Form::loop) out_.open("for (;;)");
-    if (form == Form::end_loop) end_lock_step_loop(instruction);
+    if (form == Form::end_loop) end_lock_step_loop();
     wake(closes_block(form) ? past(place_) : at(place_));
   }
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 #include <vector>
 
@@ -336,13 +337,14 @@ std::vector<std::string> all_functions() {
 std::string library_for(std::string_view text) {
   Names wanted;
   collect_names(text, wanted);
-  const std::vector<std::string> functions = all_functions();
+  std::vector<std::string> callers_first = all_functions();
+  std::reverse(callers_first.begin(), callers_first.end());
   std::string definitions;
-  for (auto function = functions.rbegin(); function != functions.rend(); ++function) {
+  for (const std::string& function : callers_first) {
     std::size_t at = 0;
-    if (!wanted.contains(next_name(*function, at))) continue;
-    collect_names(*function, wanted);
-    definitions.insert(0, *function + '\n');
+    if (!wanted.contains(next_name(function, at))) continue;
+    collect_names(function, wanted);
+    definitions.insert(0, function + '\n');
   }
   return definitions;
 }

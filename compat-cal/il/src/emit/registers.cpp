@@ -59,7 +59,8 @@ void Registers::learn_types(const Instruction& instruction) {
           (source.reg.file == File::immediate &&
            is_ordinary_float(module_.immediates[source.reg.number][static_cast<int>(select)]));
       if (suits_any_type) continue;
-      gives_float = source.reg.file == File::input || source.reg == Register{File::system, 0};
+      gives_float =
+          source.reg.file == File::input || source.reg == system_register(SystemValue::position);
     }
     if (opcode.result() == Type::f64) storage.doubles |= pair_of(lane);
     (gives_float ? storage.given_floats : storage.given_bits) |= 1U << lane;
@@ -84,9 +85,13 @@ std::string Registers::name(std::size_t place, std::size_t lane) const {
                                          : kLaneNames.substr(lane, 1));
 }
 
+bool Registers::is_position(Register reg) const {
+  if (reg.file != File::input) return reg == system_register(SystemValue::position);
+  return !variant_.interpolants || !module_.interpolated_inputs.contains(reg.number);
+}
+
 Value Registers::read_position(Register reg, std::size_t lane) {
-  if (reg.file == File::input && variant_.interpolants &&
-      module_.interpolated_inputs.contains(reg.number)) {
+  if (!is_position(reg)) {
     return {fmt::format("v{}.{}", reg.number, kLaneNames[lane]), Type::f32};
   }
   if (lane >= 2) return constant_float(lane == 2 ? 0.0F : 1.0F);

@@ -26,6 +26,9 @@ class Registers {
   /// The double variable that is exactly these lanes of a register, if there is one.
   [[nodiscard]] std::optional<std::string> pair(Register reg, LaneMask lanes);
 
+  /// Whether a register holds the pixel's position.
+  [[nodiscard]] bool is_position(Register reg) const;
+
   /// Declares whatever was read or written.
   void declare(Code& code) const;
 

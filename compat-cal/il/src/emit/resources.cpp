@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "emit/emitter.hpp"
 
 namespace clferry::il {
@@ -30,7 +32,7 @@ class Access {
   void emit() {
     switch (opcode_.form) {
       case Form::sample:
-        return sample();
+        return samples_at_pixel() ? sample_at_pixel() : sample();
       case Form::load_element:
         return load_element();
       case Form::store_element:
@@ -72,6 +74,30 @@ class Access {
 
   [[nodiscard]] std::string extent(std::size_t axis) const {
     return shape_ + (resource_.layout == Layout::buffer ? ".w" : axis == 0 ? ".x" : ".y");
+  }
+
+  /// Whether a sample reads around the pixel's own position, in texels, with the default sampler.
+  [[nodiscard]] bool samples_at_pixel() const {
+    const Operand& at = instruction_.sources[0];
+    const SourceModifiers& modifiers = at.modifiers;
+    return two_d() && !resource_.normalised && emitter_.registers.is_position(at.reg) &&
+           at.lanes[0] == Select::x && at.lanes[1] == Select::y && !modifiers.computes() &&
+           modifiers.negated_lanes == 0 && !emitter_.variant.samplers.contains(controls_.sampler);
+  }
+
+  /// Such a sample needs no floats, whose conversions would slow a kernel that only streams.
+  void sample_at_pixel() {
+    const auto texel = [&](std::size_t axis) {
+      const auto offset = static_cast<int>(std::floor(0.5F + controls_.texel_offset[axis]));
+      std::string at = fmt::format("pixel.{}", kLaneNames[axis]);
+      if (offset > 0) at += fmt::format(" + {}u", offset);
+      if (offset < 0) at = fmt::format("max({0}, {1}u) - {1}u", at, -offset);
+      return fmt::format("min({}, {} - 1u)", at, extent(axis));
+    };
+    const std::string read =
+        fmt::format("{}({}, {} * {}.z + {})", element_reader(emitter_, format_), memory_.pointer,
+                    texel(1), shape_, texel(0));
+    write_result(emitter_, instruction_, lanes_of(code_.declare("const uint4", read)));
   }
 
   void sample() {
@@ -207,10 +233,11 @@ void emit_owned_lds(Emitter& emitter, const Instruction& instruction) {
   const Declarations& declared = emitter.module.declarations;
   const Controls& controls = instruction.controls;
   const Sources sources(emitter, instruction);
-  const Memory lds = owned_lds(emitter);
+  const Size3& group = emitter.variant.group_size;
+  const std::uint32_t threads = group[0] * group[1] * group[2];
+  const Memory lds = fixed_memory("lds", "local", threads * declared.lds_words_per_thread);
   const auto thread = [&] {
-    const Register id{File::system, static_cast<std::uint32_t>(SystemValue::flat_thread_in_group)};
-    return emitter.registers.read(id, 0).code;
+    return emitter.registers.read(system_register(SystemValue::flat_thread_in_group), 0).code;
   };
 
   if (instruction.form() == Form::owner_write) {
@@ -238,12 +265,11 @@ void emit_owned_lds(Emitter& emitter, const Instruction& instruction) {
     write_result(emitter, instruction,
                  lds.load_words(code, code.declare("const uint", address()), lanes));
   } else {
-    const auto [x, y, z] = emitter.variant.group_size;
     Lanes exchanged;
     for (std::size_t lane = 0; lane < 4; ++lane) {
       if (!has_lane(lanes, lane)) continue;
       const std::string word =
-          fmt::format("il_neighbour_word(addresses, {}u, {}, {}u)", x * y * z, thread(), lane);
+          fmt::format("il_neighbour_word(addresses, {}u, {}, {}u)", threads, thread(), lane);
       exchanged[lane] = lds.load_words(code, word, 1)[0];
     }
     write_result(emitter, instruction, exchanged);
@@ -251,11 +277,6 @@ void emit_owned_lds(Emitter& emitter, const Instruction& instruction) {
 }
 
 }  // namespace
-
-Memory owned_lds(const Emitter& emitter) {
-  const auto [x, y, z] = emitter.variant.group_size;
-  return fixed_memory("lds", "local", x * y * z * emitter.module.declarations.lds_words_per_thread);
-}
 
 void emit_resource_access(Emitter& emitter, const Instruction& instruction) {
   if (instruction.opcode->space == Space::none) return emit_owned_lds(emitter, instruction);

@@ -122,13 +122,18 @@ void declare_memory(const Emitter& emitter, Code& code) {
   const Declarations& declared = emitter.module.declarations;
   const auto [x, y, z] = emitter.variant.group_size;
   constexpr std::string_view kAligned = "__attribute__((aligned(16)))";
-  for (const auto& [id, block] : declared.lds) {
-    code.line(fmt::format("local uint lds{}[{}] {};", id, std::max(block.bytes / 4, 1U), kAligned));
-  }
-  if (declared.lds_words_per_thread != 0) {
-    code.line(fmt::format("local uint lds[{}] {};", owned_lds(emitter).words, kAligned));
-  }
-  if (emitter.exchanges_addresses) code.line(fmt::format("local uint addresses[{}];", x * y * z));
+  // LLVM makes a local variable private if it sees every access, and one thread's store before
+  // each load. A volatile access stops that, even one that never runs.
+  const auto declare_shared = [&](const std::string& name, std::uint32_t words) {
+    code.line(fmt::format("local uint {}[{}] {};", name, std::max(words, 1U), kAligned));
+    code.note("Never true; keeps the compiler from making it private.");
+    code.line(fmt::format("if (get_work_dim() > 3u) *(volatile local uint*){} = 0u;", name));
+  };
+  for (const auto& [id, block] : declared.lds)
+    declare_shared(fmt::format("lds{}", id), block.bytes / 4);
+  if (declared.lds_words_per_thread != 0)
+    declare_shared("lds", x * y * z * declared.lds_words_per_thread);
+  if (emitter.exchanges_addresses) declare_shared("addresses", x * y * z);
   for (const auto& [id, slots] : declared.array_slots) {
     code.line(fmt::format("uint x{}[{}] {} = {{0}};", id, 4 * slots, kAligned));
   }
@@ -137,7 +142,7 @@ void declare_memory(const Emitter& emitter, Code& code) {
     code.line("uint parked = 0u;");
   }
   if (emitter.votes) {
-    code.line("local uint last_vote;");
+    code.line("volatile local uint last_vote;");
     code.line("uint ballot = 0u;");
     code.line("last_vote = 0u;");
     code.line("barrier(CLK_LOCAL_MEM_FENCE);");

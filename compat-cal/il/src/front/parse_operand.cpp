@@ -26,26 +26,22 @@ constexpr NumberedFile kNumberedFiles[] = {
     {"out", File::macro_out, kMaxMacroOperands - 1},
 };
 
-constexpr Register system(SystemValue value) {
-  return {File::system, static_cast<std::uint32_t>(value)};
-}
-
 /// These may be followed by a 0.
 constexpr std::pair<std::string_view, Register> kSingleRegisters[] = {
     {"g", {File::global, 0}},
     {"mem", {File::mem, 0}},
-    {"vwincoord", system(SystemValue::position)},
-    {"vobjindex", system(SystemValue::object_index)},
-    {"vobjectindex", system(SystemValue::object_index)},
-    {"vabstid", system(SystemValue::thread)},
-    {"vtidingrp", system(SystemValue::thread_in_group)},
-    {"vthreadgrpid", system(SystemValue::group)},
-    {"vabstidflat", system(SystemValue::flat_thread)},
-    {"vatid", system(SystemValue::flat_thread)},
-    {"vtidingrpflat", system(SystemValue::flat_thread_in_group)},
-    {"vtid", system(SystemValue::flat_thread_in_group)},
-    {"vthreadgrpidflat", system(SystemValue::flat_group)},
-    {"vtgroupid", system(SystemValue::flat_group)},
+    {"vwincoord", system_register(SystemValue::position)},
+    {"vobjindex", system_register(SystemValue::object_index)},
+    {"vobjectindex", system_register(SystemValue::object_index)},
+    {"vabstid", system_register(SystemValue::thread)},
+    {"vtidingrp", system_register(SystemValue::thread_in_group)},
+    {"vthreadgrpid", system_register(SystemValue::group)},
+    {"vabstidflat", system_register(SystemValue::flat_thread)},
+    {"vatid", system_register(SystemValue::flat_thread)},
+    {"vtidingrpflat", system_register(SystemValue::flat_thread_in_group)},
+    {"vtid", system_register(SystemValue::flat_thread_in_group)},
+    {"vthreadgrpidflat", system_register(SystemValue::flat_group)},
+    {"vtgroupid", system_register(SystemValue::flat_group)},
 };
 
 constexpr std::pair<std::string_view, std::string_view> kRefusedRegisters[] = {

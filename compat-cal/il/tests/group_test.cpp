@@ -1,0 +1,214 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <numeric>
+
+#include "device.hpp"
+
+namespace clferry::il::test {
+namespace {
+
+/// Runs `groups` groups, and gives what each thread left in r0.
+Words results_of(const std::string& il, std::uint32_t threads, std::uint32_t groups = 1) {
+  return run({.il = "il_cs_2_0\ndcl_num_thread_per_group " + std::to_string(threads) +
+                    "\ndcl_literal l0, 0, 1, 2, 4\ncall 0\nmov g[vaTid.x], r0\nendmain\nfunc 0\n" +
+                    il + "\nend",
+              .bound = {{"g[]", words(Words(4 * threads * groups))}},
+              .launch = {.group_count = {groups, 1, 1}}})
+      .at("g[]")
+      .as();
+}
+
+template <typename Expected>
+Words for_each_thread(std::uint32_t threads, Expected expected) {
+  Words all;
+  for (std::uint32_t thread = 0; thread < threads; ++thread) {
+    const Words lanes = expected(thread);
+    all.insert(all.end(), lanes.begin(), lanes.end());
+  }
+  return all;
+}
+
+TEST(Groups, ThreadIdsInThreeDimensions) {
+  const Size3 size{4, 3, 2};
+  const Size3 count{2, 2, 3};
+  const Words ids = run({.il = R"(il_cs_2_0
+                                  dcl_max_thread_per_group 32
+                                  dcl_literal l0, 4, 0, 0, 0
+                                  umul r0.x, vAbsTidFlat.w, l0.x
+                                  mov g[r0.x], vAbsTid
+                                  mov g[r0.x + 1], vTidInGrp
+                                  mov g[r0.x + 2], vThreadGrpID
+                                  mov g[r0.x + 3].xy, vTidInGrpFlat
+                                  mov g[r0.x + 3].zw, vThreadGrpIdFlat0
+                                  end)",
+                         .bound = {{"g[]", words(Words(16 * 24 * 12))}},
+                         .launch = {.group_size = size, .group_count = count}})
+                        .at("g[]")
+                        .as();
+  EXPECT_EQ(ids, for_each_thread(24 * 12, [](std::uint32_t flat) {
+              const std::uint32_t t = flat % 24;
+              const std::uint32_t g = flat / 24;
+              const Size3 in{t % 4, t / 4 % 3, t / 12};
+              const Size3 of{g % 2, g / 2 % 2, g / 4};
+              return Words{4 * of[0] + in[0],
+                           3 * of[1] + in[1],
+                           2 * of[2] + in[2],
+                           0,  //
+                           in[0],
+                           in[1],
+                           in[2],
+                           0,  //
+                           of[0],
+                           of[1],
+                           of[2],
+                           0,  //
+                           t,
+                           t,
+                           g,
+                           g};
+            }));
+}
+
+TEST(Groups, OwnedLdsNeedsNoFenceWithinAWavefront) {
+  const Words results = results_of(R"(
+      dcl_lds_size_per_thread 8
+      dcl_lds_sharing_mode _wavefrontRel
+      dcl_literal l1, 63, 100, 200, 300
+      iadd r1, vaTid.x, l1.0yzw
+      ixor r2.x, vTid.x, l1.x
+      mov r2.y, l0.w
+      lds_write_vec_lOffset(4) mem, r1
+      lds_read_vec r1, r2.xy
+      lds_write_vec_lOffset(4) mem.x_z_, r1
+      fence_lds
+      lds_read_vec r0, r2.xy)",
+                                   64, 2);
+  EXPECT_EQ(results, for_each_thread(128, [](std::uint32_t t) {
+              return Words{t, (t ^ 63) + 100, t + 200, (t ^ 63) + 300};
+            }));
+}
+
+TEST(Groups, NeighbourExchangeTransposesFourThreads) {
+  const Words results = results_of(R"(
+      dcl_lds_size_per_thread 4
+      dcl_literal l1, 0, 100, 200, 300
+      dcl_literal l2, 5, 63, 0, 0
+      iadd r1, vTid.x, l1
+      lds_write_vec mem, r1
+      umul r0.x, vTid.x, l2.x
+      iand r0.x0, r0.x, l2.y
+      lds_read_vec_neighborExch r0, r0.xy)",
+                                   64);
+  EXPECT_EQ(results, for_each_thread(64, [](std::uint32_t t) {
+              Words lanes;
+              for (std::uint32_t c = 0; c < 4; ++c)
+                lanes.push_back((t / 4 * 4 + c) * 5 % 64 + t % 4 * 100);
+              return lanes;
+            }));
+}
+
+TEST(Groups, WavefrontsCanShareOneBlock) {
+  const Words results = results_of(R"(
+      dcl_lds_size_per_thread 4
+      dcl_lds_sharing_mode _wavefrontAbs
+      dcl_literal l1, 64, 63, 0, 0
+      uge r1.x, vTid.x, l1.x
+      if_logicalnz r1.x
+        lds_write_vec mem, vTid
+      endif
+      fence_threads_lds
+      iand r1.x0, vTid.x, l1.y
+      lds_read_vec r0, r1.xy)",
+                                   128);
+  EXPECT_EQ(results, for_each_thread(128, [](std::uint32_t t) { return Words(4, 64 + t % 64); }));
+}
+
+TEST(Groups, AReductionInADivergentLoopNeedsNoFence) {
+  const Words results = results_of(R"(
+      dcl_lds_id(1) 256
+      dcl_literal l1, 128, 0, 0, 0
+      umul r1.x, vTid.x, l0.w
+      lds_store_id(1) r1.x, vaTid.x
+      mov r2.x, l1.x
+      whileloop
+        uge r3.x, r1.x, r2.x
+        break_logicalnz r3.x
+        iadd r3.x, r1.x, r2.x
+        lds_load_id(1) r4.x, r3.x
+        lds_load_id(1) r4.y, r1.x
+        iadd r4.x, r4.x, r4.y
+        lds_store_id(1) r1.x, r4.x
+        ushr r2.x, r2.x, l0.y
+        ult r3.x, r2.x, l0.w
+        break_logicalnz r3.x
+      endloop
+      lds_load_id(1) r0, l0.x)",
+                                   64, 2);
+  EXPECT_EQ(results, for_each_thread(128, [](std::uint32_t t) {
+              return Words(4, t < 64 ? 2016 : 2016 + 64 * 64);
+            }));
+}
+
+TEST(Groups, ThreadsThatReturnEarlyDoNotStrandABarrier) {
+  const Words results = results_of(R"(
+      dcl_lds_id(0) 400
+      dcl_literal l1, 100, 99, 0, 0
+      uge r1.x, vTid.x, l1.x
+      ret_logicalnz r1.x
+      umul r1.x, vTid.x, l0.w
+      lds_store_id(0) r1.x, vTid.x
+      fence_threads_lds
+      iadd r1.x, l1.y, vTid.x_neg(xyzw)
+      umul r1.x, r1.x, l0.w
+      lds_load_id(0) r0, r1.x)",
+                                   128);
+  EXPECT_EQ(results,
+            for_each_thread(128, [](std::uint32_t t) { return Words(4, t < 100 ? 99 - t : 0); }));
+}
+
+TEST(Groups, AMemoryFenceOrdersAWavefront) {
+  const Words results = results_of(R"(
+      dcl_literal l1, 63, 0, 0, 0
+      mov g[vTid.x], vTid
+      fence_memory
+      ixor r1.x, vTid.x, l1.x
+      mov r0, g[r1.x]
+      fence_memory)",
+                                   64);
+  EXPECT_EQ(results, for_each_thread(64, [](std::uint32_t t) { return Words(4, t ^ 63); }));
+}
+
+TEST(Groups, AtomicsLoseNoUpdate) {
+  auto bound = run({.il = R"(il_cs_2_0
+                             dcl_num_thread_per_group 128
+                             dcl_raw_uav_id(3)
+                             dcl_lds_id(0) 4
+                             dcl_literal l0, 0, 4, 8, 12
+                             dcl_literal l1, 1, 1000, 16, 0
+                             if_logicalz vTid.x
+                               lds_store_id(0) l0.x, l0.x
+                             endif
+                             fence_threads_lds
+                             lds_inc_id(0) l0.x, l1.y
+                             uav_add_id(3) l0.x, vaTid.x
+                             uav_uinc_id(3) l0.y, l1.y
+                             uav_read_add_id(3) r0.x, l0.z, l1.x
+                             umad r0.x, r0.x, l0.y, l1.z
+                             uav_raw_store_id(3) mem.x, r0.x, vaTid.x
+                             fence_threads_lds
+                             lds_load_id(0) r1.x, l0.x
+                             uav_umax_id(3) l0.w, r1.x
+                             end)",
+                    .bound = {{"uav3", words(Words(4 + 512))}},
+                    .launch = {.group_count = {4, 1, 1}}});
+  Words results = bound["uav3"].as();
+  std::sort(results.begin() + 4, results.end());
+  Words expected{511 * 256, 512, 512, 128};
+  expected.resize(4 + 512);
+  std::iota(expected.begin() + 4, expected.end(), 0);
+  EXPECT_EQ(results, expected);
+}
+
+}  // namespace
+}  // namespace clferry::il::test

@@ -1,0 +1,36 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <random>
+
+#include "interpreter.hpp"
+
+namespace clferry::il::test {
+namespace {
+
+std::uint32_t setting(const char* name, std::uint32_t otherwise) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? static_cast<std::uint32_t>(std::stoul(text)) : otherwise;
+}
+
+class RandomProgram : public ::testing::TestWithParam<std::uint32_t> {};
+
+TEST_P(RandomProgram, AgreesWithTheInterpreter) {
+  const std::string il = random_program(GetParam());
+  Words global(4 * 8 * kWavefront);
+  std::generate(global.begin(), global.end(), std::mt19937(GetParam()));
+  const Words expected = interpret(il, global);
+  ASSERT_NE(expected, global);
+  const Words actual = run({.il = il, .bound = {{"g[]", words(global)}}}).at("g[]").as();
+  const auto at =
+      std::mismatch(actual.begin(), actual.end(), expected.begin()).first - actual.begin();
+  EXPECT_TRUE(actual == expected) << "thread " << at / 32 << ", slot " << at / 4 % 8 << ", of\n"
+                                  << il;
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomProgram,
+                         ::testing::Range(0U, setting("CLFERRY_TEST_IL_SEEDS", 9)));
+
+}  // namespace
+}  // namespace clferry::il::test
