@@ -7,10 +7,12 @@ add_executable(
   clferry/accelerate.cpp
   clferry/devices.cpp
   clferry/run.cpp
+  clferry/il2cl.cpp
 )
 set_target_properties(clferry_command PROPERTIES OUTPUT_NAME clferry)
 target_link_libraries(clferry_command PRIVATE clferry_command_line nlohmann_json::nlohmann_json)
 target_link_libraries(clferry_command PRIVATE clferry_ledger ${CMAKE_DL_LIBS})
+target_link_libraries(clferry_command PRIVATE clferry_il)
 add_dependencies(clferry_command clferry_accelerator clferry_loader_front)
 add_dependencies(clferry_command clferry_cal_redirector aticalrt aticalcl)
 target_compile_definitions(

@@ -5,3 +5,5 @@ clferry_add_test(
   tools.run LABELS plain
   COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/run_test.sh $<TARGET_FILE:clferry_command>
           ${CMAKE_C_COMPILER} $<TARGET_FILE_DIR:aticalrt>)
+clferry_add_test(tools.il2cl COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/il2cl_test.sh
+                                     $<TARGET_FILE:clferry_command>)
