@@ -19,10 +19,11 @@ add_executable(
   latency.cpp
   accelerated.cpp
   cal.cpp
+  il.cpp
 )
 target_include_directories(clferry_bench PRIVATE .)
 target_link_libraries(clferry_bench PRIVATE clferry_support benchmark::benchmark Threads::Threads)
-target_link_libraries(clferry_bench PRIVATE clferry::cal)
+target_link_libraries(clferry_bench PRIVATE clferry::cal clferry_il)
 install(TARGETS clferry_bench)
 
 # The static runtime loads NVIDIA's driver on demand, so the program still starts without one. The
