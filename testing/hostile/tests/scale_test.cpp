@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 
+#include <array>
 #include <cstring>
 #include <numeric>
 
@@ -52,17 +53,19 @@ TEST_F(Scale, AMillionChainedCopiesLeaveMemoryFlat) {
   const std::span<std::size_t> values = pinned.as<std::size_t>().first(kChains);
   const Buffer buffer = engine.allocate(values.size_bytes());
 
-  // In each round, every value moves one place along, by way of the device. No chain is ever
-  // broken, so an event that kept its predecessor would keep them all.
+  // In each round, every value moves one place along, by way of the device. The chains run from
+  // round to round, so an event that kept its predecessor would keep them all.
   std::iota(values.begin(), values.end(), std::size_t{0});
   std::vector<Event> sent(kChains);
   std::vector<Event> fetched(kChains);
-  std::size_t heap_when_warm = 0;
+  std::vector<std::size_t> heap_bytes;
   const std::size_t rounds = kCopies / 2 / kChains;
   const auto cell = [&](std::size_t i) {
     return buffer.slice(i % kChains * sizeof(std::size_t), sizeof(std::size_t));
   };
   for (std::size_t round = 1; round <= rounds; ++round) {
+    // Dropped only once this round is under way, which keeps the device one round behind.
+    const std::array last_round{sent, fetched};
     for (std::size_t i = 0; i < kChains; ++i) {
       const Event& cell_read = fetched[(i + kChains - 1) % kChains];
       sent[i] = engine.upload(cell(i), values.subspan(i, 1), {fetched[i], cell_read});
@@ -71,13 +74,12 @@ TEST_F(Scale, AMillionChainedCopiesLeaveMemoryFlat) {
       const Event& cell_written = sent[(i + 1) % kChains];
       fetched[i] = engine.download(values.subspan(i, 1), cell(i + 1), {sent[i], cell_written});
     }
-    if (round % 5 != 0) continue;
-    fetched.front().wait();
-    ASSERT_EQ(values.front(), round % kChains);
-    if (round <= rounds / 10) heap_when_warm = mallinfo2().uordblks;
+    if (round != rounds / 10 && round != rounds) continue;
+    for (const Event& event : fetched) event.wait();
+    for (std::size_t i = 0; i < kChains; ++i) ASSERT_EQ(values[i], (i + round) % kChains);
+    heap_bytes.push_back(mallinfo2().uordblks);
   }
-  for (const Event& event : fetched) event.wait();
-  EXPECT_LT(mallinfo2().uordblks, heap_when_warm + kMiB);
+  EXPECT_LT(heap_bytes.back(), heap_bytes.front() + kMiB);
   EXPECT_LE(strict::counters().peak_events, 4 * kChains);
 }
 

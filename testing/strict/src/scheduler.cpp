@@ -14,6 +14,8 @@ namespace {
 // Two, so that copies go on beside a long kernel.
 constexpr int kWorkers = 2;
 constexpr std::chrono::milliseconds kLinger{50};
+// Lets the next few commands gather, instead of waking a worker for each.
+constexpr std::chrono::microseconds kDoze{20};
 
 bool is_kernel(const std::shared_ptr<Event>& command) {
   return command->type == CL_COMMAND_NDRANGE_KERNEL;
@@ -120,8 +122,8 @@ void Scheduler::unblock(const std::shared_ptr<Event>& command) {
   if (!std::exchange(started_, true)) {
     for (int i = 0; i < kWorkers; ++i) std::thread([this] { work_forever(); }).detach();
   }
-  // A wake-up costs more than most commands, and a worker that is copying will look next anyway.
-  if (copying_workers_ == 0) work_arrived_.notify_one();
+  // A wake-up costs more than most commands.
+  if (attentive_workers_ == 0) work_arrived_.notify_one();
 }
 
 void Scheduler::freeze_if_second_queue(const Event& command) {
@@ -215,14 +217,16 @@ cl_int Scheduler::execute(Event& command) {
 void Scheduler::work_forever() {
   const std::lock_guard lock(driver().mutex);
   for (;;) {
-    const auto command = take_or_sleep();
+    auto command = take_or_sleep();
     if (!command) continue;
     const int copying = is_kernel(command) ? 0 : 1;
-    copying_workers_ += copying;
+    attentive_workers_ += copying;
     const cl_int status = execute(*command);
     std::erase(running_, command);
     end(*command, status);
-    copying_workers_ -= copying;
+    command.reset();
+    if (copying != 0 && ready_.empty()) driver().sleep_until(work_arrived_, Clock::now() + kDoze);
+    attentive_workers_ -= copying;
   }
 }
 

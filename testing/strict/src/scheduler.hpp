@@ -48,7 +48,8 @@ class Scheduler {
   std::optional<Clock::time_point> frozen_until_;
   std::uint64_t ended_count_ = 0;
   std::uint64_t synchronised_up_to_ = 0;
-  int copying_workers_ = 0;
+  /// Workers that are copying or dozing, and will soon look for work unasked.
+  int attentive_workers_ = 0;
   bool started_ = false;
   bool paused_ = false;
 };
