@@ -1,16 +1,17 @@
 # Optimised in every build, because the host model does as much work as the product.
 add_library(
   clferry_scenarios STATIC
-  scenarios/arena.cpp scenarios/host_memory.cpp scenarios/mixer.cpp scenarios/random_copies.cpp
-  scenarios/random_stream.cpp scenarios/scenario.cpp scenarios/work_graph.cpp)
+  scenarios/arena.cpp scenarios/cal_session.cpp scenarios/host_memory.cpp scenarios/mixer.cpp
+  scenarios/random_cal.cpp scenarios/random_copies.cpp scenarios/random_stream.cpp
+  scenarios/scenario.cpp scenarios/work_graph.cpp)
 target_include_directories(clferry_scenarios PUBLIC .)
 target_compile_options(clferry_scenarios PRIVATE -O1)
-target_link_libraries(clferry_scenarios PUBLIC clferry::clferry)
+target_link_libraries(clferry_scenarios PUBLIC clferry::clferry clferry::cal)
 set_target_properties(clferry_scenarios PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 clferry_add_test_program(
   hostile_tests
-  SOURCES tests/lifetime_test.cpp tests/memory_test.cpp tests/ordering_test.cpp
+  SOURCES tests/cal_test.cpp tests/lifetime_test.cpp tests/memory_test.cpp tests/ordering_test.cpp
           tests/properties_test.cpp tests/scale_test.cpp tests/sweeps_test.cpp
   LIBRARIES clferry_scenarios clferry_strict)
 
@@ -21,8 +22,24 @@ function(hostile_test name filter)
                           ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0 ${ARGN})
 endfunction()
 
-hostile_test(properties *Properties.* LABELS threads)
+set(also_for_races staged discrete aligned-apu)
+hostile_test(properties *Properties.* ONLY ${also_for_races} LABELS threads)
+hostile_test(properties *Properties.* SKIP ${also_for_races})
 hostile_test(sweeps *Sweep.* SKIP plain staged)
 # These choose their own poses.
 hostile_test(cases -*Properties.*:*Sweep.*:Scale.* ONLY discrete LABELS threads)
 hostile_test(scale Scale.* ONLY discrete LABELS plain)
+
+if(CLFERRY_BUILD_TOOLS)
+  add_executable(clferry_soak soak.cpp)
+  target_link_libraries(clferry_soak PRIVATE clferry_scenarios clferry_command_line)
+  set_target_properties(clferry_soak PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                                                ${PROJECT_BINARY_DIR}/tests)
+  set(one_round clferry_soak --seconds 0 --size 64K)
+  clferry_add_device_test(soak COMMAND ${one_round} ONLY discrete
+                          ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
+  clferry_add_device_test(soak_sees_wrong_bytes COMMAND ${one_round} ONLY discrete
+                          ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0 CLFERRY_STRICT_DROP_FROM=1)
+  set_tests_properties(soak_sees_wrong_bytes.discrete
+                       PROPERTIES PASS_REGULAR_EXPRESSION "copies, seed [0-9]+: .* instead of")
+endif()

@@ -66,14 +66,19 @@ TEST_F(Scale, AMillionChainedCopiesLeaveMemoryFlat) {
   for (std::size_t round = 1; round <= rounds; ++round) {
     // Dropped only once this round is under way, which keeps the device one round behind.
     const std::array last_round{sent, fetched};
+    // A small copy with nothing to wait for would be done inside its call, and join no chain.
+    cl_event gate = clCreateUserEvent(engine.context(), nullptr);
+    const Event opened = engine.copy({}, {}, {gate});
     for (std::size_t i = 0; i < kChains; ++i) {
       const Event& cell_read = fetched[(i + kChains - 1) % kChains];
-      sent[i] = engine.upload(cell(i), values.subspan(i, 1), {fetched[i], cell_read});
+      sent[i] = engine.upload(cell(i), values.subspan(i, 1), {fetched[i], cell_read, opened});
     }
     for (std::size_t i = 0; i < kChains; ++i) {
       const Event& cell_written = sent[(i + 1) % kChains];
       fetched[i] = engine.download(values.subspan(i, 1), cell(i + 1), {sent[i], cell_written});
     }
+    ASSERT_EQ(clSetUserEventStatus(gate, CL_COMPLETE), CL_SUCCESS);
+    clReleaseEvent(gate);
     if (round != rounds / 10 && round != rounds) continue;
     for (const Event& event : fetched) event.wait();
     for (std::size_t i = 0; i < kChains; ++i) ASSERT_EQ(values[i], (i + round) % kChains);
