@@ -100,6 +100,14 @@ IlJob hash_job(Word side) {
   return {kHashIl, kHashOpenCl, side, launch, {256, 1, 1}, float_word, expected};
 }
 
+bool takes_nvidia_options(cl_device_id device) {
+  std::string extensions(1 << 16, '\0');
+  support::check(
+      clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, extensions.size(), extensions.data(), nullptr),
+      "clGetDeviceInfo");
+  return extensions.find("cl_nv_compiler_options") != std::string::npos;
+}
+
 /// The buffers and the two kernels of a job.
 class IlRace {
  public:
@@ -115,8 +123,14 @@ class IlRace {
       buffers_.push_back(engine.allocate(bytes()));
       engine.upload(buffers_.back(), host_).wait();
     }
-    build_translated();
-    by_hand_ = engine.build(job_.opencl, "by_hand");
+    const il::Program program = il::Program::compile(job_.il);
+    plan_ = il::plan_launch(program, job_.launch);
+    const il::KernelSource source = il::translate(program, plan_.variant);
+    // The hand-written kernel gets the same register allowance, which helps it as much.
+    const std::string tuning = takes_nvidia_options(engine.device()) ? source.nvidia_options : "";
+    translated_ = engine.build(source.text, source.name, source.options + tuning);
+    set_translated_arguments();
+    by_hand_ = engine.build(job_.opencl, "by_hand", tuning);
     for (std::size_t i = 0; i < buffers_.size(); ++i) set_buffer(by_hand_, i, i);
     set(by_hand_, buffers_.size(), sizeof job_.side, &job_.side);
   }
@@ -164,11 +178,7 @@ class IlRace {
     set(kernel, index, sizeof(cl_mem), &memory);
   }
 
-  void build_translated() {
-    const il::Program program = il::Program::compile(job_.il);
-    plan_ = il::plan_launch(program, job_.launch);
-    const il::KernelSource source = il::translate(program, plan_.variant);
-    translated_ = engine_.build(source.text, source.name, source.options);
+  void set_translated_arguments() const {
     for (std::size_t index = 0; index < plan_.arguments.size(); ++index) {
       const il::Argument& argument = plan_.arguments[index];
       if (argument.buffer) {

@@ -46,6 +46,7 @@ kernel void by_hand(global const float* restrict in, global float* restrict out,
 })";
 
 /// C = transpose(A) x B. A thread keeps 4 x 4 doubles of C in registers; an element is two doubles.
+/// The IL's loop is unrolled twice, as the compiler unrolls the other.
 inline constexpr std::string_view kDgemmIl = R"(
 mdef(1)_out(2)_in(5)  ; one row of the block: (out0, out1) = in0 * (in1, in2) + (in3, in4)
 dmad out0.xy, in0.xy, in1.xy, in3.xy
@@ -71,7 +72,15 @@ whileloop
   mcall(1)(r12, r13),(r3.zw, r5, r6, r12, r13)
   mcall(1)(r14, r15),(r4.xy, r5, r6, r14, r15)
   mcall(1)(r16, r17),(r4.zw, r5, r6, r16, r17)
-  add r1.z, r1.z, l0.y
+  sample_resource(0)_sampler(0)_aoffimmi(0,1,0) r23, r1.yz
+  sample_resource(0)_sampler(0)_aoffimmi(1,1,0) r24, r1.yz
+  sample_resource(1)_sampler(0)_aoffimmi(0,1,0) r25, r1.xz
+  sample_resource(1)_sampler(0)_aoffimmi(1,1,0) r26, r1.xz
+  mcall(1)(r10, r11),(r23.xy, r25, r26, r10, r11)
+  mcall(1)(r12, r13),(r23.zw, r25, r26, r12, r13)
+  mcall(1)(r14, r15),(r24.xy, r25, r26, r14, r15)
+  mcall(1)(r16, r17),(r24.zw, r25, r26, r16, r17)
+  add r1.z, r1.z, l0.x
   breakc_relop(ge) r1.z, r2.y
 endloop
 ftou r0.xy, r0.xy

@@ -129,16 +129,17 @@ Argument fill(const Parameter& parameter, const Launch& launch) {
   return {parameter.binding};
 }
 
-/// A kernel that streams wants long rows. One that loops over its inputs wants a square, whose
+/// A kernel that streams wants long rows. One that loops over its inputs wants a small tile, whose
 /// threads share what they fetch. Few shapes are used, since some drivers compile each anew.
 std::array<std::size_t, 3> pixel_group(const Module& module, const Launch& launch) {
+  const bool tiled = module.loops_over_inputs;
   const std::size_t threads =
-      std::bit_floor(std::clamp<std::size_t>(launch.device_group_threads, 1, 256));
-  std::size_t width = std::min<std::size_t>(module.loops_over_inputs ? 16 : 64, threads);
-  if (launch.domain.height < threads / width) {
+      std::bit_floor(std::clamp<std::size_t>(launch.device_group_threads, 1, tiled ? 128 : 256));
+  std::size_t width = std::min<std::size_t>(tiled ? 8 : 64, threads);
+  if (launch.domain.height < 4) {
     width = threads;
   } else if (launch.domain.width < width) {
-    width = launch.domain.width < 4 ? 1 : std::min<std::size_t>(width, 16);
+    width = launch.domain.width < 4 ? 1 : std::min<std::size_t>(width, 8);
   }
   return {width, threads / width, 1};
 }

@@ -152,6 +152,25 @@ TEST(Plan, AliasedBuffersAreNotRestrict) {
             0);
 }
 
+TEST(Plan, ALoopOverInputsGetsATileAndRegistersForAllItsLanes) {
+  const auto looping = [](std::size_t samples) {
+    std::string il = "il_ps\ndcl_resource_id(0)_type(2d)\nwhileloop\n";
+    for (std::size_t i = 0; i < samples; ++i) {
+      il.append("sample_resource(0)_sampler(0) r").append(std::to_string(i)) += ", r0\n";
+    }
+    return Program::compile(il + "break_logicalz r0\nendloop\nend");
+  };
+  const auto options = [](const Program& program) {
+    return translate(program, default_variant(program)).nvidia_options;
+  };
+  EXPECT_EQ(options(Program::compile(kScale)), "");
+  EXPECT_EQ(options(looping(1)), " -cl-nv-maxrregcount=96");
+  EXPECT_EQ(options(looping(30)), " -cl-nv-maxrregcount=144");
+  EXPECT_EQ(options(looping(99)), " -cl-nv-maxrregcount=255");
+  const Launch launch{.surfaces = {{Format::float32_1, 1}}, .domain = {0, 0, 64, 64}};
+  EXPECT_THAT(plan_launch(looping(1), launch).local_size, ElementsAre(8, 16, 1));
+}
+
 TEST(Plan, AnOutputIsOverwrittenOnlyIfEveryChannelOfEveryElementIs) {
   const Program program = Program::compile(kScale);
   const auto overwritten = [&](void (*change)(Launch&)) {

@@ -215,6 +215,21 @@ TEST(Samplers, CoordinatesAreFlooredOffsetAndClampedToTheEdge) {
   EXPECT_THAT(result("o4"), ElementsAre(2, 2, 0, 0, 11, 0));
 }
 
+TEST(Samplers, OffsetsFromThePixelItselfAreClampedToTheEdge) {
+  const Memory grid = memory(Format::unsigned_int32_1, Words{0, 1, 2, 99, 10, 11, 12}, 3, 4);
+  const Memory output = memory(Format::unsigned_int32_1, Words(12), 4);
+  auto bound = run({.il = "il_ps_2_0\n" + input(0) + R"(
+                           sample_resource(0)_sampler(0)_aoffimmi(-1,0.5,0) o0, vWinCoord0
+                           sample_resource(0)_sampler(0)_aoffimmi(1,-1.5,0) o1, v0.xy
+                           sample_resource(0)_sampler(0)_aoffimmi(-0.5,0,0) o2, vWinCoord0.yx
+                           end)",
+                    .bound = {{"i0", grid}, {"o0", output}, {"o1", output}, {"o2", output}},
+                    .launch = {.domain = {0, 0, 4, 3}}});
+  EXPECT_EQ(bound["o0"].as(), (Words{10, 10, 11, 12, 10, 10, 11, 12, 10, 10, 11, 12}));
+  EXPECT_EQ(bound["o1"].as(), (Words{1, 2, 2, 2, 1, 2, 2, 2, 11, 12, 12, 12}));
+  EXPECT_EQ(bound["o2"].as(), (Words{0, 10, 10, 10, 1, 11, 11, 11, 2, 12, 12, 12}));
+}
+
 TEST(Samplers, EachWrapModeWithEachFilter) {
   // The row 10, 20, 40 with a border of 100, read at -3.75, -1.25, -0.25, 1.25, 3.25 and 4.5.
   const std::array<Floats, 16> expected{{

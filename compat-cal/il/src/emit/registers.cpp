@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace clferry::il {
 namespace {
@@ -154,6 +155,17 @@ void Registers::write(Code& code, Register reg, const Lanes& lanes) {
     if (reads_overwritten) value = code.keep(value);
   }
   for (const auto& [variable, value] : assignments) code.line(variable + " = " + value.code + ';');
+}
+
+std::uint32_t Registers::lanes_in_use() const {
+  std::map<std::uint32_t, std::uint32_t> by_expansion{{0, 0}};
+  for (std::size_t at = 0; at < module_.temps.size(); ++at) {
+    by_expansion[module_.temps[at].expansion] += std::popcount(storage_[at].used);
+  }
+  const std::uint32_t shared = by_expansion.extract(0).mapped();
+  std::uint32_t largest = 0;
+  for (const auto& [expansion, lanes] : by_expansion) largest = std::max(largest, lanes);
+  return shared + largest;
 }
 
 void Registers::declare_thread_ids(Code& code) const {

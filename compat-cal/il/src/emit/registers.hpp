@@ -29,6 +29,10 @@ class Registers {
   /// Whether a register holds the pixel's position.
   [[nodiscard]] bool is_position(Register reg) const;
 
+  /// The most lanes that can be live at once, roughly: those that were read or written, counting
+  /// only the largest expansion of a macro.
+  [[nodiscard]] std::uint32_t lanes_in_use() const;
+
   /// Declares whatever was read or written.
   void declare(Code& code) const;
 

@@ -69,6 +69,20 @@ ParameterText describe_parameter(const Emitter& emitter, const Parameter& parame
   return describe_buffer(emitter, parameter.binding);
 }
 
+/// Left alone, NVIDIA's compiler saves a few registers by spreading a loop's loads among their
+/// uses, and each pass then waits for memory several times over. With an allowance that covers
+/// every lane and the addresses, it issues the loads together. Only groups of up to 256 threads are
+/// sure to fit whatever it then takes.
+std::string nvidia_options(const Emitter& emitter) {
+  constexpr std::uint32_t kSpare = 24;
+  const Module& module = emitter.module;
+  if (!module.loops_over_inputs) return {};
+  const auto [x, y, z] = emitter.variant.group_size;
+  const std::uint32_t wanted =
+      std::max((emitter.registers.lanes_in_use() + kSpare + 7) / 8 * 8, 96U);
+  return x * y * z > 256 ? "" : fmt::format(" -cl-nv-maxrregcount={}", std::min(wanted, 255U));
+}
+
 std::string opening_comment(const Emitter& emitter, const std::vector<ParameterText>& parameters) {
   const bool pixel = emitter.module.interface.kind == ShaderKind::pixel;
   const auto [x, y, z] = emitter.variant.group_size;
@@ -77,6 +91,9 @@ std::string opening_comment(const Emitter& emitter, const std::vector<ParameterT
       "// The comment on a statement gives its line in the IL. r3_xy is lanes x and y of r3.\n//\n"
       "// Build with: {}\n//   and, where the device has it,{}\n",
       pixel ? "pixel" : "compute", kBuildOptions, kExactDivideOption);
+  if (const std::string tuning = nvidia_options(emitter); !tuning.empty()) {
+    text += "//   and, for speed on NVIDIA's," + tuning + '\n';
+  }
   text += pixel ? fmt::format(
                       "// Launch {} in two dimensions, over at least the domain's width "
                       "and height.\n",
@@ -243,7 +260,8 @@ KernelSource translate(const Program& program, const Variant& variant) {
   std::string text = opening_comment(emitter, parameters) + "\n#pragma OPENCL FP_CONTRACT OFF\n";
   if (module.interface.uses_doubles) text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
   text.append("\n").append(library_for(kernel)).append(kernel);
-  return {std::move(text), std::string(kKernelName), std::string(kBuildOptions)};
+  return {std::move(text), std::string(kKernelName), std::string(kBuildOptions),
+          nvidia_options(emitter)};
 }
 
 }  // namespace clferry::il

@@ -37,6 +37,10 @@ struct KernelSource {
   std::string text;     ///< OpenCL C 1.2. It opens with a comment that explains the arguments.
   std::string name;     ///< Of the kernel function.
   std::string options;  ///< For `clBuildProgram`.
+
+  /// Add this to `options` where the device has `cl_nv_compiler_options`. It changes only speed,
+  /// and is empty or starts with a space.
+  std::string nvidia_options;
 };
 
 /// Add this to `KernelSource::options` where `CL_DEVICE_SINGLE_FP_CONFIG` has
