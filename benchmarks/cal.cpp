@@ -168,11 +168,14 @@ end
 constexpr const char* kAddOpenCl =
     "kernel void add(global uint4* g, uint addend) { g[get_global_id(0)] += addend; }";
 
-/// A sample is `launches` launches that each add to every word of a page, and one wait.
-Comparison compare_launches(const Engine& engine, std::size_t launches, std::size_t samples) {
+/// A sample is `launches` launches that each add to every word of a page, and one wait. With
+/// `after_upload` it starts with an upload of the page, for which the first launch has to wait.
+Comparison compare_launches(const Engine& engine, std::size_t launches, std::size_t samples,
+                            bool after_upload = false) {
   static constexpr std::uint32_t kAddend = 3;
   constexpr CALuint kGroups = kSmallBytes / sizeof(cl_uint4) / 64;
-  const Transform turn = {1, static_cast<std::uint32_t>(kAddend * launches * samples)};
+  const Transform turn = {
+      1, static_cast<std::uint32_t>(kAddend * launches * (after_upload ? 1 : samples))};
 
   const auto cal = CalSession::open(engine.info());
   const auto page = std::make_shared<CalResource>(cal->local(kSmallBytes));
@@ -180,6 +183,8 @@ Comparison compare_launches(const Engine& engine, std::size_t launches, std::siz
   constants->visit([](std::span<std::byte> contents) {
     std::memcpy(contents.data(), &kAddend, sizeof kAddend);
   });
+  const auto staged = std::make_shared<CalResource>(cal->remote(kSmallBytes));
+  staged->visit([](std::span<std::byte> contents) { fill_random(contents); });
   const CALfunc func = cal->load(kAddIl, {{"g[]", page.get()}, {"cb0", constants.get()}});
   const Contender through_cal = {
       "clferry",
@@ -188,7 +193,7 @@ Comparison compare_launches(const Engine& engine, std::size_t launches, std::siz
         cal->settle(*page);
       },
       [=, bound = constants](std::size_t) {
-        CALevent last = 0;
+        CALevent last = after_upload ? cal->copy(*staged, *page) : 0;
         for (std::size_t i = 0; i < launches; ++i)
           last = cal->launch({func, {64, 1, 1}, {kGroups, 1, 1}, 0});
         cal->spin_on(last);
@@ -207,6 +212,7 @@ Comparison compare_launches(const Engine& engine, std::size_t launches, std::siz
       },
       [=](std::size_t) {
         const std::size_t group = 64, threads = kGroups * group;
+        if (after_upload) leg->start(true);
         for (std::size_t i = 0; i < launches; ++i) {
           support::set_arguments(kernel.native(), leg->buffer.get(), kAddend);
           check(clEnqueueNDRangeKernel(leg->queue.get(), kernel.native(), 1, nullptr, &threads,
@@ -249,6 +255,8 @@ void add_cal(Suite& suite) {
   suite.add("cal_latency/launch/1",
             [&engine, samples] { return compare_launches(engine, 1, samples); });
   suite.add("cal_latency/launch/100", [&engine] { return compare_launches(engine, 100, 2); });
+  suite.add("cal_latency/upload_and_launch/100",
+            [&engine] { return compare_launches(engine, 100, 2, true); });
 }
 
 const Family kCal(add_cal);

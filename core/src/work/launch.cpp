@@ -2,7 +2,7 @@
 
 #include "core.hpp"
 
-#include <algorithm>
+#include <deque>
 
 namespace clferry::detail {
 
@@ -14,15 +14,36 @@ Launch::Launch(Core& core, Commands commands, Prerequisites after)
 
 void Launch::try_early_start() {
   const Prerequisites& after = prerequisites();
-  const auto is_ahead = [this](const std::shared_ptr<Operation>& operation) {
-    const auto* const launch = dynamic_cast<const Launch*>(operation.get());
-    return launch != nullptr && &launch->core_ == &core_ && launch->on_shared_queue_ &&
-           !launch->ended();
-  };
-  if (!after.operations.empty() && after.foreign.empty() &&
-      !core_.queues.computes_on_host_queue() &&
-      std::all_of(after.operations.begin(), after.operations.end(), is_ahead)) {
-    call(/*only_shared=*/true);
+  if (after.operations.empty() || !after.foreign.empty() || core_.queues.computes_on_host_queue())
+    return;
+  for (const std::shared_ptr<Operation>& operation : after.operations) {
+    if (operation->succeeded()) continue;
+    auto* const launch = dynamic_cast<Launch*>(operation.get());
+    if (launch == nullptr || &launch->core_ != &core_ || launch->ended()) return;
+    if (!launch->on_shared_queue_) return launch->add_follower(shared_launch());
+  }
+  call(/*only_shared=*/true);
+}
+
+void Launch::add_follower(const std::shared_ptr<Launch>& follower) {
+  const std::lock_guard lock(followers_mutex_);
+  followers_.push_back(follower);
+}
+
+void Launch::start_followers() {
+  std::deque<std::shared_ptr<Launch>> called = {shared_launch()};
+  for (; !called.empty(); called.pop_front()) {
+    std::unique_lock lock(called.front()->followers_mutex_);
+    const auto followers = std::exchange(called.front()->followers_, {});
+    lock.unlock();
+    for (const std::weak_ptr<Launch>& weak : followers) {
+      // One that is not parked yet misses its chance, and starts when this launch has ended.
+      const std::shared_ptr<Launch> follower = weak.lock();
+      if (!follower || !follower->take_if_parked()) continue;
+      if (!follower->called_) follower->try_early_start();
+      if (follower->on_shared_queue_) called.push_back(follower);
+      follower->scheduler().resume(follower);
+    }
   }
 }
 
@@ -33,9 +54,10 @@ Operation::Step Launch::advance(Turn turn) {
       call(/*only_shared=*/false);
     } else if (!std::exchange(handed_over_, true)) {
       // Even after a failure: dropping the callback runs the caller's destructors, which may wait.
-      core_.callback_threads.run([self = std::static_pointer_cast<Launch>(shared_from_this())] {
+      core_.callback_threads.run([self = shared_launch()] {
         self->call(/*only_shared=*/false);
         self->scheduler().resume(self);
+        if (self->on_shared_queue_) self->start_followers();
       });
       return Step::away;
     }

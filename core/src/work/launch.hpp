@@ -6,7 +6,10 @@
 
 #include <atomic>
 #include <functional>
+#include <memory>
+#include <mutex>
 #include <optional>
+#include <vector>
 
 namespace clferry::detail {
 
@@ -20,7 +23,8 @@ class Launch final : public Operation {
   Launch(Core& core, Commands commands, Prerequisites after);
 
   /// Runs the callback now if it waits only for launches that are ahead of it in the same in-order
-  /// queue, so that a chain of kernels leaves no gaps. Call before submitting.
+  /// queue, so that a chain of kernels leaves no gaps. If one of them is not there yet, it will try
+  /// again for this one. Call before submitting.
   void try_early_start();
 
   [[nodiscard]] bool borrows() const noexcept override { return !ended() && !called_; }
@@ -34,6 +38,13 @@ class Launch final : public Operation {
   void call(bool only_shared) noexcept;
   void enqueue_on(cl_command_queue queue);
 
+  [[nodiscard]] std::shared_ptr<Launch> shared_launch() {
+    return std::static_pointer_cast<Launch>(shared_from_this());
+  }
+  void add_follower(const std::shared_ptr<Launch>& follower);
+  /// Tries an early start for the launches that waited for this one's callback, and for theirs.
+  void start_followers();
+
   Core& core_;
   Commands commands_;
   std::optional<Queues::Borrower> borrower_;
@@ -42,6 +53,9 @@ class Launch final : public Operation {
   bool handed_over_ = false;
   std::atomic<bool> called_ = false;
   std::atomic<bool> on_shared_queue_ = false;
+
+  std::mutex followers_mutex_;
+  std::vector<std::weak_ptr<Launch>> followers_;
 };
 
 }  // namespace clferry::detail

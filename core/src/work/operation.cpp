@@ -123,11 +123,13 @@ void Operation::inherit_failure(Operation& prerequisite) {
   fail(inherited ? cause : std::make_exception_ptr(within(kInherited, error)));
 }
 
+bool Operation::take_if_parked() noexcept {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(parked_, false);
+}
+
 void Operation::unpark() noexcept {
-  {
-    const std::lock_guard lock(mutex_);
-    if (!std::exchange(parked_, false)) return;
-  }
+  if (!take_if_parked()) return;
   if (const auto scheduler = weak_scheduler_.lock()) scheduler->resume(shared_from_this());
 }
 

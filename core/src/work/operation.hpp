@@ -118,7 +118,10 @@ class Operation : public std::enable_shared_from_this<Operation> {
   /// Valid until the operation has ended.
   [[nodiscard]] Scheduler& scheduler() const noexcept { return *scheduler_; }
 
-  /// For the submitter, before the first step.
+  /// Takes the operation away if it is parked on a prerequisite; the caller must then resume it.
+  [[nodiscard]] bool take_if_parked() noexcept;
+
+  /// For the submitter before the first step, and for a thread that has taken the operation.
   [[nodiscard]] Prerequisites& prerequisites() noexcept { return after_; }
 
   /// For the thread that took the operation away, instead of resuming it.

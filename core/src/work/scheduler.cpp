@@ -103,7 +103,9 @@ std::optional<Clock::time_point> Scheduler::step_all(Operation::Turn kind) {
   }
   Clock::time_point next_look = Clock::time_point::max();
   std::erase_if(active_, [&](const std::shared_ptr<Operation>& operation) {
-    if (operation->next_look() <= now && !operation->step(kind)) return true;
+    // Naps spare a core, which a caller who polls is spending anyway.
+    const bool is_due = kind == Operation::Turn::caller || operation->next_look() <= now;
+    if (is_due && !operation->step(kind)) return true;
     next_look = std::min(next_look, operation->next_look());
     return false;
   });

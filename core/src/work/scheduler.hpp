@@ -33,7 +33,7 @@ class Scheduler {
   /// change only when an operation ends or with `announce`.
   bool drive_until(const std::function<bool()>& done, Clock::time_point deadline);
 
-  /// Steps what is due, as briefly as a submitter would, unless another thread is doing so.
+  /// Steps all active work, as briefly as a submitter would, unless another thread is doing so.
   void try_turn() { std::ignore = step_all(Operation::Turn::caller); }
 
   /// Has every waiting thread look at its condition again.

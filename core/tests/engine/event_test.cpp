@@ -1,6 +1,7 @@
 #include "fixture.hpp"
 
 #include <atomic>
+#include <future>
 #include <thread>
 
 namespace clferry::test {
@@ -139,6 +140,30 @@ TEST_F(Events, LogAnErrorOnlyIfNobodyWaited) {
   };
   EXPECT_THAT(log_of(false), HasSubstr("CL_INVALID_KERNEL"));
   EXPECT_EQ(log_of(true), "");
+}
+
+TEST_F(Events, ReachTheQueueTogetherOnceTheFirstLaunchOfAChainHas) {
+  Gate hold(engine);
+  std::promise<void> last_was_called;
+  const Event first = engine.enqueue(
+      [held = hold.event()](cl_command_queue queue, cl_event* last) {
+        return clEnqueueBarrierWithWaitList(queue, 1, &held, last);
+      },
+      {gate.event()});
+  const Event second = enqueue_triple({first});
+  const Event third = enqueue_triple({second});
+  const Event fourth = engine.enqueue(
+      [&](cl_command_queue, cl_event*) {
+        last_was_called.set_value();
+        return CL_SUCCESS;
+      },
+      {second, third});
+  gate.open();
+  EXPECT_EQ(last_was_called.get_future().wait_for(60s), std::future_status::ready);
+  EXPECT_FALSE(first.ready());
+  hold.open();
+  fourth.wait();
+  EXPECT_EQ(contents(buffer), tripled(tripled(words)));
 }
 
 TEST_F(Events, FormLongChains) {
