@@ -15,7 +15,10 @@ class IlFunction final : public Function {
   IlFunction(const Engine& engine, const std::string& source)
       : engine_(engine),
         program_(il::Program::compile(source)),
-        device_options_(exact_divide_option(engine.device())) {
+        device_options_(exact_divide_option(engine.device())),
+        takes_nvidia_options_(
+            query<std::string>(clGetDeviceInfo, engine.device(), CL_DEVICE_EXTENSIONS)
+                .find("cl_nv_compiler_options") != std::string::npos) {
     if (interface().uses_doubles && !engine.info().has_fp64) {
       refuse(CAL_RESULT_ERROR,
              "the kernel uses doubles, which '{}' lacks; choose another device with CLFERRY_DEVICE",
@@ -66,8 +69,9 @@ class IlFunction final : public Function {
     const il::KernelSource source = il::translate(program_, variant);
     log(LogLevel::info,
         fmt::format("CAL: building a kernel from {} bytes of OpenCL C", source.text.size()));
-    const auto owner = std::make_shared<Kernel>(
-        engine_.build(source.text, source.name, source.options + device_options_));
+    const auto owner = std::make_shared<Kernel>(engine_.build(
+        source.text, source.name,
+        source.options + device_options_ + (takes_nvidia_options_ ? source.nvidia_options : "")));
     auto kernel = std::make_shared<SharedKernel>();
     kernel->handle = owner->native();
     kernel->owner = owner;
@@ -81,6 +85,7 @@ class IlFunction final : public Function {
   const il::Program program_;
   const std::string name_ = "main";
   const std::string device_options_;
+  const bool takes_nvidia_options_;
 
   std::mutex build_mutex_;  ///< Apart from the next, so that a build holds up no launch.
   std::mutex kernels_mutex_;
