@@ -133,8 +133,12 @@ Argument fill(const Parameter& parameter, const Launch& launch) {
 /// threads share what they fetch. Few shapes are used, since some drivers compile each anew.
 std::array<std::size_t, 3> pixel_group(const Module& module, const Launch& launch) {
   const bool tiled = module.loops_over_inputs;
+  // PoCL keeps the indexed arrays of a whole group on one stack.
+  constexpr std::size_t kStackSlots = (1 << 20) / sizeof(Vector);
+  const std::size_t fitting = std::min(
+      launch.device_group_threads, kStackSlots / std::max(module.interface.scratch_registers, 1U));
   const std::size_t threads =
-      std::bit_floor(std::clamp<std::size_t>(launch.device_group_threads, 1, tiled ? 128 : 256));
+      std::bit_floor(std::clamp<std::size_t>(fitting, 1, tiled ? 128 : 256));
   std::size_t width = std::min<std::size_t>(tiled ? 8 : 64, threads);
   if (launch.domain.height < 4) {
     width = threads;

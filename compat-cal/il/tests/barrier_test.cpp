@@ -54,6 +54,13 @@ TEST(Barriers, DivergenceSpreadsThroughBranches) {
   EXPECT_TRUE(
       in_lock_step(compute_kernel({"if_logicalz vTid\nmov r2, cb0[0]\nendif\n",
                                    "whileloop\nfence_threads\nbreak_logicalz r2\nendloop\n"})));
+  const auto after_loop = [](std::string_view limit) {
+    return compute_kernel({"whileloop\nmov r2, cb0[0]\nswitch r3\ncase 0\nbreak_logicalz vTid\n",
+                           "endswitch\nif_logicalz ", limit, "\nbreak\nendif\nendloop\n",
+                           "whileloop\nfence_threads\nbreak_logicalz r2\nendloop\n"});
+  };
+  EXPECT_FALSE(in_lock_step(after_loop("r3")));
+  EXPECT_TRUE(in_lock_step(after_loop("vTid")));
   EXPECT_TRUE(in_lock_step(compute_kernel({"ret_logicalz vTid\nfence_threads\n"})));
 }
 

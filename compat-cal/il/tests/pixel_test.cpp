@@ -88,6 +88,25 @@ TEST(Pixels, ConstantsAreTheSameInArgumentsAndInABufferOfAnySize) {
   }
 }
 
+TEST(Pixels, TheLargestIndexedArrayIsEachPixelsOwn) {
+  auto bound = run({.il = R"(il_ps_2_0
+                             dcl_indexed_temp_array x0[4096]
+                             dcl_cb cb0[1]
+                             dcl_literal l0, 1, 0, 0, 0
+                             whileloop
+                               iadd r0.x, r0.x, l0.x
+                               iadd x0[r0.x + 4091].x, x0[r0.x + 4090].x, vObjIndex.x
+                               uge r1.x, r0.x, cb0[0].x
+                               break_logicalnz r1.x
+                             endloop
+                             mov o0.x, x0[r0.x + 4091].x
+                             end)",
+                    .bound = {{"cb0", words({4, 0, 0, 0})}, {"o0", words(Words(3))}},
+                    .launch = {.domain = {0, 0, 3, 1}},
+                    .offer_constants = true});
+  EXPECT_THAT(bound["o0"].as(), ElementsAre(0, 4, 8));
+}
+
 /// One element of a format, and the lanes that it stands for.
 struct FormatSample {
   Words element;  ///< Little-endian, cut to the element's size.

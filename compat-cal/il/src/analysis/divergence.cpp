@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "analysis/analysis.hpp"
 
 // Values and points of control are nodes of a graph, with an edge from each to what depends on it.
@@ -11,6 +13,12 @@ namespace {
 using Node = std::uint32_t;
 constexpr Node kDivergent = 0;
 constexpr Node kUniform = 1;
+constexpr std::array kJumps{Form::break_jump, Form::continue_jump, Form::return_jump};
+
+bool ends_jump(Form block, Form jump) {
+  if (jump == Form::return_jump) return block == Form::begin_call;
+  return block == Form::loop || (block == Form::switch_block && jump == Form::break_jump);
+}
 
 class DependenceGraph {
  public:
@@ -80,6 +88,8 @@ class DivergenceFinder {
     std::uint32_t opener;
     Node inside;  ///< The control at its start.
     Node after;   ///< The control once it has ended.
+    /// For each of `kJumps`, what decides whether a thread inside takes one.
+    std::array<Node, kJumps.size()> jumps{kUniform, kUniform, kUniform};
   };
 
   [[nodiscard]] Node value(Register reg, std::size_t lane) const {
@@ -147,17 +157,26 @@ class DivergenceFinder {
     written_in_run_.clear();
   }
 
-  /// Threads that jump are missing from the rest of every block that they leave.
-  void jump(const Instruction& instruction, Node taken) {
-    for (auto block = open_.rbegin();; ++block) {
-      const bool target = block->opener == instruction.opener;
-      const bool leaves_loop = module_.code[block->opener].form() == Form::loop &&
-                               !(target && instruction.form() == Form::continue_jump);
-      if (leaves_loop) graph_.connect(taken, block->inside);
-      if (target) break;
-      graph_.connect(taken, block->after);
-    }
+  void jump(Form form, Node taken) {
+    Node& any = open_.back().jumps[std::find(kJumps.begin(), kJumps.end(), form) - kJumps.begin()];
+    any = graph_.join(any, taken);
     control_ = taken;
+  }
+
+  /// Threads that jump are missing from the rest of every block that they leave.
+  void close() {
+    const Block block = open_.back();
+    open_.pop_back();
+    const Form form = module_.code[block.opener].form();
+    for (std::size_t kind = 0; kind < kJumps.size(); ++kind) {
+      const Node taken = block.jumps[kind];
+      if (form == Form::loop && kJumps[kind] != Form::continue_jump)
+        graph_.connect(taken, block.inside);
+      if (taken == kUniform || ends_jump(form, kJumps[kind])) continue;
+      graph_.connect(taken, block.after);
+      open_.back().jumps[kind] = graph_.join(open_.back().jumps[kind], taken);
+    }
+    control_ = block.after;
   }
 
   void visit(const Instruction& instruction, std::uint32_t place) {
@@ -165,13 +184,12 @@ class DivergenceFinder {
     if (opens_block(form) || is_jump(form)) {
       const Node condition = computed_from(instruction, 1);
       end_run();
-      if (is_jump(form)) return jump(instruction, condition);
+      if (is_jump(form)) return jump(form, condition);
       open_.push_back({place, condition, graph_.join(control_, kUniform)});
       control_ = condition;
     } else if (closes_block(form)) {
       end_run();
-      control_ = open_.back().after;
-      open_.pop_back();
+      close();
     } else if (divides_block(form)) {
       end_run();
     } else if (instruction.opcode->result() != Type::none &&

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,7 +13,7 @@ namespace clferry::il {
 class Code {
  public:
   void line(std::string_view statement) {
-    text_.append(2 * depth_, ' ').append(statement);
+    text_.append(2 * std::min(depth_, kDeepestIndent), ' ').append(statement);
     if (!note_.empty()) text_.append("  // ").append(std::exchange(note_, {}));
     text_ += '\n';
   }
@@ -53,6 +54,8 @@ class Code {
   [[nodiscard]] const std::string& text() const { return text_; }
 
  private:
+  static constexpr std::size_t kDeepestIndent = 24;
+
   std::string text_;
   std::string note_;
   std::size_t depth_ = 1;

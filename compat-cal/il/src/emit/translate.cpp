@@ -12,8 +12,8 @@ namespace {
 
 constexpr std::string_view kKernelName = "il_main";
 
-/// AMD's hardware flushes single-precision denormals.
-constexpr std::string_view kBuildOptions = "-cl-std=CL1.2 -cl-denorms-are-zero";
+/// AMD's hardware flushes single-precision denormals. Warnings would go to the program's terminal.
+constexpr std::string_view kBuildOptions = "-cl-std=CL1.2 -cl-denorms-are-zero -w";
 
 struct ParameterText {
   std::string type;

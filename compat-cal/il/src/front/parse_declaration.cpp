@@ -19,11 +19,13 @@ struct Statement {
 
 constexpr std::string_view kConflict = "this contradicts an earlier declaration";
 
-/// Saying the same thing twice is harmless, and generators do it.
+/// Returns whether this is news. Saying the same thing twice is harmless, and generators do it.
 template <typename Value>
-void declare(const Statement& statement, std::map<std::uint32_t, Value>& table, std::uint32_t id,
+bool declare(const Statement& statement, std::map<std::uint32_t, Value>& table, std::uint32_t id,
              const Value& value) {
-  if (table.try_emplace(id, value).first->second != value) statement.fail(kConflict);
+  const auto [entry, added] = table.try_emplace(id, value);
+  if (entry->second != value) statement.fail(kConflict);
+  return added;
 }
 
 Operand expect_operand(Statement& statement, File file, std::string_view example) {
@@ -70,7 +72,8 @@ void declare_constants(Statement& statement) {
 void declare_array(Statement& statement) {
   const Operand array = expect_operand(statement, File::array, "x0[4]");
   if (array.index.offset == 0) statement.scanner.fail_at(array.offset, "this array is empty");
-  declare(statement, statement.declared.array_slots, array.reg.number, array.index.offset);
+  if (!declare(statement, statement.declared.array_slots, array.reg.number, array.index.offset))
+    return;
   std::uint64_t total = 0;
   for (const auto& [number, slots] : statement.declared.array_slots) total += slots;
   if (total > kMaxArraySlots) {
@@ -155,8 +158,7 @@ void declare_lds(Statement& statement) {
   } else {
     block.bytes = (statement.scanner.number(INT32_MAX) + 3) / 4 * 4;
   }
-  declare(statement, statement.declared.lds, id, block);
-  check_lds(statement);
+  if (declare(statement, statement.declared.lds, id, block)) check_lds(statement);
 }
 
 void declare_lds_per_thread(Statement& statement) {
