@@ -34,6 +34,10 @@ if(CLFERRY_BUILD_TOOLS OR CLFERRY_BUILD_SAMPLES)
   find_package(Boost CONFIG REQUIRED COMPONENTS program_options)
 endif()
 
+if(CLFERRY_BUILD_TESTS OR CLFERRY_BUILD_SAMPLES OR CLFERRY_BUILD_BENCHMARKS)
+  include(cmake/Mpi.cmake)
+endif()
+
 if(CLFERRY_BUILD_TESTS)
   enable_testing()
   include(cmake/Testing.cmake)

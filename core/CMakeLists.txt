@@ -16,10 +16,13 @@ add_library(
   src/base/size.cpp
   src/base/system.cpp
   src/base/version.cpp
+  src/copy/composite.cpp
   src/copy/copy_threads.cpp
+  src/copy/detours.cpp
   src/copy/endpoint.cpp
   src/copy/host_job.cpp
   src/copy/memory_copy.cpp
+  src/copy/relay.cpp
   src/copy/routed_copy.cpp
   src/copy/transfer.cpp
   src/core.cpp
@@ -27,6 +30,12 @@ add_library(
   src/device/queues.cpp
   src/device/quirks.cpp
   src/device/selection.cpp
+  src/frames/frame.cpp
+  src/frames/frame_copies.cpp
+  src/frames/frame_pipeline.cpp
+  src/frames/frame_shape.cpp
+  src/guest/exchange.cpp
+  src/guest/mirrored_buffer.cpp
   src/memory/device_memory.cpp
   src/memory/driver_memory.cpp
   src/memory/host_claim.cpp

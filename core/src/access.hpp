@@ -57,6 +57,8 @@ struct Access {
   /// Throws for a moved-from engine, in a forked child, and late in exit.
   static const std::shared_ptr<Core>& core(const Engine& engine);
 
+  static Engine make_engine(std::shared_ptr<Core> core) { return Engine(std::move(core)); }
+
   static Buffer make_buffer(std::shared_ptr<BufferState> state, std::size_t bytes) {
     auto buffer = make<Buffer>(std::move(state));
     buffer.size_ = bytes;

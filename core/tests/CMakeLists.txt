@@ -2,7 +2,7 @@
 clferry_add_test_program(
   core_pure_tests
   SOURCES pure/copy_plan_test.cpp pure/devices_test.cpp pure/memory_copy_test.cpp
-          pure/settings_test.cpp pure/stream_plan_test.cpp
+          pure/settings_test.cpp pure/stream_plan_test.cpp pure/layout_test.cpp
   LIBRARIES clferry_objects)
 clferry_add_test(core.pure COMMAND core_pure_tests)
 
@@ -14,3 +14,5 @@ clferry_add_test_program(
 clferry_add_device_test(core.engine COMMAND core_engine_tests LABELS threads)
 clferry_add_device_test(core.engine.one-queue COMMAND core_engine_tests
                         ENVIRONMENT CLFERRY_QUEUES=1 ONLY discrete)
+
+add_subdirectory(surfaces)

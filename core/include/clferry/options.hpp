@@ -47,7 +47,9 @@ struct Options {
   std::function<void(const Activity&)> on_activity = {};
   /// Turns queue profiling on without a timeline, for the timestamps of your own commands.
   bool profiling = false;
-  /// For `Engine::attach`: kernels go to this queue instead of one of the engine's.
+  /// For `Engine::attach`: kernels go to this queue instead of one of the engine's, except in
+  /// single-queue mode and while an `Event::native()` is pending. So order still comes from wait
+  /// lists alone, and callbacks must use the queue that they are given.
   HostQueue compute_queue = {};
 };
 

@@ -3,8 +3,9 @@
 #include <clferry/engine.hpp>
 
 #include "access.hpp"
+#include "api/copies.hpp"
 #include "api/event_state.hpp"
-#include "copy/transfer.hpp"
+#include "copy/detours.hpp"
 #include "core.hpp"
 
 namespace clferry {
@@ -110,28 +111,56 @@ void require_apart(const End& to, const End& from, const Extent& extent, std::st
 }
 
 template <class Destination, class Source>
+CopyRequest checked_request(const Core& core, std::string_view call, const Destination& destination,
+                            const Source& source, const Extent& extent) {
+  End to = resolve(core, destination, extent, {call, "destination"});
+  End from = resolve(core, source, extent, {call, "source"});
+  require_apart(to, from, extent, call);
+  return {to.endpoint, from.endpoint, extent, {std::move(to.storage), std::move(from.storage)}};
+}
+
+template <class Destination, class Source>
 Event start_copy(const Engine& engine, std::string_view call, const Destination& destination,
                  const Source& source, const Extent& extent, const WaitList& list) {
   const std::shared_ptr<Core>& core = Access::core(engine);
   if (extent.row_bytes == 0 || extent.rows == 0 || extent.slices == 0) {
     return settled(core, choose_route({}), prerequisites_of(list));
   }
-  End to = resolve(*core, destination, extent, {call, "destination"});
-  End from = resolve(*core, source, extent, {call, "source"});
-  require_apart(to, from, extent, call);
+  RoutedCopy copy(*core, checked_request(*core, call, destination, source, extent));
   Prerequisites after = prerequisites_of(list);
-  RoutedCopy copy(
-      *core,
-      {to.endpoint, from.endpoint, extent, {std::move(to.storage), std::move(from.storage)}});
   try {
-    if (after.empty() && try_express(*core, copy)) return settled(core, copy.route);
+    if (after.empty() && !needs_detour(*core, copy) && try_express(*core, copy))
+      return settled(core, copy.route);
   } catch (const Error& error) {
     return settled(core, copy.route, {}, std::make_exception_ptr(within(copy.describe(), error)));
   }
-  return start(core, std::make_shared<Transfer>(*core, std::move(copy), std::move(after)));
+  return start(core, operation_for(*core, std::move(copy), std::move(after)));
 }
 
 }  // namespace
+
+CopyRequest checked_upload(const Core& core, std::string_view call,
+                           const DeviceSurface& destination, const ConstHostSurface& source,
+                           const Extent& extent) {
+  return checked_request(core, call, destination, source, extent);
+}
+
+CopyRequest checked_download(const Core& core, std::string_view call,
+                             const HostSurface& destination, const DeviceSurface& source,
+                             const Extent& extent) {
+  return checked_request(core, call, ConstHostSurface(destination), source, extent);
+}
+
+bool share_bytes(const BufferView& a, const BufferView& b) {
+  if (a.size() == 0 || b.size() == 0) return false;
+  const auto storage = [](const BufferView& view) { return Access::state(view)->storage.get(); };
+  const auto start = [&](const BufferView& view) {
+    return storage(view)->root_offset() + Access::offset(view);
+  };
+  return storage(a)->root() == storage(b)->root() && start(a) < start(b) + b.size() &&
+         start(b) < start(a) + a.size();
+}
+
 }  // namespace detail
 
 using detail::start_copy;

@@ -1,6 +1,7 @@
 #include <clferry/image.hpp>
 
 #include "access.hpp"
+#include "api/image.hpp"
 #include "core.hpp"
 
 #include <algorithm>
@@ -18,6 +19,8 @@ std::string name_among(const std::pair<cl_uint, std::string_view> (&names)[count
   }
   return fmt::format("{:#x}", value);
 }
+
+}  // namespace
 
 #define CLFERRY_NAMED(constant) \
   { constant, #constant }
@@ -52,7 +55,8 @@ std::string name_of(const cl_image_format& format) {
 
 #undef CLFERRY_NAMED
 
-void require_format(const Core& core, const cl_image_format& format, cl_mem_object_type type) {
+bool has_image_format(const Core& core, const cl_image_format& format, cl_mem_object_type type) {
+  if (!core.device.info.has_images) return false;
   cl_uint count = 0;
   check(clGetSupportedImageFormats(core.context(), CL_MEM_READ_WRITE, type, 0, nullptr, &count),
         kAsking);
@@ -62,10 +66,16 @@ void require_format(const Core& core, const cl_image_format& format, cl_mem_obje
                                      nullptr),
           kAsking);
   }
-  if (std::none_of(formats.begin(), formats.end(), [&](const cl_image_format& one) {
-        return one.image_channel_order == format.image_channel_order &&
-               one.image_channel_data_type == format.image_channel_data_type;
-      })) {
+  return std::any_of(formats.begin(), formats.end(), [&](const cl_image_format& one) {
+    return one.image_channel_order == format.image_channel_order &&
+           one.image_channel_data_type == format.image_channel_data_type;
+  });
+}
+
+namespace {
+
+void require_format(const Core& core, const cl_image_format& format, cl_mem_object_type type) {
+  if (!has_image_format(core, format, type)) {
     throw Error(
         ErrorCode::invalid_argument,
         fmt::format("allocate_image: {} has no images of {}; use another format, or a buffer",

@@ -2,6 +2,7 @@
 #include <clferry/kernel.hpp>
 
 #include "access.hpp"
+#include "api/kernel.hpp"
 #include "base/text.hpp"
 #include "core.hpp"
 #include "stream/chunk_kernels.hpp"
@@ -40,8 +41,8 @@ std::string_view advice_for(cl_int status) {
     case CL_INVALID_KERNEL_ARGS:
       return "; the kernel has more arguments";
     case CL_INVALID_WORK_GROUP_SIZE:
-      return "; set the stream's granularity to the work-group size, and pad the data to a "
-             "multiple of it";
+      return "; they must be a multiple of its work-group size (in a stream, set the granularity "
+             "to that and pad the data)";
     case CL_INVALID_CONTEXT:
       return "; the kernel was built in another context";
     default:
@@ -70,26 +71,35 @@ void set_argument(const Core& core, cl_kernel kernel, cl_uint index,
   }
 }
 
-Command enqueue_kernel(const Core& core, const Chunk& chunk, cl_kernel kernel) {
+}  // namespace
+
+Command launch_kernel(const Core& core, cl_command_queue queue, cl_kernel kernel,
+                      std::span<const std::size_t> items,
+                      std::initializer_list<KernelArgument> arguments) {
+  if (kernel == nullptr) reject("launch: the kernel is null");
+  const std::lock_guard lock(mutex_of(kernel));
+  cl_uint index = 0;
+  for (const auto& argument : arguments) set_argument(core, kernel, index++, argument);
   // OpenCL 1.2 does not choose the work-group size of a kernel that requires one.
   std::array<std::size_t, 3> required = {};
   check(clGetKernelWorkGroupInfo(kernel, core.device.info.id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
                                  sizeof(required), required.data(), nullptr),
         "asking about a kernel");
-  Command command(chunk.queue, "running a stream's kernel");
-  const cl_int status = clEnqueueNDRangeKernel(chunk.queue, kernel, 1, nullptr, &chunk.count,
-                                               required[0] != 0 ? required.data() : nullptr, 0,
-                                               nullptr, command.event_slot());
+  Command command(queue, "running a kernel");
+  const cl_int status = clEnqueueNDRangeKernel(
+      queue, kernel, static_cast<cl_uint>(items.size()), nullptr, items.data(),
+      required[0] != 0 ? required.data() : nullptr, 0, nullptr, command.event_slot());
   if (status != CL_SUCCESS) {
+    const std::string count =
+        items.size() == 1 ? std::to_string(items[0]) : fmt::format("{} x {}", items[0], items[1]);
     throw Error(ErrorCode::driver,
-                fmt::format("launching kernel {} on {} work-items failed{}", name_of(kernel),
-                            chunk.count, advice_for(status)),
+                fmt::format("launching kernel {} on {} work-items failed{}", name_of(kernel), count,
+                            advice_for(status)),
                 status);
   }
   return command;
 }
 
-}  // namespace
 }  // namespace detail
 
 Kernel Engine::build(std::string_view source, std::string_view name,
@@ -144,12 +154,8 @@ cl_int Chunk::launch_with(cl_kernel kernel,
                           std::initializer_list<detail::KernelArgument> arguments) const {
   if (record_ == nullptr) detail::reject("launch: this Chunk does not come from a stream");
   try {
-    if (kernel == nullptr) detail::reject("launch: the kernel is null");
-    const std::lock_guard lock(detail::mutex_of(kernel));
-    cl_uint index = 0;
-    for (const auto& argument : arguments)
-      detail::set_argument(record_->core, kernel, index++, argument);
-    record_->batch.add(detail::enqueue_kernel(record_->core, *this, kernel), /*is_kernel=*/true);
+    record_->batch.add(detail::launch_kernel(record_->core, queue, kernel, {&count, 1}, arguments),
+                       /*is_kernel=*/true);
     return CL_SUCCESS;
   } catch (const Error& error) {
     if (!record_->error) record_->error = std::current_exception();

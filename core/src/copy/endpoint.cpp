@@ -89,6 +89,10 @@ int own_dimensions(const Endpoint& end, const Endpoint& other, const Extent& ext
   return is_packed({extent.row_bytes, extent.rows}, end.pitches) ? 2 : 1;
 }
 
+bool is_multiple(std::ptrdiff_t pitch, std::size_t multiple) {
+  return pitch % static_cast<std::ptrdiff_t>(multiple) == 0;
+}
+
 }  // namespace
 
 Endpoint Endpoint::at(const Box& box) const {
@@ -126,6 +130,48 @@ int command_dimensions(const Endpoint& destination, const Endpoint& source, cons
   }
   return std::min(own_dimensions(destination, source, extent),
                   own_dimensions(source, destination, extent));
+}
+
+std::size_t pixel_unit(const Endpoint& destination, const Endpoint& source) {
+  return std::max({std::size_t{1}, destination.pixel_bytes, source.pixel_bytes});
+}
+
+bool needs_repacking(const Endpoint& destination, const Endpoint& source, const Extent& extent,
+                     std::size_t pitch_multiple) {
+  if (destination.is_host() == source.is_host() || extent.rows * extent.slices == 1) return false;
+  const Endpoint& host = source.is_host() ? source : destination;
+  const Endpoint& device = source.is_host() ? destination : source;
+  if (rect_dimensions(host.pitches) == 1 || !is_multiple(host.pitches.row, pitch_multiple)) {
+    return !is_packed(extent, host.pitches);
+  }
+  // Drivers count an image command's pitch in pixels.
+  if (device.is_image()) return !is_multiple(host.pitches.row, device.pixel_bytes);
+  return !is_multiple(device.pitches.row, pitch_multiple) && !is_packed(extent, host.pitches);
+}
+
+bool needs_relay(const Endpoint& destination, const Endpoint& source, const Extent& extent,
+                 bool staged, std::size_t pitch_multiple) {
+  // Below this, a command for each row costs less than a second copy.
+  constexpr std::size_t kFewestRows = 8;
+  const bool many_rows = extent.rows * extent.slices >= kFewestRows;
+  const Direction direction = direction_of(destination, source);
+  if (direction == Direction::on_host) return false;
+  if (direction == Direction::on_device) {
+    if (destination.is_image() && source.is_image()) return false;
+    const std::size_t unit = pixel_unit(destination, source);
+    // Drivers count the buffer's offset in pixels too, and round it down.
+    const auto is_between_pixels = [&](const Endpoint& end) {
+      return !end.is_image() && (end.offset % unit != 0 || !is_multiple(end.pitches.row, unit) ||
+                                 !is_multiple(end.pitches.slice, unit));
+    };
+    return is_between_pixels(destination) || is_between_pixels(source) ||
+           (many_rows && extent.rows > 1 && command_dimensions(destination, source, extent) == 1);
+  }
+  const Endpoint& host = source.is_host() ? source : destination;
+  const Endpoint& device = source.is_host() ? destination : source;
+  if (!many_rows || device.is_image() || is_packed(extent, device.pitches)) return false;
+  return !is_multiple(device.pitches.row, pitch_multiple) ||
+         !is_multiple(staged ? packed(extent).row : host.pitches.row, pitch_multiple);
 }
 
 Command issue_copy(cl_command_queue queue, const Endpoint& destination, const Endpoint& source,

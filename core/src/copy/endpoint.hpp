@@ -32,6 +32,19 @@ struct Endpoint {
 [[nodiscard]] int command_dimensions(const Endpoint& destination, const Endpoint& source,
                                      const Extent& extent);
 
+/// The bytes below which a row cannot be cut.
+[[nodiscard]] std::size_t pixel_unit(const Endpoint& destination, const Endpoint& source);
+
+/// Whether the host's rows must be packed in a staging slot, because the driver would otherwise
+/// move them one at a time, or mistake their pitch. `pitch_multiple` is the device's quirk.
+[[nodiscard]] bool needs_repacking(const Endpoint& destination, const Endpoint& source,
+                                   const Extent& extent, std::size_t pitch_multiple);
+
+/// The same for the device's rows and a scratch buffer there. `staged` says that the host's rows
+/// will be packed.
+[[nodiscard]] bool needs_relay(const Endpoint& destination, const Endpoint& source,
+                               const Extent& extent, bool staged, std::size_t pitch_multiple);
+
 /// Enqueues the one command that copies `extent`. At least one end is on the device.
 [[nodiscard]] Command issue_copy(cl_command_queue queue, const Endpoint& destination,
                                  const Endpoint& source, const Extent& extent, bool blocking);

@@ -27,16 +27,13 @@ RoutedCopy::RoutedCopy(Core& core, CopyRequest checked)
   }
   pinned = {find_pinned(core.pinned, request.destination, request.extent),
             find_pinned(core.pinned, request.source, request.extent)};
-  const Pitches pitches = host().pitches;
   route = choose_route({
       .direction = direction,
       .bytes = volume(request.extent),
       .host_is_pinned = pinned[0] || pinned[1],
       .memory_is_shared = core.device.in_place.has_value(),
-      .needs_repacking =
-          request.extent.rows > 1 &&
-          (rect_dimensions(pitches) == 1 ||
-           pitches.row % static_cast<std::ptrdiff_t>(core.device.quirks.rect_pitch_multiple) != 0),
+      .needs_repacking = needs_repacking(request.destination, request.source, request.extent,
+                                         core.device.quirks.rect_pitch_multiple),
   });
   if (core.logger.admits(LogLevel::debug)) {
     core.logger.write(LogLevel::debug, fmt::format("{}: {} path ({})", describe(),

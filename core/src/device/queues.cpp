@@ -20,6 +20,13 @@ void check_host_queue(cl_command_queue queue, cl_context context, cl_device_id d
   }
 }
 
+/// Where one queue is all that is safe, kernels on the host's would run beside our copies.
+HostQueue usable(HostQueue host, cl_context context, cl_device_id device, bool single) {
+  if (host.queue == nullptr) return {};
+  check_host_queue(host.queue, context, device);
+  return single ? HostQueue{} : std::move(host);
+}
+
 }  // namespace
 
 Queues::Queues(cl_context context, cl_device_id device, bool single, bool profiling, HostQueue host)
@@ -27,9 +34,8 @@ Queues::Queues(cl_context context, cl_device_id device, bool single, bool profil
       device_(device),
       single_(single),
       profiling_(profiling),
-      host_(std::move(host)) {
+      host_(usable(std::move(host), context, device, single)) {
   if (host_.queue != nullptr) {
-    check_host_queue(host_.queue, context, device);
     host_queue_ =
         retained<cl::CommandQueue>(clRetainCommandQueue, host_.queue, "retaining a queue");
   }
@@ -51,8 +57,7 @@ cl_command_queue Queues::create() {
 bool Queues::may_share(const Borrower& borrower) const {
   if (borrower.spare_ != nullptr) return false;
   // The single queue is never seen outside a callback, and no callback waits for its own work.
-  if (single_ && !computes_on_host_queue())
-    return exported_.size() == exported_.count(borrower.work_);
+  if (single_) return exported_.size() == exported_.count(borrower.work_);
   // Two callbacks at once would interleave their commands, unless the host's lock orders them.
   return exported_.empty() && (sharing_threads_.empty() || computes_on_host_queue());
 }

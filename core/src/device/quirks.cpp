@@ -10,6 +10,7 @@ namespace clferry::detail {
 namespace {
 
 constexpr cl_uint kAmd = 0x1002;
+constexpr cl_uint kNvidia = 0x10DE;
 constexpr cl_mem_flags kPersistentMemAmd = 1U << 6;       // CL_MEM_USE_PERSISTENT_MEM_AMD
 constexpr cl_mem_flags kForceHostMemoryIntel = 1U << 20;  // CL_MEM_FORCE_HOST_MEMORY_INTEL
 
@@ -34,6 +35,8 @@ constexpr Row kRows[] = {
     {.vendor_id = kAmd, .apply = [](Quirks& quirks) { quirks.mappable_flags = kPersistentMemAmd; }},
     // A pitch that is no multiple of 4 becomes one DMA per row: 0.16 GB/s instead of 12.
     {.vendor_id = kAmd, .apply = [](Quirks& quirks) { quirks.rect_pitch_multiple = 4; }},
+    // CL_INVALID_VALUE for a rectangle that ends within a pitch of the end of its buffer.
+    {.vendor_id = kNvidia, .apply = [](Quirks& quirks) { quirks.rect_needs_whole_pitches = true; }},
     // CL_MEM_USE_HOST_PTR silently copies unless it gets whole pages, or at least cache lines.
     {.kind = DeviceKind::integrated_gpu,
      .apply =

@@ -30,6 +30,8 @@ struct Quirks {
   std::size_t in_place_size_multiple = 1;
   /// A rectangle whose pitch is no multiple of this is moved row by row.
   std::size_t rect_pitch_multiple = 1;
+  /// A rectangle command is refused unless the padding after its last row is in the buffer too.
+  bool rect_needs_whole_pitches = false;
   /// Why the device gets a single queue; empty if it does not.
   std::string_view single_queue_reason;
 };

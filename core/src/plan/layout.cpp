@@ -75,21 +75,26 @@ void collapse(Extent& extent, Pitches& a, Pitches& b) {
   b = validated(extent, b, "source");
 }
 
-bool overlap(const Extent& extent, std::uintptr_t first_a, Pitches a, std::uintptr_t first_b,
-             Pitches b) {
-  const Footprint span_a = footprint(extent, a);
-  const Footprint span_b = footprint(extent, b);
-  const std::uintptr_t low_a = first_a + span_a.lowest;
-  const std::uintptr_t low_b = first_b + span_b.lowest;
+bool overlap(const RowSet& a, const RowSet& b) {
+  const Footprint span_a = footprint(a.extent, a.pitches);
+  const Footprint span_b = footprint(b.extent, b.pitches);
+  const std::uintptr_t low_a = a.first_row + span_a.lowest;
+  const std::uintptr_t low_b = b.first_row + span_b.lowest;
   if (low_a + span_a.bytes <= low_b || low_b + span_b.bytes <= low_a) return false;
-  const std::size_t rows = extent.rows * extent.slices;
-  for (std::size_t i = 0, j = 0; i < rows && j < rows;) {
-    const std::uintptr_t row_a = ascending_row(extent, low_a, a, i);
-    const std::uintptr_t row_b = ascending_row(extent, low_b, b, j);
-    if (std::max(row_a, row_b) - std::min(row_a, row_b) < extent.row_bytes) return true;
+  const std::size_t rows_a = a.extent.rows * a.extent.slices;
+  const std::size_t rows_b = b.extent.rows * b.extent.slices;
+  for (std::size_t i = 0, j = 0; i < rows_a && j < rows_b;) {
+    const std::uintptr_t row_a = ascending_row(a.extent, low_a, a.pitches, i);
+    const std::uintptr_t row_b = ascending_row(b.extent, low_b, b.pitches, j);
+    if (row_a < row_b + b.extent.row_bytes && row_b < row_a + a.extent.row_bytes) return true;
     ++(row_a < row_b ? i : j);
   }
   return false;
+}
+
+bool overlap(const Extent& extent, std::uintptr_t first_a, Pitches a, std::uintptr_t first_b,
+             Pitches b) {
+  return overlap(RowSet{extent, first_a, a}, RowSet{extent, first_b, b});
 }
 
 int rect_dimensions(Pitches pitches) {
@@ -97,6 +102,16 @@ int rect_dimensions(Pitches pitches) {
   if (pitches.row <= 0 || pitches.row > kLimit) return 1;
   if (pitches.slice <= 0 || pitches.slice > kLimit || pitches.slice % pitches.row != 0) return 2;
   return 3;
+}
+
+std::vector<Box> with_last_row_apart(const Extent& extent) {
+  const std::size_t y = extent.rows - 1;
+  const std::size_t z = extent.slices - 1;
+  std::vector<Box> parts = {{0, 0, 0, {extent.row_bytes, extent.rows, z}},
+                            {0, 0, z, {extent.row_bytes, y}},
+                            {0, y, z, {extent.row_bytes}}};
+  std::erase_if(parts, [](const Box& part) { return volume(part.extent) == 0; });
+  return parts;
 }
 
 Box BoxCutter::peek(std::size_t max_bytes, int dimensions) const {

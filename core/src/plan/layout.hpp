@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 namespace clferry::detail {
 
@@ -53,12 +54,23 @@ struct Footprint {
 /// Merges the dimensions that are contiguous on both sides.
 void collapse(Extent& extent, Pitches& a, Pitches& b);
 
+/// A box at an address.
+struct RowSet {
+  Extent extent;
+  std::uintptr_t first_row = 0;
+  Pitches pitches;
+};
+
 /// Whether two boxes of one address space share a byte. Interleaved rows do not.
+[[nodiscard]] bool overlap(const RowSet& a, const RowSet& b);
 [[nodiscard]] bool overlap(const Extent& extent, std::uintptr_t first_a, Pitches a,
                            std::uintptr_t first_b, Pitches b);
 
 /// How many dimensions (1 to 3) one of OpenCL's rectangle commands can cover at these pitches.
 [[nodiscard]] int rect_dimensions(Pitches pitches);
+
+/// A box in up to three parts, of which only the last row lacks a whole pitch after it.
+[[nodiscard]] std::vector<Box> with_last_row_apart(const Extent& extent);
 
 /// Cuts a box into consecutive boxes.
 class BoxCutter {

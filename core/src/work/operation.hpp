@@ -67,6 +67,9 @@ class Operation : public std::enable_shared_from_this<Operation> {
   /// `ended()`, for a thread that asks again and again: it takes a turn if nobody else is.
   [[nodiscard]] bool poll();
 
+  /// Before it is submitted: has it end with `cause` instead of starting.
+  void fail_before_start(std::exception_ptr cause) noexcept { fail(std::move(cause)); }
+
   void cancel() noexcept;
   /// Only until the operation has ended.
   [[nodiscard]] bool cancel_requested() const noexcept;
@@ -112,6 +115,7 @@ class Operation : public std::enable_shared_from_this<Operation> {
   /// Keeps the first failure.
   void fail(std::exception_ptr error) noexcept;
   [[nodiscard]] bool failed() const noexcept { return static_cast<bool>(error_); }
+  [[nodiscard]] const std::exception_ptr& failure() const noexcept { return error_; }
   void fail_if_cancelled() noexcept;
   void set_route(Route route);
 

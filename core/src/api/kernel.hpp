@@ -1,0 +1,20 @@
+#pragma once
+
+#include <clferry/chunk.hpp>
+
+#include "work/command.hpp"
+
+#include <initializer_list>
+#include <span>
+
+namespace clferry::detail {
+
+class Core;
+
+/// Sets the arguments and enqueues `items` work-items in each dimension, safely even if other
+/// threads launch the same kernel. Throws, saying what to change.
+[[nodiscard]] Command launch_kernel(const Core& core, cl_command_queue queue, cl_kernel kernel,
+                                    std::span<const std::size_t> items,
+                                    std::initializer_list<KernelArgument> arguments);
+
+}  // namespace clferry::detail

@@ -1,0 +1,82 @@
+#include "copy/composite.hpp"
+
+#include "core.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace clferry::detail {
+namespace {
+
+class Together final : public Composite {
+ public:
+  Together(Core& core, std::string_view name, Operations parts, Prerequisites after)
+      : Composite(core, std::move(after), parts.empty() ? Route{} : parts.front()->route()),
+        name_(name),
+        borrows_(std::any_of(parts.begin(), parts.end(),
+                             [](const auto& part) { return part->borrows(); })),
+        parts_(std::move(parts)) {}
+
+  [[nodiscard]] bool borrows() const noexcept override { return borrows_ && !ended(); }
+
+ private:
+  [[nodiscard]] bool start_parts(Turn /*turn*/) override {
+    if (!std::exchange(adopted_, true)) adopt(parts_);
+    return false;
+  }
+
+  void release() noexcept override {
+    if (!parts_.empty()) set_route(parts_.front()->route());
+    parts_.clear();
+  }
+
+  [[nodiscard]] std::string describe() const override { return std::string(name_); }
+
+  std::string_view name_;
+  bool borrows_;
+  Operations parts_;
+  bool adopted_ = false;
+};
+
+}  // namespace
+
+Composite::Composite(Core& core, Prerequisites after, Route route)
+    : Operation(core.scheduler, std::move(after), route), core_(core) {}
+
+void Composite::adopt(const Operations& parts) {
+  running_.insert(running_.end(), parts.begin(), parts.end());
+  ++changes_;
+  // Last first: a launch then always has to wait, and so never runs its callback in this thread.
+  for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
+    if (failed()) (*part)->fail_before_start(failure());
+    scheduler().submit(*part);
+  }
+}
+
+Operation::Step Composite::advance(Turn turn) {
+  const std::size_t changes_before = changes_;
+  const bool more = start_parts(turn);
+  changes_ += std::erase_if(running_, [this](const std::shared_ptr<Operation>& part) {
+    if (!part->ended()) return false;
+    if (const std::exception_ptr error = part->take_error()) fail(error);
+    return true;
+  });
+  if (running_.empty() && (!more || failed())) return Step::ended;
+  if (cancel_requested()) {
+    for (const auto& part : running_) {
+      if (!part->ended() && !part->cancel_requested()) part->cancel();
+    }
+  }
+  return changes_ != changes_before ? Step::progressed : Step::waiting;
+}
+
+Clock::duration Composite::spin() const noexcept {
+  return core_.device.info.kind == DeviceKind::cpu ? tuning::kBriefSpin : tuning::kDmaSpin;
+}
+
+std::shared_ptr<Operation> together(Core& core, std::string_view name, Operations parts,
+                                    Prerequisites after) {
+  return std::make_shared<Together>(core, name, std::move(parts), std::move(after));
+}
+
+}  // namespace clferry::detail

@@ -1,0 +1,13 @@
+clferry_add_test_program(
+  core_surface_tests
+  SOURCES faults_test.cpp frame_pipeline_test.cpp frame_test.cpp host_queue_test.cpp
+          image_test.cpp mirrored_buffer_test.cpp rect_test.cpp
+  LIBRARIES clferry clferry_strict)
+clferry_add_device_test(core.surfaces COMMAND core_surface_tests LABELS threads)
+
+if(MPI_CXX_FOUND)
+  clferry_add_test_program(core_mpi_tests SOURCES mpi_test.cpp LIBRARIES clferry MPI::MPI_CXX)
+  clferry_add_device_test(
+    core.mpi COMMAND ${CLFERRY_MPI_LAUNCHER} 3 $<TARGET_FILE:core_mpi_tests> --gtest_brief=1
+    ENVIRONMENT ${CLFERRY_MPI_TEST_ENVIRONMENT} ONLY plain nvidia LABELS plain)
+endif()

@@ -1,0 +1,113 @@
+// Needs the strict driver, which counts commands and breaks them on request.
+
+#include "boxes.hpp"
+
+#include <strict/control.hpp>
+
+namespace clferry::test {
+namespace {
+
+class StrictSurfaces : public EngineTest {
+ protected:
+  void SetUp() override {
+    if (!strict::loaded()) GTEST_SKIP() << "the strict driver is not in OPENCL_LAYERS";
+  }
+
+  void TearDown() override { strict::inject({}); }
+
+  /// Breaks each command of `job` in turn. It must throw exactly when one was broken.
+  static void break_each_command(const std::function<void()>& job) {
+    for (std::uint64_t command = 1;; ++command) {
+      strict::inject({.command = command});
+      bool threw = false;
+      try {
+        job();
+      } catch (const Error&) {
+        threw = true;
+      }
+      strict::settle();
+      ASSERT_EQ(threw, !strict::injected().empty()) << command << ": " << strict::injected();
+      if (!threw) {
+        EXPECT_GT(command, 2);
+        return;
+      }
+    }
+  }
+};
+
+TEST_F(StrictSurfaces, NoPitchedCopyBecomesACommandForEachRow) {
+  const Extent extent{1000, 500};
+  const ImageSurface image{engine.allocate_image({{CL_RGBA, CL_UNSIGNED_INT8}, 250, 500})};
+  const Buffer buffer = engine.allocate(2 * kMiB);
+  const BufferSurface odd{buffer.slice(kMiB, kMiB), 1043};
+  Bytes host(kMiB);
+  const auto commands_of = [](const std::function<Event()>& copy) {
+    copy().wait();  // Whatever it allocates is kept.
+    strict::reset_counters();
+    copy().wait();
+    return strict::counters().commands;
+  };
+  EXPECT_LE(commands_of([&] { return engine.copy_rect(image, odd, extent); }), 4);
+  EXPECT_LE(commands_of([&] { return engine.copy_rect(odd, image, extent); }), 4);
+  EXPECT_LE(commands_of([&] {
+              return engine.copy_rect(odd, BufferSurface{buffer, 1024}, extent);
+            }),
+            4);
+  EXPECT_LE(commands_of([&] {
+              return engine.upload_rect(odd, {&host[499'000], -1000}, extent);
+            }),
+            8);
+}
+
+TEST_F(StrictSurfaces, OnlyAmdGetsAnOddDevicePitchByWayOfScratchMemory) {
+  const Bytes host(1042 * 500);
+  engine.upload_rect(BufferSurface{engine.allocate(kMiB), 1043}, {host.data(), 1042}, {1042, 500})
+      .wait();
+  const strict::Pose pose = strict::settings().pose;
+  const bool amd = pose == strict::Pose::amd || pose == strict::Pose::freezing_apu;
+  EXPECT_EQ(engine.statistics().bytes.on_device, amd ? host.size() : 0);
+}
+
+TEST_F(StrictSurfaces, AFailedCommandFailsItsPitchedCopy) {
+  const Extent extent{1042, 600};
+  const Placing placing{0, 1043};
+  Bytes source = noise(placing.bytes(extent), 1);
+  Bytes result(source.size());
+  const Buffer buffer = engine.allocate(source.size());
+  const auto round_trip = [&] {
+    const Event sent =
+        engine.upload_rect(placing.in(buffer), placing.in(source.data(), extent), extent);
+    engine.download_rect(placing.in(result.data(), extent), placing.in(buffer), extent, {sent})
+        .wait();
+  };
+  for (const char* call : {"clEnqueueWriteBuffer", "clEnqueueReadBuffer"}) {
+    strict::inject({.command = 1, .only = call});
+    EXPECT_THROW(round_trip(), Error) << call;
+  }
+}
+
+TEST_F(StrictSurfaces, AFailedCommandFailsItsFrame) {
+  const FrameShape shape{PixelFormat::nv12, 64, 4};
+  const Bytes source = noise(shape.packed_bytes(), 1);
+  Bytes result(2 * source.size());
+  const Kernel& kernel = triple();
+  const auto compute = [&](const FrameStep& step) {
+    const auto words_of = [&](std::size_t index, std::size_t words) {
+      return step.launch(kernel, {words, 1}, step.input.plane(index).native(),
+                         step.output.plane(index).native());
+    };
+    return words_of(0, 64) | words_of(1, 32);
+  };
+  const auto two_frames = [&] {
+    FramePipeline pipeline(engine, {.input = shape, .depth = 1}, compute);
+    const Event first = pipeline.submit(packed_frame(shape, result), packed_frame(shape, source));
+    pipeline
+        .submit(packed_frame(shape, std::span(result).last(source.size())),
+                packed_frame(shape, source))
+        .wait();
+  };
+  break_each_command(two_frames);
+}
+
+}  // namespace
+}  // namespace clferry::test
