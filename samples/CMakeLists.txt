@@ -25,6 +25,10 @@ clferry_add_sample(
   RUNS amd)
 
 add_subdirectory(cal)
+# Other projects' libraries are not built for sanitizers.
+if(NOT CLFERRY_SANITIZE)
+  add_subdirectory(guests)
+endif()
 
 install(TARGETS stream_file transfer_overlap)
 
