@@ -1,9 +1,7 @@
 find_package(benchmark CONFIG REQUIRED)
 
-# A family of cases is one file, which defines a Family, and its line here. They run in this order.
-add_executable(
-  clferry_bench
-  harness/cal_session.cpp
+add_library(
+  clferry_bench_harness OBJECT
   harness/comparison.cpp
   harness/copies.cpp
   harness/cuda_link.cpp
@@ -13,7 +11,18 @@ add_executable(
   harness/suite.cpp
   harness/workbench.cpp
   harness/workload.cpp
+)
+target_include_directories(clferry_bench_harness PUBLIC .)
+target_link_libraries(clferry_bench_harness PUBLIC clferry_support benchmark::benchmark
+                                                   Threads::Threads)
+
+# A family of cases is one file, which defines a Family, and its line here. They run in this order.
+add_executable(
+  clferry_bench
+  harness/cal_session.cpp
   transfer.cpp
+  pitched.cpp
+  frames.cpp
   stream.cpp
   pool.cpp
   latency.cpp
@@ -21,10 +30,13 @@ add_executable(
   cal.cpp
   il.cpp
 )
-target_include_directories(clferry_bench PRIVATE .)
-target_link_libraries(clferry_bench PRIVATE clferry_support benchmark::benchmark Threads::Threads)
-target_link_libraries(clferry_bench PRIVATE clferry::cal clferry_il)
+target_link_libraries(clferry_bench PRIVATE clferry_bench_harness clferry::cal clferry_il)
 install(TARGETS clferry_bench)
+
+if(MPI_CXX_FOUND)
+  add_executable(clferry_bench_mpi mpi.cpp)
+  target_link_libraries(clferry_bench_mpi PRIVATE clferry_bench_harness MPI::MPI_CXX)
+endif()
 
 # The static runtime loads NVIDIA's driver on demand, so the program still starts without one. The
 # toolkit's include folder has OpenCL headers of its own: it is searched last, and for one file.
@@ -34,7 +46,8 @@ if(TARGET CUDA::cudart_static)
   set_source_files_properties(
     harness/cuda_link.cpp PROPERTIES COMPILE_DEFINITIONS CLFERRY_BENCH_HAS_CUDA COMPILE_OPTIONS
                                                                                 "${cuda_includes}")
-  target_link_libraries(clferry_bench PRIVATE ${CUDA_cudart_static_LIBRARY} ${CMAKE_DL_LIBS} rt)
+  target_link_libraries(clferry_bench_harness PUBLIC ${CUDA_cudart_static_LIBRARY}
+                                                     ${CMAKE_DL_LIBS} rt)
 endif()
 
 if(CLFERRY_BUILD_TESTS)
@@ -48,5 +61,11 @@ if(CLFERRY_BUILD_TESTS)
     clferry_add_device_test(
       bench.accelerated ONLY staged LABELS plain
       COMMAND sh ${tests}/accelerated_test.sh ${bench} $<TARGET_FILE:clferry_command>)
+  endif()
+  if(MPI_CXX_FOUND)
+    clferry_add_device_test(
+      bench.mpi COMMAND sh ${tests}/mpi_test.sh $<TARGET_FILE:clferry_bench_mpi>
+                        ${CLFERRY_MPI_LAUNCHER}
+      ENVIRONMENT ${CLFERRY_MPI_TEST_ENVIRONMENT} ONLY plain LABELS plain)
   endif()
 endif()

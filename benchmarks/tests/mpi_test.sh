@@ -1,0 +1,11 @@
+#!/bin/sh
+# Usage: mpi_test.sh CLFERRY_BENCH_MPI LAUNCHER...
+# The case runs at a small size, with its checks, and has a twin.
+. "$(dirname "$0")/../../tools/tests/expect.sh"
+bench=$1
+shift
+
+exits 0 "$@" 2 "$bench" --quick --max-size 4M
+prints '^mpi/device_to_device/4MiB/.* vs_opencl=[0-9]'
+exits 2 "$@" 1 "$bench" --quick --max-size 4M
+complains 'need two ranks'
