@@ -89,6 +89,11 @@ int own_dimensions(const Endpoint& end, const Endpoint& other, const Extent& ext
   return is_packed({extent.row_bytes, extent.rows}, end.pitches) ? 2 : 1;
 }
 
+bool spans_meet(const Endpoint& a, const Endpoint& b, const Extent& extent) {
+  return a.offset < b.offset + footprint(extent, b.pitches).bytes &&
+         b.offset < a.offset + footprint(extent, a.pitches).bytes;
+}
+
 bool is_multiple(std::ptrdiff_t pitch, std::size_t multiple) {
   return pitch % static_cast<std::ptrdiff_t>(multiple) == 0;
 }
@@ -158,6 +163,8 @@ bool needs_relay(const Endpoint& destination, const Endpoint& source, const Exte
   if (direction == Direction::on_host) return false;
   if (direction == Direction::on_device) {
     if (destination.is_image() && source.is_image()) return false;
+    // Drivers have refused rows that interleave in one buffer as if they overlapped.
+    if (destination.memory == source.memory && spans_meet(destination, source, extent)) return true;
     const std::size_t unit = pixel_unit(destination, source);
     // Drivers count the buffer's offset in pixels too, and round it down.
     const auto is_between_pixels = [&](const Endpoint& end) {

@@ -110,12 +110,13 @@ TEST_F(Rect, RandomBoxesMatchTheModel) {
 }
 
 TEST_F(Rect, OneBufferMayHoldBothEndsIfTheyShareNoByte) {
-  const Extent extent{100, 40};
+  const Extent extent{100, 20, 2};
   const Bytes before = noise(40'000, 1);
-  for (const auto& [to, from] : {std::pair<Placing, Placing>{{100, 200}, {0, 200}},
-                                 {{150, 250}, {0, 500}},
-                                 {{20'001, 131}, {3, 107}},
-                                 {{32'100, 200}, {32'000, 200}}}) {
+  for (const auto& [to, from] : {std::pair<Placing, Placing>{{100, 200, 4000}, {0, 200, 4000}},
+                                 {{150, 250, 5000}, {0, 500, 10'000}},
+                                 {{20'001, 131, 3000}, {3, 107, 2500}},
+                                 {{2050, 100, 5000}, {0, 100, 5000}},
+                                 {{32'100, 200, 4000}, {32'000, 200, 4000}}}) {
     const Buffer buffer = filled(before);
     engine.copy_rect(to.in(buffer), from.in(buffer), extent).wait();
     EXPECT_TRUE(same_bytes(contents<Bytes>(buffer), with_box(before, to, before, from, extent)))
