@@ -1,21 +1,23 @@
 # Samples that work with other projects' libraries. Each is left out where its library is missing.
 
-# clferry_add_guest_sample(<name> SOURCES <file>... [LIBRARIES <target>...] [TEST_ARGUMENTS <word>...]
-#                          [ENVIRONMENT <VAR=value>...])
+# clferry_add_guest_sample(<name> SOURCES <file>... [LIBRARIES <target>...] [RUNS <run>...]
+#                          [TEST_ARGUMENTS <word>...] [ENVIRONMENT <VAR=value>...])
+#
+# As clferry_add_sample, with further arguments and an environment for its test.
 function(clferry_add_guest_sample name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;TEST_ARGUMENTS;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;RUNS;TEST_ARGUMENTS;ENVIRONMENT")
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE clferry_command_line ${arg_LIBRARIES})
   if(CLFERRY_BUILD_TESTS)
     clferry_add_device_test(
       samples.${name} COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/tests/${name}_test.sh
                               $<TARGET_FILE:${name}> ${arg_TEST_ARGUMENTS}
-      ENVIRONMENT ${arg_ENVIRONMENT} ONLY plain nvidia LABELS plain)
+      ENVIRONMENT ${arg_ENVIRONMENT} ONLY plain ${arg_RUNS} LABELS plain)
   endif()
 endfunction()
 
 clferry_add_guest_sample(boost_compute_guest SOURCES boost_compute_guest.cpp
-                         LIBRARIES Boost::headers)
+                         LIBRARIES Boost::headers RUNS nvidia)
 
 find_package(PkgConfig QUIET)
 if(PkgConfig_FOUND)
@@ -42,7 +44,7 @@ if(Halide_INCLUDE_DIR AND Halide_LIBRARY AND NOT CMAKE_CROSSCOMPILING)
                      DEPENDS halide_blur_generator)
 
   clferry_add_guest_sample(halide_blur SOURCES halide_blur/main.cpp blur.o blur.h
-                           LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
+                           LIBRARIES Threads::Threads ${CMAKE_DL_LIBS} RUNS nvidia)
   target_include_directories(halide_blur SYSTEM PRIVATE ${Halide_INCLUDE_DIR}
                                                         ${CMAKE_CURRENT_BINARY_DIR})
 else()

@@ -47,6 +47,9 @@ class CLFERRY_API FrameStep {
     return launch(kernel.native(), grid, arguments...);
   }
 
+  /// As `Chunk::watch`: has the frame fail if this command, which the callback enqueued, does.
+  void watch(cl_event command) const;
+
  private:
   friend struct detail::StepRecord;
   [[nodiscard]] cl_int launch_with(cl_kernel kernel, Grid grid,

@@ -100,6 +100,14 @@ Command launch_kernel(const Core& core, cl_command_queue queue, cl_kernel kernel
   return command;
 }
 
+Command watched_command(cl_command_queue queue, cl_event event) {
+  if (event == nullptr) reject("watch: the cl_event is null");
+  Command watched(queue, "running a callback's command");
+  check(clRetainEvent(event), "watch: retaining the cl_event");
+  *watched.event_slot() = event;
+  return watched;
+}
+
 }  // namespace detail
 
 Kernel Engine::build(std::string_view source, std::string_view name,
@@ -143,11 +151,7 @@ cl_kernel Kernel::native() const noexcept { return state_ ? state_->kernel() : n
 
 void Chunk::watch(cl_event command) const {
   if (record_ == nullptr) detail::reject("watch: this Chunk does not come from a stream");
-  if (command == nullptr) detail::reject("watch: the cl_event is null");
-  detail::Command watched(queue, "running a stream's command");
-  detail::check(clRetainEvent(command), "watch: retaining the cl_event");
-  *watched.event_slot() = command;
-  record_->batch.add(std::move(watched), /*is_kernel=*/true);
+  record_->batch.add(detail::watched_command(queue, command), /*is_kernel=*/true);
 }
 
 cl_int Chunk::launch_with(cl_kernel kernel,

@@ -17,4 +17,7 @@ class Core;
                                     std::span<const std::size_t> items,
                                     std::initializer_list<KernelArgument> arguments);
 
+/// A command that the caller enqueued on `queue`, with its event retained.
+[[nodiscard]] Command watched_command(cl_command_queue queue, cl_event event);
+
 }  // namespace clferry::detail

@@ -47,10 +47,10 @@ void Composite::adopt(const Operations& parts) {
   running_.insert(running_.end(), parts.begin(), parts.end());
   ++changes_;
   // Last first: a launch then always has to wait, and so never runs its callback in this thread.
-  for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-    if (failed()) (*part)->fail_before_start(failure());
-    scheduler().submit(*part);
-  }
+  std::for_each(parts.rbegin(), parts.rend(), [this](const std::shared_ptr<Operation>& part) {
+    if (failed()) part->fail_before_start(failure());
+    scheduler().submit(part);
+  });
 }
 
 Operation::Step Composite::advance(Turn turn) {

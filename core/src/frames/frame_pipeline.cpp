@@ -169,6 +169,11 @@ Event FramePipeline::submit(const HostFrame& destination, const ConstHostFrame& 
 
 std::size_t FramePipeline::depth() const noexcept { return state_ ? state_->depth() : 0; }
 
+void FrameStep::watch(cl_event command) const {
+  if (record_ == nullptr) detail::reject("watch: this FrameStep does not come from a pipeline");
+  record_->kernels.push_back(detail::watched_command(queue, command));
+}
+
 cl_int FrameStep::launch_with(cl_kernel kernel, Grid grid,
                               std::initializer_list<detail::KernelArgument> arguments) const {
   if (record_ == nullptr) detail::reject("launch: this FrameStep does not come from a pipeline");

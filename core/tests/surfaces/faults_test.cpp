@@ -92,11 +92,14 @@ TEST_F(StrictSurfaces, AFailedCommandFailsItsFrame) {
   Bytes result(2 * source.size());
   const Kernel& kernel = triple();
   const auto compute = [&](const FrameStep& step) {
-    const auto words_of = [&](std::size_t index, std::size_t words) {
-      return step.launch(kernel, {words, 1}, step.input.plane(index).native(),
-                         step.output.plane(index).native());
-    };
-    return words_of(0, 64) | words_of(1, 32);
+    cl_event copied = nullptr;
+    if (clEnqueueCopyBuffer(step.queue, step.input.plane(1).native(), step.output.plane(1).native(),
+                            0, 0, 128, 0, nullptr, &copied) == CL_SUCCESS) {
+      step.watch(copied);
+      clReleaseEvent(copied);
+    }
+    return step.launch(kernel, {64, 1}, step.input.plane(0).native(),
+                       step.output.plane(0).native());
   };
   const auto two_frames = [&] {
     FramePipeline pipeline(engine, {.input = shape, .depth = 1}, compute);
