@@ -27,7 +27,8 @@ class Launch {
   /// Empty if the kernel is there. Otherwise, builds it, and needs no lock.
   [[nodiscard]] std::function<void()> missing_kernel() const;
 
-  /// Adds to `command` the uploads of host memory, the kernel, and the downloads of what it writes.
+  /// Adds to `command` the steps that bring host memory to the kernel, the kernel, and those that
+  /// bring back what it writes.
   void submit(Command& command);
 
  private:
