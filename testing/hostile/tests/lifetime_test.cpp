@@ -2,6 +2,7 @@
 
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
@@ -15,6 +16,13 @@ using Lifetime = HostileTest;
 
 // Work in flight, with all that it needs.
 struct InFlight {
+  // PoCL compiles at the first launch, which can take longer than the engine waits at exit.
+  Event start_warm_stream() {
+    stream.start(engine, mixer).wait();
+    std::fill(stream.output.begin(), stream.output.end(), std::byte{});
+    return stream.start(engine, mixer);
+  }
+
   Engine engine = Engine::open();
   Mixer mixer{engine};
   Bytes source = Bytes(16 * kMiB);
@@ -22,7 +30,7 @@ struct InFlight {
   EightChunks stream{};
   Buffer buffer = engine.allocate(source.size());
   PinnedMemory pinned = engine.allocate_pinned(kMiB);
-  Event streamed = stream.start(engine, mixer);
+  Event streamed = start_warm_stream();
   Event sent = engine.upload(buffer, source);
   Event fetched = engine.download(result, buffer, {sent});
 };

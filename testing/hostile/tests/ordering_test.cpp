@@ -145,7 +145,7 @@ TEST_F(Ordering, AStalledWaitSaysWhatItWaitsForAndNamesTheSetting) {
   const Buffer first = engine.allocate(kMiB);
   const Buffer second = engine.allocate(kMiB);
 
-  set(&Settings::patience, 6s);
+  set(&Settings::patience, 1h);
   ::testing::internal::CaptureStderr();
   strict::stop_device();
   const Event sent = engine.upload(first, pinned.bytes().first(kMiB));
@@ -154,9 +154,14 @@ TEST_F(Ordering, AStalledWaitSaysWhatItWaitsForAndNamesTheSetting) {
     std::this_thread::sleep_for(1ms);
   }
   strict::start_device();
+  const auto logged_bytes = [] { return lseek(STDERR_FILENO, 0, SEEK_CUR); };
+  for (const auto before = logged_bytes(); logged_bytes() == before;) {
+    if (sent.wait_for(50ms)) break;
+  }
+  strict::configure(strict::settings());
   sent.wait();
   const std::string log = ::testing::internal::GetCapturedStderr();
-  EXPECT_THAT(log, HasSubstr("upload"));
+  EXPECT_THAT(log, ::testing::ContainsRegex("(up|down)load of 1 MiB has waited"));
   EXPECT_THAT(log, HasSubstr("CLFERRY_QUEUES"));
 }
 
