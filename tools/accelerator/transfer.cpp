@@ -5,7 +5,7 @@
 namespace clferry::accelerator {
 namespace {
 
-/// Far above any memory, and low enough that three products below it add up without overflow.
+/// Far above any memory, and low enough that four products below it add up without overflow.
 constexpr std::size_t kMostBytes = PTRDIFF_MAX / 4;
 
 bool product_fits(std::size_t left, std::size_t right) {
@@ -29,6 +29,18 @@ std::optional<Span> locate(const Layout& layout, const Extent& extent) {
                         extent.row_bytes,
               .row_pitch = row_pitch,
               .slice_pitch = slice_pitch};
+}
+
+/// The specification asks only that a rectangle's last byte is in the buffer, but NVIDIA's driver
+/// refuses some that do not lie within whole rows and slices, so there the driver must judge.
+bool lies_in_whole_pitches(const Request& request, const Transfer& transfer, std::size_t bytes) {
+  const auto [x, y, z] = request.in_memory.origin;
+  const Extent& extent = transfer.extent;
+  const Span& span = transfer.in_buffer;
+  return x + extent.row_bytes <= span.row_pitch &&
+         request.on_host.origin[0] + extent.row_bytes <= transfer.on_host.row_pitch &&
+         (z + extent.slices) * span.slice_pitch <= bytes &&
+         (z + extent.slices - 1) * span.slice_pitch + (y + extent.rows) * span.row_pitch <= bytes;
 }
 
 bool host_may(Direction direction, cl_mem_flags flags) {
@@ -76,7 +88,11 @@ std::optional<Transfer> validate(const Request& request, const MemoryFacts& fact
 
   const std::optional<Span> in_buffer = locate(request.in_memory, extent);
   if (!in_buffer || in_buffer->offset + in_buffer->length > facts.bytes) return std::nullopt;
-  return Transfer{extent, *on_host, *in_buffer};
+  const Transfer transfer = {extent, *on_host, *in_buffer};
+  const bool is_rect =
+      request.type == CL_COMMAND_READ_BUFFER_RECT || request.type == CL_COMMAND_WRITE_BUFFER_RECT;
+  if (is_rect && !lies_in_whole_pitches(request, transfer, facts.bytes)) return std::nullopt;
+  return transfer;
 }
 
 }  // namespace clferry::accelerator

@@ -6,7 +6,8 @@ import numpy
 import pyopencl
 
 devices = [device for platform in pyopencl.get_platforms() for device in platform.get_devices()]
-context = pyopencl.Context([max(devices, key=lambda device: device.type & pyopencl.device_type.GPU)])
+best = max(devices, key=lambda device: device.type & pyopencl.device_type.GPU)
+context = pyopencl.Context([best])
 queue = pyopencl.CommandQueue(context)
 flags = pyopencl.mem_flags
 values = numpy.random.default_rng(1).integers(0, 1 << 31, (1500, 1500), dtype=numpy.uint32)

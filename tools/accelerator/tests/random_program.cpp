@@ -247,7 +247,7 @@ class Program {
   };
 
   Side pick_side(const Triple& region, const Triple& origin) {
-    const std::size_t row = region[0] + (one_in(3) ? 0 : pick(1, 70));
+    const std::size_t row = region[0] + (one_in(8) ? 0 : origin[0]) + (one_in(3) ? 0 : pick(1, 70));
     const std::size_t slice = row * (region[1] + (one_in(2) ? 0 : pick(1, 3)));
     const std::size_t end = origin[0] + region[0] + (origin[1] + region[1] - 1) * row +
                             (origin[2] + region[2] - 1) * slice;

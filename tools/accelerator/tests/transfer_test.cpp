@@ -25,19 +25,22 @@ Request image_read(Triple region, Triple origin = {}, Layout on_host = {}) {
 
 TEST(Validate, FindsABoxOnBothSides) {
   const Transfer transfer =
-      validate(rect_write({10, 3, 2}, {{5, 1, 1}, 20, 100}, {{1, 2, 0}}), kBuffer)
+      validate(rect_write({10, 3, 2}, {{5, 1, 1}, 20, 100}, {{1, 2, 0}, 11}), kBuffer)
           .value_or(Transfer{});
 
   EXPECT_EQ(transfer.in_buffer.offset, 125);
   EXPECT_EQ(transfer.in_buffer.length, 150);
-  EXPECT_EQ(transfer.on_host.offset, 21);
-  EXPECT_EQ(transfer.on_host.row_pitch, 10);
-  EXPECT_EQ(transfer.on_host.slice_pitch, 30);
+  EXPECT_EQ(transfer.on_host.offset, 23);
+  EXPECT_EQ(transfer.on_host.row_pitch, 11);
+  EXPECT_EQ(transfer.on_host.slice_pitch, 33);
 }
 
-TEST(Validate, TheLastRowNeedsNoPadding) {
-  EXPECT_TRUE(validate(rect_write({10, 2, 1}, {{}, 990}), kBuffer));
-  EXPECT_FALSE(validate(rect_write({10, 2, 1}, {{}, 991}), kBuffer));
+TEST(Validate, TakesOnlyRectanglesWithinWholeRowsAndSlices) {
+  EXPECT_TRUE(validate(rect_write({10, 2, 1}, {{90, 8, 0}, 100}), kBuffer));
+  EXPECT_FALSE(validate(rect_write({10, 2, 1}, {{91, 0, 0}, 100}), kBuffer));
+  EXPECT_FALSE(validate(rect_write({10, 2, 1}, {{}, 501}), kBuffer));
+  EXPECT_FALSE(validate(rect_write({10, 2, 2}, {{}, 10, 510}), kBuffer));
+  EXPECT_FALSE(validate(rect_write({10, 2, 1}, {}, {{1, 0, 0}}), kBuffer));
 }
 
 TEST(Validate, RefusesBadPitchesAndEmptyBoxes) {
