@@ -46,6 +46,12 @@ TEST(Properties, ManyThreadsWithLittlePinnedMemoryMatchTheModel) {
   expect_right_for_seeds(run_random_stream, starved, 200, 16);
 }
 
+TEST(Properties, NoPinnedMemoryAtAllMatchesTheModel) {
+  const Options unpinned{.pinned_limit_bytes = 0, .log = LogLevel::error};
+  expect_right_for_seeds(run_random_copies, unpinned, 700, 12);
+  expect_right_for_seeds(run_random_stream, unpinned, 700, 8);
+}
+
 TEST(Properties, TheZeroCopyPathMatchesTheModelOnAnyDevice) {
   const Options in_place{.path = PathMode::zero_copy};
   expect_right_for_seeds(run_random_copies, in_place, 400, 8);
