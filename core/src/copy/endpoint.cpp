@@ -14,7 +14,9 @@ struct RectSide {
       : row(extent.rows > 1 || extent.slices > 1 ? static_cast<std::size_t>(end.pitches.row)
                                                  : extent.row_bytes),
         slice(extent.slices > 1 ? static_cast<std::size_t>(end.pitches.slice) : row * extent.rows),
-        origin{end.offset % row, end.offset / row, 0} {}
+        origin(extent.slices > 1
+                   ? Triple{end.offset % row, end.offset % slice / row, end.offset / slice}
+                   : Triple{end.offset % row, end.offset / row, 0}) {}
 
   std::size_t row;
   std::size_t slice;

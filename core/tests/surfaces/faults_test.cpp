@@ -68,6 +68,18 @@ TEST_F(StrictSurfaces, OnlyAmdGetsAnOddDevicePitchByWayOfScratchMemory) {
   EXPECT_EQ(engine.statistics().bytes.on_device, amd ? host.size() : 0);
 }
 
+TEST_F(StrictSurfaces, OnlyNvidiaGetsALastRowWithoutPaddingApart) {
+  const Bytes host(1000);
+  const auto commands_into = [&](std::size_t buffer_bytes) {
+    const Buffer buffer = engine.allocate(buffer_bytes);
+    strict::reset_counters();
+    engine.upload_rect(BufferSurface{buffer, 128}, {host.data(), 100}, {100, 10}).wait();
+    return strict::counters().commands;
+  };
+  EXPECT_EQ(commands_into(1280), 1);
+  EXPECT_EQ(commands_into(1279), strict::settings().pose == strict::Pose::nvidia ? 2 : 1);
+}
+
 TEST_F(StrictSurfaces, AFailedCommandFailsItsPitchedCopy) {
   const Extent extent{1042, 600};
   const Placing placing{0, 1043};
