@@ -83,8 +83,14 @@ cl_int enqueue_on_device(cl_command_queue queue, const Endpoint& to, const Endpo
                                  event);
 }
 
+bool is_multiple(std::ptrdiff_t pitch, std::size_t multiple) {
+  return pitch % static_cast<std::ptrdiff_t>(multiple) == 0;
+}
+
 int own_dimensions(const Endpoint& end, const Endpoint& other, const Extent& extent) {
   if (end.is_image()) return 3;
+  // Drivers count an image command's pitch in pixels.
+  if (other.is_image() && !is_multiple(end.pitches.row, other.pixel_bytes)) return 1;
   if (end.is_host() || !other.is_image()) return rect_dimensions(end.pitches);
   // Commands between an image and a buffer have no pitches.
   if (is_packed(extent, end.pitches)) return 3;
@@ -94,10 +100,6 @@ int own_dimensions(const Endpoint& end, const Endpoint& other, const Extent& ext
 bool spans_meet(const Endpoint& a, const Endpoint& b, const Extent& extent) {
   return a.offset < b.offset + footprint(extent, b.pitches).bytes &&
          b.offset < a.offset + footprint(extent, a.pitches).bytes;
-}
-
-bool is_multiple(std::ptrdiff_t pitch, std::size_t multiple) {
-  return pitch % static_cast<std::ptrdiff_t>(multiple) == 0;
 }
 
 }  // namespace
@@ -151,7 +153,6 @@ bool needs_repacking(const Endpoint& destination, const Endpoint& source, const 
   if (rect_dimensions(host.pitches) == 1 || !is_multiple(host.pitches.row, pitch_multiple)) {
     return !is_packed(extent, host.pitches);
   }
-  // Drivers count an image command's pitch in pixels.
   if (device.is_image()) return !is_multiple(host.pitches.row, device.pixel_bytes);
   return !is_multiple(device.pitches.row, pitch_multiple) && !is_packed(extent, host.pitches);
 }

@@ -76,6 +76,13 @@ TEST_F(Images, PitchesAndOffsetsNeedNotBeWholePixels) {
   check_box({image, 2, 1}, {80 * 16, 1}, {3});
 }
 
+TEST_F(Images, OddAndNegativePitchesWorkWithNoPinnedMemoryToRepackThemIn) {
+  engine = engine_with({.pinned_limit_bytes = 0});
+  const Image image = engine.allocate_image({kRgba32, 90, 60});
+  check_box({image, 2, 1}, {80 * 16, 50}, {0, 80 * 16 + 4});
+  check_box({image, 2, 1}, {80 * 16, 50}, {0, -80 * 16});
+}
+
 TEST_F(Images, BoxesGoToAndFromThreeDimensionalImages) {
   const Image image = engine.allocate_image({kRgba8, 70, 50, 30});
   check_box({image}, {70 * 4, 50, 30}, {0, 280, 280 * 50});
