@@ -13,6 +13,8 @@
 #define EXPORTED __attribute__((visibility("default")))
 
 static const char* const kLibraries[] = {"libaticalrt.so", "libaticalcl.so"};
+/* Their names before 2009. */
+static const char* const kOldNames[] = {"libamdcalrt.so", "libamdcalcl.so"};
 static char our_paths[2][PATH_MAX];
 
 /* This file lies in a folder of its own, one below the libraries. */
@@ -31,8 +33,9 @@ EXPORTED unsigned la_version(unsigned version) {
 EXPORTED char* la_objsearch(const char* name, uintptr_t* cookie, unsigned flag) {
   (void)cookie;
   const char* const last_slash = strrchr(name, '/');
+  const char* const file = last_slash != NULL ? last_slash + 1 : name;
   for (size_t i = 0; i < 2 && flag == LA_SER_ORIG; ++i) {
-    if (strcmp(last_slash != NULL ? last_slash + 1 : name, kLibraries[i]) == 0) return our_paths[i];
+    if (strcmp(file, kLibraries[i]) == 0 || strcmp(file, kOldNames[i]) == 0) return our_paths[i];
   }
   return (char*)name;
 }

@@ -1,6 +1,7 @@
 #include "timeline.hpp"
 
 #include "entry_point.hpp"
+#include "opencl_calls.hpp"
 
 #include <clferry/log.hpp>
 
@@ -19,6 +20,15 @@ constexpr std::size_t kMostCommandsInFlight = 4096;
 constexpr std::uint64_t kUntilReported = std::numeric_limits<std::uint64_t>::max();
 
 }  // namespace
+
+Timeline::~Timeline() {
+  if (driver_is_gone) return;
+  guarded("calCtxDestroy", [this] {
+    for (std::deque<Issued>* entries : {&ordered_, &on_device_}) {
+      while (const StepPtr step = retire(*entries, issued_)) step->wait();
+    }
+  });
+}
 
 CALevent Timeline::add(Command command) {
   ++issued_;

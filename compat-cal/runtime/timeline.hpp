@@ -21,6 +21,10 @@ class Timeline {
  public:
   /// Contexts with different handles get events far apart, which is how a foreign one is known.
   explicit Timeline(CALcontext context) : first_event_(context * 0x9E3779B9U) {}
+  Timeline(const Timeline&) = delete;
+  Timeline& operator=(const Timeline&) = delete;
+  /// Waits, and logs the failures that nobody asked about.
+  ~Timeline();
 
   CALevent add(Command command);
 

@@ -151,6 +151,15 @@ TEST_F(CalDriverView, ALaterEventDoesNotVouchForLiveMemoryThatWasLost) {
   EXPECT_EQ(outcome(copy(a, b)), CAL_RESULT_OK);
 }
 
+TEST_F(CalDriverView, AFailureThatNobodyAskedAboutIsLogged) {
+  const Surface local = make(Kind::local, 1024, 256), live = make(Kind::created, 1024, 256);
+  fail_next("clEnqueueReadBuffer");
+  testing::internal::CaptureStderr();
+  copy(local, live);
+  calCtxDestroy(context);
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("CL_OUT_OF_RESOURCES"));
+}
+
 TEST_F(CalDriverView, AFailedMapCanBeTriedAgain) {
   const Words data = pattern(1024 * 256, 1);
   const Surface local = make(Kind::local, 1024, 256);

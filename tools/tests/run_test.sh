@@ -48,6 +48,12 @@ prints '^CAL 1.4, compiler$'
 exits 127 "$clferry" run old
 complains "write './old'"
 
+# The libraries' first names.
+mv amd/libaticalrt.so amd/libamdcalrt.so
+exits 0 "$cc" old.c -o older -Lamd -lamdcalrt -ldl
+exits 0 "$clferry" run ./older libamdcalcl.so
+prints '^CAL 1.4, compiler$'
+
 # A library with a few KiB of static thread-local data, as allocators have.
 echo '__thread char cache[4096]; int touch(void) { return cache[1]++; }' >tls.c
 echo 'int touch(void); int main(void) { return touch(); }' >uses_tls.c
