@@ -63,12 +63,14 @@ target_link_libraries(aticalrt PRIVATE clferry::clferry Threads::Threads)
 set_target_properties(aticalrt PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
 
 # Like AMD's, the two have no version in their names and export only CAL's functions. Their state
-# lasts as long as the process, so dlclose must not unload them.
+# lasts as long as the process, so dlclose must not unload them. They bind to their own functions,
+# because programs have variables of the same names.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/common/exports.map)
 foreach(library aticalrt aticalcl)
   target_link_libraries(${library} PUBLIC clferry_cal_headers PRIVATE clferry_cal_common
                                                                       clferry_cal_images clferry_il)
-  target_link_options(${library} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
+  target_link_options(${library} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete
+                      LINKER:-Bsymbolic-functions)
   set_target_properties(${library} PROPERTIES LINK_DEPENDS ${exports})
 endforeach()
 

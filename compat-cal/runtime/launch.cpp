@@ -73,9 +73,10 @@ Launch::Launch(Context& context, const LaunchRequest& request)
     const Layout& layout = resource.layout();
     resources_[i] = &resource;
     shape_.surfaces[i] = {layout.format, layout.width, layout.height, layout.pitch};
-    if (binding.kind == il::BindingKind::constants && resource.host_is_current()) {
-      shape_.surfaces[i].contents = resource.host().first(layout.used_bytes());
-    }
+    if (binding.kind != il::BindingKind::constants) continue;
+    // Programs store whole slots, whatever the width and format, as far as the pitch lets them.
+    shape_.surfaces[i].width = layout.pitch;
+    if (resource.host_is_current()) shape_.surfaces[i].contents = resource.host();
   }
   for (std::size_t i = 0; i < interface.samplers.size(); ++i) {
     const il::Sampler sampler = entry.samplers[i]->sampler->for_kernel();

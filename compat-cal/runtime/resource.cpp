@@ -76,9 +76,9 @@ void Resource::for_each_alias(const Visit& visit) const {
 }
 
 bool Resource::host_is_current() const {
-  // The only write that leaves a shadow current is its own upload, which need not have ended.
-  if (!on_host()) return shadow_is_current_;
-  bool current = is_settled(hazards_.last_write());
+  // An unmap's upload counts as a write, but it only reads the shadow and need not have ended.
+  bool current = on_host() ? is_settled(hazards_.last_write())
+                           : shadow_is_current_ && is_settled(write_before_unmap_);
   for_each_alias(
       [&](const Resource& other) { current = current && is_settled(other.hazards_.last_write()); });
   return current;
@@ -174,9 +174,18 @@ void Resource::finish_map() {
   }
 }
 
+void Resource::fetch_shadow() {
+  if (host_.empty()) set_shadow(device_->engine().allocate_pinned(layout_.bytes()));
+  begin_map();
+  if (map_download_) map_download_->wait();
+  finish_map();
+  mapped_ = false;
+}
+
 void Resource::unmap() {
   // Without a driver no command can follow, and the shadow serves any later map.
   if (is_local() && !driver_is_gone) {
+    write_before_unmap_ = hazards_.last_write();
     WaitList after;
     order(Access::write, after);
     hazards_.record(Access::write,

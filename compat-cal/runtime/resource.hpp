@@ -74,6 +74,9 @@ class Resource {
   void finish_map();
   void unmap();
 
+  /// Blocks while it makes the shadow of a local resource current, so that a map needs no driver.
+  void fetch_shadow();
+
   /// How many CALmems name this resource.
   std::size_t mem_count = 0;
   /// The CALmem under which OpenCL code has borrowed it, or 0.
@@ -98,6 +101,7 @@ class Resource {
   bool shadow_is_current_ = false;  ///< Once the pending steps have ended.
   StepPtr map_download_;            ///< These two are set between `begin_map` and `finish_map`.
   StepPtr write_before_map_;
+  StepPtr write_before_unmap_;  ///< It may still be on its way into the shadow.
   std::vector<std::weak_ptr<Resource>> aliases_;
   Mirrors mirrors_;
   std::optional<HostBuffer> host_buffer_;

@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include <cstdlib>
+#include <map>
 #include <string_view>
 #include <utility>
 
@@ -38,6 +39,25 @@ void finish_commands() {
     context->timeline.collect_pending(steps);
   for (const auto& [handle, resource] : call->resources.all()) resource->collect_pending(steps);
   call.wait(steps);
+}
+
+/// Static destructors may still map results when the driver has gone. Fetching all of a large
+/// device would make every exit slow, so this stops at a limit, and takes the small ones first.
+void rescue_local_resources() {
+  constexpr std::size_t kMostRescuedBytes = std::size_t{64} << 20;
+  const Call call;
+  std::multimap<std::size_t, Resource*> by_size;
+  for (const auto& [handle, resource] : call->resources.all()) {
+    if (!resource->on_host() && !resource->host_is_current() && resource->lent_as == 0) {
+      by_size.emplace(resource->layout().bytes(), resource.get());
+    }
+  }
+  std::size_t total_bytes = 0;
+  for (const auto& [bytes, resource] : by_size) {
+    total_bytes += bytes;
+    if (total_bytes > kMostRescuedBytes) return;
+    guarded("exit", [fetched = resource] { fetched->fetch_shadow(); });
+  }
 }
 
 }  // namespace
@@ -101,7 +121,9 @@ void watch_process() {
   [[maybe_unused]] static const int watching_forks =
       pthread_atfork(nullptr, nullptr, [] { driver_is_gone = true; });
   [[maybe_unused]] static const int watching_exit = std::atexit([] {
-    if (!driver_is_gone) guarded("exit", finish_commands);
+    if (driver_is_gone) return;
+    guarded("exit", finish_commands);
+    guarded("exit", rescue_local_resources);
     driver_is_gone = true;
   });
 }

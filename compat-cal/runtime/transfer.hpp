@@ -17,8 +17,8 @@ struct Region {
   std::size_t offset_bytes = 0;
   Extent extent;
 
-  /// Every element, and the padding between the rows.
-  [[nodiscard]] static Region whole(const Layout& layout) { return {0, {layout.used_bytes()}}; }
+  /// Every element, and the padding of the rows.
+  [[nodiscard]] static Region whole(const Layout& layout) { return {0, {layout.bytes()}}; }
 
   /// Whether no element of `layout` lies outside it.
   [[nodiscard]] bool covers(const Layout& layout) const;

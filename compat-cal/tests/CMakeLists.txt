@@ -24,7 +24,7 @@ clferry_add_device_test(
   ENVIRONMENT "POCL_DEVICES=pthread pthread" CLFERRY_DEVICE=cpu)
 
 add_executable(cal_process_probe process_probe.cpp)
-set_target_properties(cal_process_probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+set_target_properties(cal_process_probe PROPERTIES ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY
                                                    ${PROJECT_BINARY_DIR}/tests)
 target_link_libraries(cal_process_probe PRIVATE clferry_cal_headers ${CMAKE_DL_LIBS})
 add_dependencies(cal_process_probe aticalrt aticalcl)

@@ -112,6 +112,39 @@ TEST_F(CalLaunch, ConstantsThatACommandIsWritingAreWaitedFor) {
   }
 }
 
+TEST_F(CalLaunch, ConstantsCopiedIntoAMappedResourceAreWaitedForAfterTheUnmap) {
+  const Program program = load(kAddConstantIl);
+  const Surface sum = make(Kind::local, 512, 512),
+                constants = make_with(Words(512 * 512, 1), Kind::local, 512, 512);
+  bind(program, {{"i0", sum}, {"cb0", constants}, {"o0", sum}});
+  for (int round = 0; round < 6; ++round) {
+    void* mapped = nullptr;
+    CALuint pitch = 0;
+    run(program, {0, 0, 1, 1});
+    ok(calResMap(&mapped, &pitch, constants.res, 0));
+    copy(sum, constants);
+    ok(calResUnmap(constants.res));
+  }
+  EXPECT_EQ(sum.read().front(), 32U);
+}
+
+TEST_F(CalLaunch, ConstantsReachAsFarAsThePitch) {
+  const Program program = load(kAccumulateIl);
+  for (const Kind kind : {Kind::local, Kind::remote}) {
+    const Surface sums = make(Kind::local, 2, 1, kUint4);
+    Surface constants = make(kind, 1, 1);
+    CALuint pitch = 0;
+    ok(calResMap(&constants.memory, &pitch, constants.res, 0));
+    constants.poke(pattern(8, 1));
+    ok(calResUnmap(constants.res));
+    bind(program, {{"g[]", sums}, {"cb0", constants}});
+    CALprogramGrid grid = grid_of(program, 1);
+    CALevent event = 0;
+    ok(calCtxRunProgramGrid(&event, context, &grid));
+    EXPECT_EQ(sums.read(), pattern(8, 1)) << name_of(kind);
+  }
+}
+
 TEST_F(CalLaunch, AnArrayOfGridsRunsWholeOrNotAtAll) {
   const Program program = load(kAccumulateIl);
   for (const Kind kind : kKinds) {

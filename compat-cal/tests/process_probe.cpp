@@ -15,6 +15,9 @@
 #include <string>
 #include <vector>
 
+/// A program's own pointer under the name of a function, exported as with -rdynamic.
+[[gnu::visibility("default")]] void* own_pointer __asm__("calCtxRunProgramGrid");
+
 namespace {
 
 void* runtime = nullptr;
@@ -47,9 +50,13 @@ struct Program {
     require(FROM(runtime, calMemCopy)(&late, context, mems[0], mems[1], 0) == CAL_RESULT_ERROR,
             "a copy with no driver");
     RT(calResUnmap, left_mapped);
+    void* mapped = nullptr;
+    CALuint pitch = 0;
+    RT(calResMap, &mapped, &pitch, local, 0);
+    require(static_cast<CALuint*>(mapped)[kSide * kSide - 1] == 1, "a local resource's contents");
     RT(calCtxReleaseMem, context, mems[1]);
     RT(calResFree, created);
-    require(memory()[kSide * kSide - 1] == 0, "the copy's result");
+    require(memory()[kSide * kSide - 1] == 0, "the launch's result");
     RT(calCtxDestroy, context);
     RT(calShutdown);
     require(FROM(runtime, calDeviceClose)(device) == CAL_RESULT_NOT_INITIALIZED,
@@ -67,7 +74,6 @@ struct Program {
     RT(calDeviceOpen, &device, 0);
     RT(calCtxCreate, &context, device);
     CALextproc create = nullptr;
-    CALresource local = 0;
     RT(calExtGetProc, &create, CAL_EXT_RES_CREATE, "calResCreate2D");
     require(reinterpret_cast<PFNCALRESCREATE2D>(create)(&created, device, memory(), kSide, kSide,
                                                         CAL_FORMAT_UINT_1, 4 * kSide * kSide,
@@ -80,6 +86,10 @@ struct Program {
     RT(calResMap, &mapped, &pitch, left_mapped, 0);
     RT(calCtxGetMem, &mems[0], context, local);
     RT(calCtxGetMem, &mems[1], context, created);
+    RT(calMemCopy, &event, context, mems[1], mems[0], 0);
+    while (FROM(runtime, calCtxIsEventDone)(context, event) == CAL_RESULT_PENDING) {
+    }
+    memory()[0] = 2;
     for (int copies = 0; copies < 8; ++copies) RT(calMemCopy, &event, context, mems[0], mems[1], 0);
   }
 
@@ -88,6 +98,7 @@ struct Program {
   CALdevice device = 0;
   CALcontext context = 0;
   CALresource created = 0;
+  CALresource local = 0;
   CALresource left_mapped = 0;
   CALmem mems[2] = {};
   CALevent event = 0;
@@ -140,8 +151,10 @@ int main(int argc, char** argv) {
   runtime = load(folder + "/libaticalrt.so");
   program.start_copies();
   if (mode == "alone") {
+    RT(calExtGetProc, &own_pointer, CAL_EXT_COMPUTE_SHADER, "calCtxRunProgramGrid");
+    require(own_pointer == dlsym(runtime, "calCtxRunProgramGrid"), "the address of an extension");
     RT(calShutdown);
-    require(program.memory()[0] == 0, "the copy's result");
+    require(program.memory()[0] == 1, "the copy's result");
     dlclose(runtime);
   } else if (mode == "fork") {
     fork_and_shut_down();
