@@ -49,8 +49,8 @@ cl_command_queue CL_API_CALL create_queue(cl_context context, cl_device_id devic
   queue->engines = Contexts::instance().find(context);
   // The program may have released the context, and found it again through another object.
   if (!queue->engines) queue->engines = std::make_shared<Engines>(context);
-  queue->courier =
-      std::make_shared<Courier>((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0);
+  queue->in_order = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
+  queue->courier = std::make_shared<Courier>(queue->in_order);
   Queues::instance().add(handle, std::move(queue));
   return handle;
 }

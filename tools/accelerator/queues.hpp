@@ -18,6 +18,7 @@ struct Queue {
   cl_command_queue handle = nullptr;
   cl_context context = nullptr;
   cl_device_id device = nullptr;
+  bool in_order = true;
   std::shared_ptr<Engines> engines;
   std::shared_ptr<Courier> courier;
   /// Shared by every enqueue call, and exclusive while a copy's head and tail are enqueued: another

@@ -45,6 +45,12 @@ bool is_sound_wait_list(const Call& call) {
 
 bool suits_queue(const MemoryFacts& facts, const Queue& queue) {
   if (facts.context != queue.context) return false;
+  // On NVIDIA's driver, programs with held copies on an out-of-order queue have stalled.
+  constexpr cl_uint kNvidia = 0x10DE;
+  if (!queue.in_order &&
+      query<cl_uint>(next.clGetDeviceInfo, queue.device, CL_DEVICE_VENDOR_ID) == kNvidia) {
+    return false;
+  }
   if (facts.sub_buffer_offset == 0) return true;
   const std::size_t alignment =
       query<cl_uint>(next.clGetDeviceInfo, queue.device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / CHAR_BIT;

@@ -20,6 +20,9 @@ set(here ${CMAKE_CURRENT_SOURCE_DIR})
 clferry_add_device_test(
   accelerator.behaviour ONLY staged nvidia LABELS threads
   COMMAND ${clferry} run --accelerate -- $<TARGET_FILE:accelerator_tests>)
+clferry_add_device_test(
+  accelerator.out_of_order ONLY discrete
+  COMMAND ${clferry} run --accelerate -- $<TARGET_FILE:accelerator_tests> --gtest_filter=*OutOfOrder*)
 
 set(first_seed 0)
 foreach(run staged discrete nvidia amd)

@@ -71,6 +71,12 @@ class Accelerated : public ::testing::Test {
     return is_all(bytes, value);
   }
 
+  [[nodiscard]] bool is_nvidia() const {
+    cl_uint vendor = 0;
+    clGetDeviceInfo(session_.device, CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor, nullptr);
+    return vendor == 0x10DE;
+  }
+
   Session session_;
   Owned<cl_command_queue> queue_ = session_.queue(CL_QUEUE_PROFILING_ENABLE);
   Owned<cl_mem> buffer_ = session_.buffer(kLarge);
@@ -151,7 +157,20 @@ TEST_F(Accelerated, UnsetUserEventHoldsTheCopyAndTheQueueBehindIt) {
   EXPECT_EQ(copies(Verdict::taken_over), 2);
 }
 
+TEST_F(Accelerated, OutOfOrderQueueOnNvidiaIsLeftToTheDriver) {
+  if (!is_nvidia()) GTEST_SKIP() << "the device is not NVIDIA's";
+  queue_ = session_.queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  Bytes bytes(kLarge, 4);
+  EXPECT_EQ(wait(copy(clEnqueueWriteBuffer, bytes, CL_FALSE)), CL_SUCCESS);
+  EXPECT_EQ(copies(Verdict::taken_over), 0);
+
+  queue_ = session_.queue();
+  EXPECT_TRUE(buffer_is_all(4));
+  EXPECT_EQ(copies(Verdict::taken_over), 1);
+}
+
 TEST_F(Accelerated, OutOfOrderQueueLetsALaterCopyPassAHeldOne) {
+  if (is_nvidia()) GTEST_SKIP() << "NVIDIA's out-of-order queues are left to the driver";
   queue_ = session_.queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   Bytes bytes(kLarge, 4);
   const Owned<cl_event> gate = session_.user_event();
