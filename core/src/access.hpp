@@ -36,7 +36,6 @@ struct KernelState {
 struct PinnedState {
   std::shared_ptr<Core> core;
   PinnedPool::Lease lease = {};
-  Pages fallback = {};
   std::span<std::byte> bytes = {};
 };
 

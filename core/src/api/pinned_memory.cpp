@@ -13,8 +13,7 @@ namespace {
 PinnedMemory allocate_block(const std::shared_ptr<Core>& core, std::size_t bytes) {
   if (bytes == 0) return {};
   auto state = std::make_unique<PinnedState>(PinnedState{core, core->pinned.allocate(bytes)});
-  if (!state->lease) state->fallback = allocate_pages(bytes);
-  state->bytes = {state->lease ? state->lease->bytes.data() : state->fallback.get(), bytes};
+  state->bytes = state->lease->bytes.first(bytes);
   return Access::make<PinnedMemory>(std::move(state));
 }
 
@@ -61,7 +60,7 @@ PinnedMemory Engine::pin_bytes(std::span<std::byte> bytes) const {
   if (bytes.empty()) return {};
   if (bytes.data() == nullptr) detail::reject("pin: the range starts at a null pointer");
   return detail::Access::make<PinnedMemory>(std::make_unique<detail::PinnedState>(
-      detail::PinnedState{core, core->pinned.pin(bytes), {}, bytes}));
+      detail::PinnedState{core, core->pinned.pin(bytes), bytes}));
 }
 
 PinnedMemory::PinnedMemory() noexcept = default;
@@ -79,6 +78,8 @@ std::span<std::byte> PinnedMemory::bytes() const noexcept {
   return state_ ? state_->bytes : std::span<std::byte>();
 }
 
-bool PinnedMemory::is_pinned() const noexcept { return state_ && state_->lease; }
+bool PinnedMemory::is_pinned() const noexcept {
+  return state_ && state_->lease && state_->lease->is_pinned;
+}
 
 }  // namespace clferry

@@ -25,8 +25,8 @@ RoutedCopy::RoutedCopy(Core& core, CopyRequest checked)
   if (!request.destination.is_image() && !request.source.is_image()) {
     collapse(request.extent, request.destination.pitches, request.source.pitches);
   }
-  pinned = {find_pinned(core.pinned, request.destination, request.extent),
-            find_pinned(core.pinned, request.source, request.extent)};
+  pinned.blocks = {find_pinned(core.pinned, request.destination, request.extent),
+                   find_pinned(core.pinned, request.source, request.extent)};
   route = choose_route({
       .direction = direction,
       .bytes = volume(request.extent),

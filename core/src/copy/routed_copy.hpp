@@ -23,6 +23,16 @@ struct CopyRequest {
   bool pipelined = false;
 };
 
+/// Keeps the pool's blocks at a copy's destination and source from being reused or freed.
+struct PinnedEnds {
+  std::array<PinnedPool::Lease, 2> blocks;
+
+  /// Whether that end is pinned: not if it has no block, or one of ordinary pages.
+  [[nodiscard]] bool operator[](std::size_t end) const noexcept {
+    return blocks[end] && blocks[end]->is_pinned;
+  }
+};
+
 /// A request with its path chosen.
 struct RoutedCopy {
   RoutedCopy(Core& core, CopyRequest checked);
@@ -34,8 +44,7 @@ struct RoutedCopy {
 
   CopyRequest request;
   Direction direction;
-  /// Keeps the pinned memory at either end from being reused.
-  std::array<PinnedPool::Lease, 2> pinned;
+  PinnedEnds pinned;
   Route route;
 };
 

@@ -28,8 +28,12 @@ PinnedPool::Lease PinnedPool::allocate_for(Purpose purpose, std::size_t bytes) {
     Block block = reuse(bytes);
     return lend(block ? std::move(block) : grow(bytes, nullptr), purpose);
   } catch (const Error& error) {
+    auto block = std::make_unique<PinnedBlock>();
+    block->pages = allocate_pages(bytes);
+    block->bytes = {block->pages.get(), bytes};
+    block->is_pinned = false;
     count_fallback(bytes, error);
-    return nullptr;
+    return lend(std::move(block), purpose);
   }
 }
 
@@ -134,7 +138,7 @@ PinnedPool::Block PinnedPool::grow(std::size_t bytes, std::byte* in_place) {
 
 PinnedPool::Lease PinnedPool::lend(Block block, Purpose purpose) {
   const std::span<std::byte> memory = block->bytes;
-  {
+  if (block->is_pinned) {
     const std::lock_guard lock(mutex_);
     counts_.used_bytes += memory.size();
     if (purpose == Purpose::staging) staging_bytes_ += memory.size();
@@ -154,7 +158,6 @@ PinnedPool::Lease PinnedPool::lend(Block block, Purpose purpose) {
 void PinnedPool::take_back(Block block, Purpose purpose) noexcept {
   const std::size_t bytes = block->bytes.size();
   std::unique_lock lock(mutex_);
-  counts_.used_bytes -= bytes;
   if (purpose == Purpose::staging) {
     staging_bytes_ -= bytes;
     if (staging_bytes_ == 0) staging_is_capped_ = false;
@@ -162,6 +165,8 @@ void PinnedPool::take_back(Block block, Purpose purpose) noexcept {
              entry != known_.end() && entry->second.lease.expired()) {
     known_.erase(entry);
   }
+  if (!block->is_pinned) return;
+  counts_.used_bytes -= bytes;
   if (purpose == Purpose::stream_slot) stream_slot_bytes_ -= bytes;
   if (purpose == Purpose::in_place) {
     counts_.held_bytes -= bytes;

@@ -21,8 +21,10 @@ class PinnedPool {
 
   PinnedPool(const DriverMemory& driver, std::size_t limit_bytes, Logger logger);
 
-  /// Memory that `find` knows by address. If pinning fails, it is counted and the result is null.
+  /// Memory that `find` knows by address. If pinning fails, that is counted and the block is of
+  /// ordinary pages, which copies keep alive all the same.
   [[nodiscard]] Lease allocate(std::size_t bytes);
+  /// The same for the caller's memory, but the result is null if pinning fails.
   [[nodiscard]] Lease pin(std::span<std::byte> host);
 
   /// As `allocate`, but counted as staging in the statistics.

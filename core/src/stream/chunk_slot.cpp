@@ -5,9 +5,8 @@
 namespace clferry::detail {
 
 std::byte* ChunkSlot::host_memory(Core& core, std::size_t bytes) {
-  if (!pinned_ && !unpinned_) pinned_ = core.pinned.allocate_stream_slot(bytes);
-  if (!pinned_ && !unpinned_) unpinned_ = allocate_pages(bytes);
-  return pinned_ ? pinned_->bytes.data() : unpinned_.get();
+  if (!block_) block_ = core.pinned.allocate_stream_slot(bytes);
+  return block_->bytes.data();
 }
 
 void ChunkSlot::bind(Core& core, std::span<std::byte> host, bool in_place, bool writable,

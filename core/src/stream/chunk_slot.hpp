@@ -37,8 +37,7 @@ class ChunkSlot {
   cl_mem buffer_ = nullptr;
   bool is_in_place_ = false;
 
-  PinnedPool::Lease pinned_;
-  Pages unpinned_;
+  PinnedPool::Lease block_;
   DeviceMemory::Slot device_;
   HostClaim claim_;
   cl::Buffer over_host_;

@@ -33,18 +33,24 @@ TEST_F(Pinned, PoolGrowsLazilyReusesAndTrims) {
   EXPECT_EQ(engine.statistics().pool.held_bytes, 0U);
 }
 
-TEST_F(Pinned, BlockIsNotReusedWhileACopyNeedsIt) {
-  const Buffer buffer = engine.allocate(4096);
-  Gate gate(engine);
-  PinnedMemory block = engine.allocate_pinned(4096);
-  std::memset(block.bytes().data(), 1, 4096);
-  const Event sent = engine.upload(buffer, block.bytes(), {gate.event()});
-  block = {};
-  std::memset(engine.allocate_pinned(4096).bytes().data(), 2, 4096);
-  gate.open();
-  sent.wait();
-  EXPECT_EQ(contents<Bytes>(buffer), Bytes(4096, 1));
-  EXPECT_EQ(engine.statistics().pool.used_bytes, 0U);
+TEST_F(Pinned, BlockIsNotReusedWhileACopyNeedsItEvenIfPinningFailed) {
+  for (const std::size_t limit : {kMiB, std::size_t{0}}) {
+    engine = engine_with({.pinned_limit_bytes = limit, .log = LogLevel::error});
+    const Buffer buffer = engine.allocate(4096);
+    Gate gate(engine);
+    // Ordinary memory of this size goes back to the system when it is freed, so a late read shows.
+    const std::size_t bytes = limit == 0 ? 40 * kMiB : 4096;
+    PinnedMemory block = engine.allocate_pinned(bytes);
+    std::memset(block.bytes().data(), 1, 4096);
+    const Event sent = engine.upload(buffer, block.bytes().first(4096), {gate.event()});
+    block = {};
+    std::memset(engine.allocate_pinned(bytes).bytes().data(), 2, 4096);
+    gate.open();
+    sent.wait();
+    EXPECT_TRUE(contents<Bytes>(buffer) == Bytes(4096, 1)) << "under a limit of " << limit;
+    EXPECT_EQ(sent.route().path, limit == 0 ? Path::driver : Path::pinned);
+    EXPECT_EQ(engine.statistics().pool.used_bytes, 0U);
+  }
 }
 
 TEST_F(Pinned, CapEvictsIdleBlocksAndThenFallsBackVisibly) {
