@@ -28,7 +28,7 @@ struct StreamSpec {
   std::size_t halo = 0;
   /// Each chunk but the last has a multiple of this many elements: a work-group size, or a row.
   std::size_t granularity = 1;
-  /// The most elements in a chunk; zero lets the engine choose.
+  /// The most elements that a chunk may have, or zero for no bound. The engine may choose fewer.
   std::size_t max_chunk_elements = 0;
   WaitList after = {};
   /// Called after each chunk's results have arrived.

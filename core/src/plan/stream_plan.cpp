@@ -212,10 +212,7 @@ StreamPlan plan_stream(const StreamShape& asked, const StreamLimits& limits) {
       }
     }
   }
-  if (shape.max_chunk_elements != 0) {
-    chunk = widths.callbacks > 0 ? std::min(chunk, shape.max_chunk_elements)
-                                 : std::min(shape.max_chunk_elements, std::max(chunk, room));
-  }
+  if (shape.max_chunk_elements != 0) chunk = std::min(chunk, shape.max_chunk_elements);
   chunk = std::min(chunk, room - std::min(room, halos));
   if (chunk < unit) unit = shape.granularity;
   plan.chunk = std::max(chunk / unit * unit, unit);

@@ -32,6 +32,15 @@ TEST(StreamPlans, UseTheSameMemoryHoweverLongTheData) {
   EXPECT_LE(memory(kGiB), 256 * kMiB);
 }
 
+TEST(StreamPlans, NeverGrowToMeetAnUpperBound) {
+  const auto chunk_under = [](std::size_t bound) {
+    return plan_stream({.ports = {input_at(4096, kGiB)}, .max_chunk_elements = bound}, kDiscrete)
+        .chunk;
+  };
+  EXPECT_EQ(chunk_under(2 * kGiB - 1), chunk_under(0));
+  EXPECT_EQ(chunk_under(1000), 1000U);
+}
+
 TEST(StreamPlans, FitASmallDevice) {
   const StreamPlan plan = plan_stream({{input_at(4096, kGiB), output_at(kFar, kGiB)}},
                                       {16 * kMiB, 4 * kMiB, kGiB, std::nullopt});
