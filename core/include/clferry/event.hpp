@@ -31,6 +31,15 @@ class [[nodiscard]] CLFERRY_API Event {
 
   /// As `wait()`, but gives up after `timeout` and returns false.
   [[nodiscard]] bool wait_for(std::chrono::nanoseconds timeout) const;
+  /// The same for any duration, such as `0.5s`; `seconds::max()` is for ever.
+  template <class Count, class Period>
+  [[nodiscard]] bool wait_for(std::chrono::duration<Count, Period> timeout) const {
+    using std::chrono::nanoseconds;
+    constexpr std::chrono::years kForEver{100};  // Nanoseconds overflow after 292.
+    const std::chrono::duration<double> seconds = timeout;
+    if (seconds >= kForEver) return wait_for(nanoseconds::max());
+    return wait_for(seconds.count() > 0 ? std::chrono::ceil<nanoseconds>(seconds) : nanoseconds{});
+  }
 
   /// Whether the work has ended, well or badly, so that `wait()` would not block.
   [[nodiscard]] bool ready() const;

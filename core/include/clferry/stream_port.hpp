@@ -8,6 +8,7 @@
 #include <concepts>
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -27,6 +28,18 @@ struct Elements {
   std::span<Byte> bytes;
   std::size_t element_bytes;
 };
+
+/// `std::function` copies what it holds, which a callback that owns a file does not allow.
+template <class Callback>
+auto copyable(Callback callback) {
+  if constexpr (std::is_copy_constructible_v<Callback>) {
+    return callback;
+  } else {
+    return [shared = std::make_shared<Callback>(std::move(callback))](auto slot) {
+      return (*shared)(slot);
+    };
+  }
+}
 
 struct Producer {
   std::size_t element_bytes;
@@ -98,9 +111,9 @@ template <class T, std::invocable<std::span<T>> Fill>
 [[nodiscard]] detail::Producer producer(Fill fill, std::size_t values = 1) {
   static_assert(std::is_trivially_copyable_v<T>);
   return {detail::element_bytes(sizeof(T), values),
-          [fill = std::move(fill)](std::span<std::byte> slot) mutable {
+          [fill = detail::copyable(std::move(fill))](std::span<std::byte> slot) mutable {
             const std::span room(reinterpret_cast<T*>(slot.data()), slot.size() / sizeof(T));
-            const std::size_t written = fill(room);
+            const auto written = static_cast<std::size_t>(fill(room));
             // A count past the room, such as a failed read's -1, must not wrap into a valid one.
             return written > room.size() ? slot.size() + 1 : written * sizeof(T);
           }};
@@ -112,7 +125,7 @@ template <class T, std::invocable<std::span<const T>> Drain>
 [[nodiscard]] detail::Consumer consumer(Drain drain, std::size_t values = 1) {
   static_assert(std::is_trivially_copyable_v<T>);
   return {detail::element_bytes(sizeof(T), values),
-          [drain = std::move(drain)](std::span<const std::byte> slot) mutable {
+          [drain = detail::copyable(std::move(drain))](std::span<const std::byte> slot) mutable {
             drain(std::span(reinterpret_cast<const T*>(slot.data()), slot.size() / sizeof(T)));
           }};
 }

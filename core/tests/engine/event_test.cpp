@@ -42,6 +42,17 @@ TEST_F(Events, HoldWorkBackWithoutReadingItsSourceOrDelayingOtherWork) {
   EXPECT_EQ(contents(buffer), back);
 }
 
+TEST_F(Events, TakeAnyDurationAsATimeout) {
+  const Event held = engine.download(back, buffer, {gate.event()});
+  EXPECT_FALSE(held.wait_for(0.002s));
+  EXPECT_FALSE(held.wait_for(std::chrono::hours::min()));
+  const std::jthread opener([&] {
+    std::this_thread::sleep_for(20ms);
+    gate.open();
+  });
+  EXPECT_TRUE(held.wait_for(std::chrono::seconds::max()));
+}
+
 TEST_F(Events, CompleteWithNobodyWaiting) {
   const Event fetched = engine.download(back, buffer, {gate.event()});
   cl_event native = fetched.native();

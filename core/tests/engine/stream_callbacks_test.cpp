@@ -1,6 +1,7 @@
 #include "stencil.hpp"
 
 #include <atomic>
+#include <memory>
 
 namespace clferry::test {
 namespace {
@@ -47,6 +48,23 @@ TEST_F(StreamCallbacks, ProduceAndConsumeDataOfUnknownLengthWithHalos) {
       ASSERT_EQ(sink, stenciled(source, halo)) << count << " with a halo of " << halo;
     }
   }
+}
+
+TEST_F(StreamCallbacks, MayOwnWhatCannotBeCopied) {
+  auto fill = [left = std::make_unique<int>(3)](std::span<std::uint32_t> room) {
+    room[0] = *left;
+    return (*left)-- > 0 ? 1 : 0;
+  };
+  Words sink;
+  auto drain = [to = std::make_unique<Words*>(&sink)](std::span<const std::uint32_t> part) {
+    (*to)->assign(part.begin(), part.end());
+  };
+  engine
+      .stream({.inputs = {producer<std::uint32_t>(std::move(fill))},
+               .outputs = {consumer<std::uint32_t>(std::move(drain))}},
+              launch_triple)
+      .wait();
+  EXPECT_EQ(sink, (Words{10, 7, 4}));
 }
 
 TEST_F(StreamCallbacks, ThatProduceTheWrongAmountFailTheStream) {
