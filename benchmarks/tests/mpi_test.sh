@@ -5,7 +5,7 @@
 bench=$1
 shift
 
-exits 0 "$@" 2 "$bench" --quick --max-size 4M
+exits 0 "$@" 2 "$bench" --quick --max-size 4M --benchmark_color=false  # mpirun lends it a terminal.
 prints '^mpi/device_to_device/4MiB/.* vs_opencl=[0-9]'
 exits 2 "$@" 1 "$bench" --quick --max-size 4M
 complains 'need two ranks'
