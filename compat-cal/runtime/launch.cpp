@@ -205,6 +205,21 @@ void Launch::submit(Command& command) {
       download_from_mirror(command, *use.resource, *use.mirror, use.written);
     }
   }
+  tie_results_to_take_backs(command, uses);
+}
+
+void Launch::tie_results_to_take_backs(Command& command, const std::vector<Use>& uses) const {
+  for (const Use& result : uses) {
+    if (result.written.empty()) continue;
+    WaitList after;
+    for (const Use& other : uses) {
+      if (other.is_handed_over && &other != &result) other.resource->order(Access::read, after);
+    }
+    if (after.entries().empty()) continue;
+    result.resource->order(Access::read, after);
+    result.resource->record(Access::write,
+                            command.add(context_.device->engine().copy({}, {}, after)));
+  }
 }
 
 StepPtr Launch::enqueue_kernel(Command& command, std::vector<Buffer> buffers,

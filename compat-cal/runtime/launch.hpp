@@ -40,6 +40,9 @@ class Launch {
   [[nodiscard]] std::vector<Use> gather_uses() const;
   /// Adds the steps that bring a resource to the device, and gives the buffer for the kernel.
   [[nodiscard]] const Buffer& stage(Command& command, Use& use);
+  /// Taking an input back can fail the launch after its kernel has succeeded. An empty step on each
+  /// result passes that on, so that what depends on a failed launch always fails.
+  void tie_results_to_take_backs(Command& command, const std::vector<Use>& uses) const;
   [[nodiscard]] StepPtr enqueue_kernel(Command& command, std::vector<Buffer> buffers,
                                        const WaitList& after);
 
