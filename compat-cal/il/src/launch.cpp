@@ -133,8 +133,7 @@ Argument fill(const Parameter& parameter, const Launch& launch) {
 /// threads share what they fetch. Few shapes are used, since some drivers compile each anew.
 std::array<std::size_t, 3> pixel_group(const Module& module, const Launch& launch) {
   const bool tiled = module.loops_over_inputs;
-  // PoCL keeps the indexed arrays of a whole group on one stack.
-  constexpr std::size_t kStackSlots = (1 << 20) / sizeof(Vector);
+  constexpr std::size_t kStackSlots = kMaxGroupArrayBytes / sizeof(Vector);
   const std::size_t fitting = std::min(
       launch.device_group_threads, kStackSlots / std::max(module.interface.scratch_registers, 1U));
   const std::size_t threads =
@@ -173,6 +172,12 @@ LaunchPlan plan_launch(const Program& program, const Launch& launch) {
     plan.global_size[axis] = plan.local_size[axis] * launch.group_count[axis];
   }
   const std::size_t threads = plan.local_size[0] * plan.local_size[1] * plan.local_size[2];
+  const std::size_t array_bytes = threads * module.interface.scratch_registers * sizeof(Vector);
+  if (array_bytes > kMaxGroupArrayBytes) {
+    throw LaunchError(
+        fmt::format("the indexed arrays of {} threads take {} bytes, and a group may have {}",
+                    threads, array_bytes, kMaxGroupArrayBytes));
+  }
   if (threads > launch.device_group_threads) {
     throw LaunchError(fmt::format("a group on this device has at most {} threads, not {}",
                                   launch.device_group_threads, threads));

@@ -9,6 +9,8 @@ namespace clferry::il {
 inline constexpr std::size_t kMaxInstructions = 250'000;  ///< Before and after expansion.
 inline constexpr std::size_t kMaxBlockDepth = 200;        ///< Clang stops at 256 brackets.
 inline constexpr std::uint32_t kMaxMacroOperands = 256;
+/// The indexed arrays of a whole group, which PoCL keeps on one stack, of 8 MiB by default.
+inline constexpr std::size_t kMaxGroupArrayBytes = std::size_t{4} << 20;
 
 // The language's.
 inline constexpr std::size_t kMaxCallDepth = 32;

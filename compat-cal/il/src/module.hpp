@@ -121,6 +121,7 @@ struct Controls {
   float scale = 1;
   float compared = 0;
   std::array<float, 2> texel_offset{};
+  std::optional<bool> normalised;  ///< `_coordtype`, which overrides the declaration.
   Relation relation = Relation::eq;
   ZeroRule zero_rule = ZeroRule::largest;
   Sharing sharing = Sharing::declared;

@@ -312,6 +312,7 @@ std::vector<OpcodeCase> operand_cases() {
       {"dcl_literal l901, 1.0, -0.5f, 1e3, -.25E-1F | mov D, l901", {}, {1.0, -0.5, 1000.0, -0.025}},
       {"dcl_literal l902, 1e-40, -0.0, 0x7FC00001, 3.4028235e38 | mov D, l902", {}, {1e-40, -0.0, 0x7FC00001, kMax}},
       {"dcl_literal l903, 1, 0x40080000, 0, 0 | dadd D, l903, l903.zw", {}, {1, 0x40080000, 1, 0x40080000}},
+      {"dcl_literal l904, 1e-50, -1e-50, 0, 0 | mov D, l904", {}, {0.0, -0.0, 0, 0}},
       {"mov D, r38688", {}, all(0)},
   };
 }

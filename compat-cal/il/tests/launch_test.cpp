@@ -201,6 +201,8 @@ TEST(Plan, RefusesWhatDoesNotSuitTheProgram) {
   expect_refusal(kGroup, {.group_size = {65536, 65536, 1}}, "1 to 64 threads");
   expect_refusal(kGroup, {.group_size = {64, 1, 1}, .device_group_threads = 32},
                  "at most 32 threads");
+  expect_refusal("il_cs\ndcl_indexed_temp_array x0[4096]\nend", {.group_size = {65, 1, 1}},
+                 "arrays of 65 threads take 4259840 bytes");
   expect_refusal("il_ps\ndcl_uav_id(0)_type(1d)\nuav_add_id(0) r0, r0\nend",
                  {.surfaces = {{Format::unsigned_int8_1, 4}}}, "atomics on uav0");
 }

@@ -62,6 +62,7 @@ std::vector<OpcodeCase> memory_cases() {
       // i0 is 3 x 2 and holds 10 * y + x in lane x; i1 and i2 hold the words 100 to 107.
       {"sample_resource(0)_sampler(0) D, A", {{2.5, 1.0, 0, 0}}, {12, 0, 0, 1}},
       {"sample_l_resource(0)_sampler(3) D, A, A", {{1.0, 1.5, 0, 0}}, {11, 0, 0, 1}},
+      {"sample_resource(0)_sampler(0)_coordtype(normalized) D, A", {{0.5, 0.5, 0, 0}}, {11, 0, 0, 1}},
       {"load_resource(0) D, A.yx", {a}, {12, 0, 0, 1}},
       {"load_resource(0)_sampler(0)_aoffimmi(-1,-2,0) D, A.yy", {a}, {1, 0, 0, 1}},
       {"load_resource(0) D, A.zx", {a}, zero},

@@ -40,6 +40,8 @@ TEST(Spelling, WhatPeopleWriteMeansTheSame) {
       {" ", "\xC2\xA0"},
       {"il_ps_2_0", "\xEF\xBB\xBFil_ps"},
       {"il_ps_2_0", "  IL_PS_2"},
+      {"il_ps_2_0", "il_ps_2_0_mp_rt"},
+      {"_sampler(1)", "_sampler(1)_coordtype(unnormalized)"},
       {"end\n", "END"},
       {"end\n", "endmain\nend\n\n; the end"},
       {"end\n", "ret_dyn\nret\nend\n\x1A"},
@@ -69,6 +71,10 @@ TEST(Spelling, Utf16IsRead) {
 TEST(Spelling, DeclarationsCountWhereverTheyStand) {
   EXPECT_EQ(verdict(R"(il_cs
                        dcl_global_flags refactoringAllowed
+                       dcl_total_num_thread_group 4, 2
+                       dcl_lds_size_per_thread 0
+                       dcl_output_generic o0
+                       ddiv_zeroop(infinity) r0, r0, r0
                        mov g[l0.x], cb2[0]
                        if_logicalz r0.x
                        dcl_literal l0, 0, 0, 0, 0
@@ -156,6 +162,7 @@ TEST(Errors, NameThePlaceTheCauseAndTheText) {
       {"mdef(1)", "2:1: this macro has no mend: 'mdef(1)'"},
       {"end", "3:1: nothing may follow 'end': 'end'"},
       {"nop /* never", "2:5: this comment never ends: '/*'"},
+      {"dcl_input_centered v0", "2:1: _centered is not supported: pixel centres are at halves: 'dcl_input_centered'"},
       {"dsx r0, r1", "2:1: graphics-only instructions are not supported: 'dsx'"},
       {"sample_b_resource(0) r0, r1", "2:1: graphics-only instructions are not supported: 'sample_b_resource(0)'"},
       {"gds_read_add_id(0) r0, r1, r2", "2:1: the global data share is not supported: 'gds_read_add_id(0)'"},

@@ -63,6 +63,10 @@ class Access {
  private:
   [[nodiscard]] bool two_d() const { return resource_.layout == Layout::two_d; }
 
+  [[nodiscard]] bool normalised() const {
+    return controls_.normalised.value_or(resource_.normalised);
+  }
+
   /// The last source.
   [[nodiscard]] Lanes data() const {
     Lanes lanes;
@@ -80,7 +84,7 @@ class Access {
   [[nodiscard]] bool samples_at_pixel() const {
     const Operand& at = instruction_.sources[0];
     const SourceModifiers& modifiers = at.modifiers;
-    return two_d() && !resource_.normalised && emitter_.registers.is_position(at.reg) &&
+    return two_d() && !normalised() && emitter_.registers.is_position(at.reg) &&
            at.lanes[0] == Select::x && at.lanes[1] == Select::y && !modifiers.computes() &&
            modifiers.negated_lanes == 0 && !emitter_.variant.samplers.contains(controls_.sampler);
   }
@@ -104,7 +108,7 @@ class Access {
     std::string arguments = memory_.pointer + ", " + shape_;
     for (std::size_t axis = 0; axis < (two_d() ? 2U : 1U); ++axis) {
       arguments += ", " + sources_.text(0, axis);
-      if (resource_.normalised) arguments += " * (float)" + extent(axis);
+      if (normalised()) arguments += " * (float)" + extent(axis);
       if (controls_.texel_offset[axis] != 0) {
         arguments += " + " + operand(constant_float(controls_.texel_offset[axis]), Type::f32);
       }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "front/syntax.hpp"
+#include "text.hpp"
 
 namespace clferry::il {
 namespace {
@@ -68,7 +69,12 @@ class Parser {
     }
     syntax_.declarations.kind = kind == "il_ps" ? ShaderKind::pixel : ShaderKind::compute;
     scanner.advance(kind.size());
-    for (int part = 0; part < 2 && scanner.accept('_'); ++part) scanner.number();
+    for (int part = 0; part < 2 && is_digit(scanner.peek(1)) && scanner.accept('_'); ++part) {
+      scanner.number();
+    }
+    Modifiers modifiers(scanner);
+    modifiers.ignore({"mp", "rt"});
+    modifiers.expect_all_taken();
     scanner.expect_end();
     has_header_ = true;
     body_ = &syntax_.main;

@@ -88,6 +88,9 @@ void declare_input(Statement& statement) {
     const std::string_view word = usage->peek_word();
     position = word == "position" || word == "pos" || word == "wincoord";
   }
+  if (statement.modifiers.has("centered")) {
+    statement.fail("_centered is not supported: pixel centres are at halves");
+  }
   statement.modifiers.ignore({"generic", "interp"});
   const Operand input = parse_destination(statement.scanner);
   if (input.reg.file != File::input && input.reg.file != File::system) {
@@ -99,9 +102,6 @@ void declare_input(Statement& statement) {
 }
 
 void declare_output(Statement& statement) {
-  if (statement.declared.kind != ShaderKind::pixel) {
-    statement.fail("only a pixel shader has outputs");
-  }
   statement.modifiers.ignore({"generic", "color", "usage"});
   statement.declared.outputs.insert(expect_operand(statement, File::output, "o0").reg.number);
 }
@@ -163,6 +163,10 @@ void declare_lds(Statement& statement) {
 
 void declare_lds_per_thread(Statement& statement) {
   require_compute(statement);
+  if (Scanner(statement.scanner).number() == 0) {  // Generators print this when they use none.
+    statement.scanner.number();
+    return;
+  }
   const std::uint32_t words = multiple_of_four(statement.scanner, kMaxLdsWordsPerThread);
   std::uint32_t& declared = statement.declared.lds_words_per_thread;
   if (declared != 0 && declared != words) statement.fail(kConflict);
@@ -202,6 +206,14 @@ void declare_group(Statement& statement) {
   check_lds(statement);
 }
 
+/// A hint: the launch gives the number of groups.
+void declare_group_count(Statement& statement) {
+  require_compute(statement);
+  do {
+    statement.scanner.number();
+  } while (statement.scanner.accept(','));
+}
+
 /// The flags only permit liberties, which we do not take.
 void declare_global_flags(Statement& statement) {
   while (!statement.scanner.peek_word().empty()) {
@@ -231,6 +243,7 @@ constexpr std::pair<std::string_view, Handler> kDeclarations[] = {
     {"dcl_lds_sharing_mode", declare_lds_sharing},
     {"dcl_num_thread_per_group", declare_group<true>},
     {"dcl_max_thread_per_group", declare_group<false>},
+    {"dcl_total_num_thread_group", declare_group_count},
     {"dcl_global_flags", declare_global_flags},
 };
 

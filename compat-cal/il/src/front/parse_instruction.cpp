@@ -53,6 +53,7 @@ void take_code_holes(const Opcode& opcode, Modifiers& modifiers, Controls& contr
     controls.compared = inside.real();
     inside.expect_end();
   }
+  if (opcode.name == "ddiv") take_choice(modifiers, "zeroop", {"infinity", "inf_else_max"});
   if (opcode.mentions("$z")) {
     constexpr ZeroRule kRules[] = {ZeroRule::largest, ZeroRule::zero, ZeroRule::infinity,
                                    ZeroRule::infinity};
@@ -88,6 +89,9 @@ void take_memory_modifiers(const Opcode& opcode, Modifiers& modifiers, Controls&
   }
   if (form == Form::sample) {
     controls.sampler = modifiers.required_number("sampler", kResourceCount - 1);
+    const std::size_t coordinates =
+        take_choice(modifiers, "coordtype", {"unknown", "normalized", "unnormalized"}).value_or(0);
+    if (coordinates != 0) controls.normalised = coordinates == 1;
   }
   if (form == Form::load_element) modifiers.ignore({"sampler"});
   if (form == Form::sample || form == Form::load_element) {

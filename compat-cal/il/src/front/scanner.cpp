@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <cmath>
 #include <string>
 
 #include "text.hpp"
@@ -114,7 +115,12 @@ float Scanner::real() {
   if (text.empty() || parsed.ptr != end || is_word_character(peek())) {
     fail_at(start, "expected a number");
   }
-  if (parsed.ec != std::errc()) fail_at(start, "this number does not fit a float");
+  if (parsed.ec != std::errc()) {
+    double wide = 1;
+    std::from_chars(text.data(), end, wide);
+    if (std::abs(wide) >= 1) fail_at(start, "this number does not fit a float");
+    return static_cast<float>(wide);  // Too small, so 0.
+  }
   return value;
 }
 
