@@ -25,11 +25,12 @@ cl::Memory DeviceMemory::with_room_for(std::string_view what,
     } catch (const Error& error) {
       if (!ran_out(error)) throw;
       if (first_try && trim()) continue;
-      throw Error(ErrorCode::out_of_memory,
-                  fmt::format("{} has no room left for {} in its {}; free other buffers, or use "
-                              "Engine::stream, which needs little",
-                              device_.info.name, what, format_size(device_.info.memory_bytes)),
-                  error.status());
+      throw Error(
+          ErrorCode::out_of_memory,
+          fmt::format(
+              "{} has no room left for {} in its {}; free other buffers, or work on less at a time",
+              device_.info.name, what, format_size(device_.info.memory_bytes)),
+          error.status());
     }
   }
 }

@@ -26,6 +26,7 @@ PinnedPool::Lease PinnedPool::allocate_stream_slot(std::size_t bytes) {
 PinnedPool::Lease PinnedPool::allocate_for(Purpose purpose, std::size_t bytes) {
   try {
     Block block = reuse(bytes);
+    if (!block && purpose == Purpose::stream_slot) make_room_for_staging(bytes);
     return lend(block ? std::move(block) : grow(bytes, nullptr), purpose);
   } catch (const Error& error) {
     auto block = std::make_unique<PinnedBlock>();
@@ -68,6 +69,7 @@ PinnedPool::Staging PinnedPool::try_staging(const StagingRequest& request) {
   if (Block block = reuse(request.bytes))
     return {.lease = lend(std::move(block), Purpose::staging)};
   if (!may_grow) return {};
+  make_room_for_staging(request.bytes);
   try {
     return {.lease = lend(grow(request.bytes, nullptr), Purpose::staging), .grew = true};
   } catch (const Error& error) {
@@ -88,6 +90,21 @@ PinnedPool::Block PinnedPool::reuse(std::size_t bytes) {
   if (entry == idle_.begin() || (--entry)->first < bytes) return nullptr;
   ++counts_.reuses;
   return std::move(idle_.extract(entry).mapped());
+}
+
+void PinnedPool::make_room_for_staging(std::size_t bytes) {
+  std::vector<Block> evicted;  // Freed after the lock is released.
+  const std::lock_guard lock(mutex_);
+  std::size_t kept = staging_bytes_ + stream_slot_bytes_ + bytes;
+  for (auto entry = idle_.begin(); entry != idle_.end();) {
+    const auto next = std::next(entry);
+    if (entry->second->is_staging) kept += entry->first;
+    if (entry->second->is_staging && kept > tuning::kStagingKeptBytes) {
+      counts_.held_bytes -= entry->first;
+      evicted.push_back(std::move(idle_.extract(entry).mapped()));
+    }
+    entry = next;
+  }
 }
 
 std::size_t PinnedPool::reserve(std::size_t least_bytes, std::size_t wanted_bytes) {
@@ -138,6 +155,7 @@ PinnedPool::Block PinnedPool::grow(std::size_t bytes, std::byte* in_place) {
 
 PinnedPool::Lease PinnedPool::lend(Block block, Purpose purpose) {
   const std::span<std::byte> memory = block->bytes;
+  block->is_staging = purpose == Purpose::staging || purpose == Purpose::stream_slot;
   if (block->is_pinned) {
     const std::lock_guard lock(mutex_);
     counts_.used_bytes += memory.size();

@@ -71,6 +71,7 @@ class PinnedPool {
   [[nodiscard]] Block reuse(std::size_t bytes);
   /// Throws an `Error` if the cap or the driver refuses.
   [[nodiscard]] Block grow(std::size_t bytes, std::byte* in_place);
+  void make_room_for_staging(std::size_t bytes);
   [[nodiscard]] std::size_t reserve(std::size_t least_bytes, std::size_t wanted_bytes);
   [[nodiscard]] Lease lend(Block block, Purpose purpose);
   void take_back(Block block, Purpose purpose) noexcept;

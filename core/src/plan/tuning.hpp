@@ -32,6 +32,8 @@ inline constexpr std::size_t kRampPercent = 100;
 /// Staging that one copy may hold, and that all together may hold.
 inline constexpr std::size_t kStagedWindowBytes = 40 * kMiB;
 inline constexpr std::size_t kStagingBudgetBytes = 128 * kMiB;
+/// Staging and the pinned slots of streams together, with the idle blocks of every size.
+inline constexpr std::size_t kStagingKeptBytes = 224 * kMiB;
 
 /// Downloads from this size up look whether their destination's pages exist yet.
 inline constexpr std::size_t kFaultInFromBytes = 4 * kMiB;

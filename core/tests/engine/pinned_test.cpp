@@ -80,6 +80,17 @@ TEST_F(Pinned, StagingMakesDoWithATightCapAndWithNone) {
   }
 }
 
+TEST_F(Pinned, SlotsOfManySizesDoNotPileUp) {
+  for (std::size_t mebibytes = 40; mebibytes <= 64; mebibytes += 4) {
+    const auto nothing =
+        producer<char>([](std::span<char>) { return std::size_t{0}; }, mebibytes * kMiB);
+    engine.stream({.inputs = {nothing}}, launch_triple).wait();
+  }
+  const Statistics::Pool pool = engine.statistics().pool;
+  EXPECT_EQ(pool.allocations, 7U);
+  EXPECT_LE(pool.peak_held_bytes, 256 * kMiB);
+}
+
 TEST_F(Pinned, InPlaceKeepsTheContentsAndEndsWhenDropped) {
   const Words original = pattern(kMiB / 2);
   Words words = original;
