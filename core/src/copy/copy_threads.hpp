@@ -20,7 +20,7 @@ class CopyThreads {
   ~CopyThreads();
 
   [[nodiscard]] unsigned count() const noexcept { return count_; }
-  [[nodiscard]] CopyFunction streaming_copy() const noexcept { return streaming_copy_; }
+  [[nodiscard]] const CopyKernels& kernels() const noexcept { return kernels_; }
 
   /// `job` must stay alive until it is done.
   void post(HostJob& job);
@@ -50,7 +50,7 @@ class CopyThreads {
 
   const unsigned count_;
   const Clock::duration linger_;
-  const CopyFunction streaming_copy_ = streaming_copies().front().copy;
+  const CopyKernels kernels_ = copy_kernels().front();
 
   alignas(64) std::atomic<std::size_t> unclaimed_ = 0;
   alignas(64) SpinLock jobs_lock_;

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #if defined(__x86_64__)
+#include <cpuid.h>
 #include <immintrin.h>
 #endif
 
@@ -22,60 +23,108 @@ constexpr std::size_t kPage = 4096;
 // misses in flight than one core otherwise has.
 constexpr std::size_t kPagesAtOnce = 4;
 
-struct Sse2 {
-  static void copy_line(std::byte* to, const std::byte* from) {
-    for (std::size_t i = 0; i < kLine; i += sizeof(__m128i)) {
-      _mm_stream_si128(reinterpret_cast<__m128i*>(to + i),
-                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + i)));
+constexpr std::size_t kBlock = kPagesAtOnce * kPage;
+constexpr std::size_t kPrefetchAhead = 8 * kLine;
+
+enum class Kind { fill_and_demote, drain, drain_and_demote };
+
+void demote(const std::byte* line) { asm volatile("cldemote %0" : : "m"(*line)); }
+
+bool can_demote() {
+  constexpr unsigned kCldemoteBit = 1U << 25;
+  unsigned unused = 0;
+  unsigned features = 0;
+  return __get_cpuid_count(7, 0, &unused, &unused, &features, &unused) != 0 &&
+         (features & kCldemoteBit) != 0;
+}
+
+template <class Isa, Kind kind>
+[[gnu::always_inline]] inline void copy_lines(std::byte* to, const std::byte* from,
+                                              std::size_t bytes) {
+  constexpr bool kFills = kind == Kind::fill_and_demote;
+  const std::size_t head = (kLine - reinterpret_cast<std::uintptr_t>(to) % kLine) % kLine;
+  if (bytes < head + kLine) {
+    std::memcpy(to, from, bytes);
+    return;
+  }
+  std::memcpy(to, from, head);
+  std::size_t done = head;
+  for (; bytes - done >= kBlock; done += kBlock) {
+    for (std::size_t line = done; line < done + kPage; line += kLine) {
+      for (std::size_t at = line; at < line + kBlock; at += kPage) {
+        if (kind == Kind::drain && at + kPrefetchAhead < bytes)
+          __builtin_prefetch(from + at + kPrefetchAhead, 0, 0);
+        Isa::template copy_line<!kFills>(to + at, from + at);
+        if (kind == Kind::drain_and_demote) demote(from + at);
+        // A block late, so that it does not wait for the store.
+        if (kFills && done != head) demote(to + at - kBlock);
+      }
     }
+  }
+  const std::size_t demoted = kFills && done != head ? done - kBlock : done;
+  for (; bytes - done >= kLine; done += kLine)
+    Isa::template copy_line<!kFills>(to + done, from + done);
+  std::memcpy(to + done, from + done, bytes - done);
+  if (kind == Kind::drain) return;
+  for (std::size_t at = demoted; at < bytes; at += kLine) demote((kFills ? to : from) + at);
+}
+
+struct Sse2 {
+  template <bool non_temporal>
+  [[gnu::target("sse2")]] static void copy_line(std::byte* to, const std::byte* from) {
+    for (std::size_t i = 0; i < kLine; i += sizeof(__m128i)) {
+      auto* const place = reinterpret_cast<__m128i*>(to + i);
+      const __m128i value = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + i));
+      non_temporal ? _mm_stream_si128(place, value) : _mm_store_si128(place, value);
+    }
+  }
+
+  template <Kind kind>
+  [[gnu::target("sse2")]] static void copy(std::byte* to, const std::byte* from,
+                                           std::size_t bytes) {
+    copy_lines<Sse2, kind>(to, from, bytes);
   }
 };
 
 struct Avx {
+  template <bool non_temporal>
   [[gnu::target("avx")]] static void copy_line(std::byte* to, const std::byte* from) {
     for (std::size_t i = 0; i < kLine; i += sizeof(__m256i)) {
-      _mm256_stream_si256(reinterpret_cast<__m256i*>(to + i),
-                          _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from + i)));
+      auto* const place = reinterpret_cast<__m256i*>(to + i);
+      const __m256i value = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from + i));
+      non_temporal ? _mm256_stream_si256(place, value) : _mm256_store_si256(place, value);
     }
+  }
+
+  template <Kind kind>
+  [[gnu::target("avx")]] static void copy(std::byte* to, const std::byte* from, std::size_t bytes) {
+    copy_lines<Avx, kind>(to, from, bytes);
   }
 };
 
 struct Avx512 {
+  template <bool non_temporal>
   [[gnu::target("avx512f")]] static void copy_line(std::byte* to, const std::byte* from) {
-    _mm512_stream_si512(reinterpret_cast<__m512i*>(to), _mm512_loadu_si512(from));
+    for (std::size_t i = 0; i < kLine; i += sizeof(__m512i)) {
+      auto* const place = reinterpret_cast<__m512i*>(to + i);
+      const __m512i value = _mm512_loadu_si512(reinterpret_cast<const __m512i*>(from + i));
+      non_temporal ? _mm512_stream_si512(place, value) : _mm512_store_si512(place, value);
+    }
+  }
+
+  template <Kind kind>
+  [[gnu::target("avx512f")]] static void copy(std::byte* to, const std::byte* from,
+                                              std::size_t bytes) {
+    copy_lines<Avx512, kind>(to, from, bytes);
   }
 };
 
 template <class Isa>
-[[gnu::always_inline]] inline void stream(std::byte* to, const std::byte* from, std::size_t bytes) {
-  std::size_t done = (kLine - reinterpret_cast<std::uintptr_t>(to) % kLine) % kLine;
-  if (bytes < done + kLine) {
-    std::memcpy(to, from, bytes);
-    return;
-  }
-  std::memcpy(to, from, done);
-  for (; bytes - done >= kPagesAtOnce * kPage; done += kPagesAtOnce * kPage) {
-    for (std::size_t line = done; line < done + kPage; line += kLine) {
-      for (std::size_t page = 0; page < kPagesAtOnce * kPage; page += kPage) {
-        Isa::copy_line(to + line + page, from + line + page);
-      }
-    }
-  }
-  for (; bytes - done >= kLine; done += kLine) Isa::copy_line(to + done, from + done);
-  std::memcpy(to + done, from + done, bytes - done);
-}
-
-void stream_sse2(std::byte* to, const std::byte* from, std::size_t bytes) {
-  stream<Sse2>(to, from, bytes);
-}
-
-[[gnu::target("avx")]] void stream_avx(std::byte* to, const std::byte* from, std::size_t bytes) {
-  stream<Avx>(to, from, bytes);
-}
-
-[[gnu::target("avx512f")]] void stream_avx512(std::byte* to, const std::byte* from,
-                                              std::size_t bytes) {
-  stream<Avx512>(to, from, bytes);
+CopyKernels kernels_of(std::string_view name, bool demoting) {
+  const CopyFunction drain = Isa::template copy<Kind::drain>;
+  if (!demoting) return {name, cached_copy, drain, drain};
+  return {name, Isa::template copy<Kind::fill_and_demote>, drain,
+          Isa::template copy<Kind::drain_and_demote>};
 }
 
 }  // namespace
@@ -87,16 +136,19 @@ void publish_stores() {
 #endif
 }
 
-std::vector<StreamingCopy> streaming_copies() {
-  std::vector<StreamingCopy> copies;
+std::vector<CopyKernels> copy_kernels() {
+  std::vector<CopyKernels> kernels;
 #if defined(__x86_64__)
   __builtin_cpu_init();
-  if (__builtin_cpu_supports("avx512f")) copies.push_back({"AVX-512", stream_avx512});
-  if (__builtin_cpu_supports("avx")) copies.push_back({"AVX", stream_avx});
-  copies.push_back({"SSE2", stream_sse2});
+  if (__builtin_cpu_supports("avx512f"))
+    kernels.push_back(kernels_of<Avx512>("AVX-512", can_demote()));
+  if (__builtin_cpu_supports("avx")) kernels.push_back(kernels_of<Avx>("AVX", can_demote()));
+  kernels.push_back(kernels_of<Sse2>("SSE2", can_demote()));
+  // Never the best: it lets the demoting loops be tested where the instruction is a no-op.
+  kernels.push_back(kernels_of<Sse2>("SSE2, always demoting", true));
 #endif
-  copies.push_back({"portable", cached_copy});
-  return copies;
+  kernels.push_back({"portable"});
+  return kernels;
 }
 
 }  // namespace clferry::detail

@@ -1,5 +1,11 @@
 #pragma once
 
+// The inner loops of staging.
+//
+// DMA runs at less than half its speed on lines that are still in a core's private cache. A long
+// pipeline pushes a slot out of there by itself before the device comes to it. Elsewhere the copy
+// has to demote the slot's lines to the shared cache, which costs about a fifth more CPU time.
+
 #include <cstddef>
 #include <string_view>
 #include <vector>
@@ -9,17 +15,22 @@ namespace clferry::detail {
 /// Copies between ranges that do not overlap.
 using CopyFunction = void (*)(std::byte* destination, const std::byte* source, std::size_t bytes);
 
-/// Ordinary stores, for data that is about to be read again.
+/// Ordinary stores: the fastest way into a slot, since DMA then reads the cache and not memory.
 void cached_copy(std::byte* destination, const std::byte* source, std::size_t bytes);
 
-struct StreamingCopy {
+/// The copies for one instruction set. Where the processor cannot demote, those that would don't.
+struct CopyKernels {
   std::string_view name;
-  CopyFunction copy;
+  /// Into a slot with ordinary stores, demoting it.
+  CopyFunction fill_and_demote = cached_copy;
+  /// Out of a slot with non-temporal stores, which neither read the destination nor evict the
+  /// cache.
+  CopyFunction drain = cached_copy;
+  CopyFunction drain_and_demote = cached_copy;
 };
 
-/// The copies with non-temporal stores that this processor runs, best first. They neither read the
-/// destination nor evict the cache. The last is the portable `cached_copy`.
-[[nodiscard]] std::vector<StreamingCopy> streaming_copies();
+/// Those that this processor runs, best first. The last is portable.
+[[nodiscard]] std::vector<CopyKernels> copy_kernels();
 
 /// Non-temporal stores are not ordered by atomics: call this before telling anyone of them.
 void publish_stores();

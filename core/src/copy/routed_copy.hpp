@@ -21,6 +21,8 @@ struct CopyRequest {
   std::array<std::shared_ptr<Storage>, 2> storage = {};
   /// One of many in a pipeline, so that the link is busy before it starts and after it ends.
   bool pipelined = false;
+  /// If so, how much goes before it or after it, whichever is less, as far as that is known.
+  std::size_t pipeline_margin_bytes = SIZE_MAX;
 };
 
 /// Keeps the pool's blocks at a copy's destination and source from being reused or freed.

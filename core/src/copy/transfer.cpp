@@ -89,8 +89,12 @@ Box Transfer::next_box() const {
   }
   const bool uploading = copy_.direction == Direction::upload;
   const Endpoint& device = uploading ? request.destination : request.source;
-  std::size_t from_ramp = uploading ? cutter_.cut_bytes() : cutter_.left_bytes() / 2;
-  if (request.pipelined) from_ramp = SIZE_MAX / 1024;
+  // An upload also ends on smaller pieces, since the CPU may be the slower of the two.
+  std::size_t from_ramp =
+      uploading ? std::min(cutter_.cut_bytes(),
+                           std::max(cutter_.left_bytes() / 2, tuning::kLastUploadPieceBytes))
+                : cutter_.left_bytes() / 2;
+  if (request.pipelined) from_ramp = SIZE_MAX;
   return cutter_.peek(staged_piece_bytes(from_ramp, core_.pinned.limit_bytes()),
                       device.is_image() ? 3 : rect_dimensions(device.pitches));
 }
@@ -128,8 +132,7 @@ bool Transfer::admit(Turn turn) {
     if (faulted_bytes_) {
       post_fault_in(piece);
     } else if (piece.slot && copy_.direction == Direction::upload) {
-      post_copy(piece.before, packed_in(piece.slot, box.extent), request.source.at(box),
-                box.extent);
+      post_copy(piece.before, packed_in(piece.slot, box.extent), request.source.at(box), box);
     }
     // The first command must not wait until the whole window has been set up.
     if (pieces_.size() == 1) std::ignore = issue(turn);
@@ -166,13 +169,12 @@ bool Transfer::collect() {
     const Box& box = piece.box;
     if (failed()) continue;
     if (piece.path == Path::on_host) {
-      post_copy(piece.after, request.destination.at(box), request.source.at(box), box.extent);
+      post_copy(piece.after, request.destination.at(box), request.source.at(box), box);
       continue;
     }
     piece.command->check_status();
     if (piece.slot && copy_.direction == Direction::download) {
-      post_copy(piece.after, request.destination.at(box), packed_in(piece.slot, box.extent),
-                box.extent);
+      post_copy(piece.after, request.destination.at(box), packed_in(piece.slot, box.extent), box);
     }
     core_.record(*piece.command, activity_kind(copy_.direction), volume(box.extent));
   }
@@ -196,18 +198,30 @@ bool Transfer::retire() {
   return retired;
 }
 
+CopyFunction Transfer::copy_function(const Box& box) const {
+  constexpr std::size_t kShortestVectorRow = 512;
+  const CopyKernels& kernels = core_.copy_threads.kernels();
+  const CopyRequest& request = copy_.request;
+  if (box.extent.row_bytes < kShortestVectorRow) return cached_copy;
+  if (copy_.direction == Direction::on_host) {
+    return volume(request.extent) > tuning::kExpressBytes ? kernels.drain : cached_copy;
+  }
+  const auto before = static_cast<std::size_t>(offset_of(box, packed(request.extent)));
+  const std::size_t from_ends =
+      request.pipelined ? request.pipeline_margin_bytes
+                        : std::min(before, volume(request.extent) - before - volume(box.extent));
+  const bool is_deep = from_ends >= tuning::kPrivateCachesBytes;
+  if (copy_.direction == Direction::upload) return is_deep ? cached_copy : kernels.fill_and_demote;
+  // A lone download leaves CPU time to spare; a stream does not.
+  return is_deep && request.pipelined ? kernels.drain : kernels.drain_and_demote;
+}
+
 void Transfer::post_copy(std::optional<HostJob>& job, const Endpoint& to, const Endpoint& from,
-                         const Extent& extent) {
-  constexpr std::size_t kShortestStreamingRow = 512;
+                         const Box& box) {
   CopyThreads& threads = core_.copy_threads;
-  const bool streaming =
-      extent.row_bytes >= kShortestStreamingRow &&
-      volume(copy_.request.extent) >= (copy_.direction == Direction::upload
-                                           ? tuning::kStreamingUploadFromBytes
-                                           : tuning::kStreamingDownloadFromBytes);
-  threads.post(job.emplace(HostCopy{to.host, to.pitches, from.host, from.pitches, extent,
-                                    streaming ? threads.streaming_copy() : cached_copy},
-                           grain_bytes(volume(extent), threads.count()), core_.timeline.enabled()));
+  threads.post(job.emplace(
+      HostCopy{to.host, to.pitches, from.host, from.pitches, box.extent, copy_function(box)},
+      grain_bytes(volume(box.extent), threads.count()), core_.timeline.enabled()));
 }
 
 void Transfer::post_fault_in(Piece& piece) {

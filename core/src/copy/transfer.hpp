@@ -49,8 +49,9 @@ class Transfer final : public Operation {
 
   [[nodiscard]] std::size_t window_bytes() const;
   [[nodiscard]] Box next_box() const;
+  [[nodiscard]] CopyFunction copy_function(const Box& box) const;
   void post_copy(std::optional<HostJob>& job, const Endpoint& to, const Endpoint& from,
-                 const Extent& extent);
+                 const Box& box);
   void post_fault_in(Piece& piece);
 
   Core& core_;

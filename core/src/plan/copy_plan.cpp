@@ -28,8 +28,8 @@ Route choose_route(const CopyFacts& facts) {
 }
 
 std::size_t staged_piece_bytes(std::size_t from_ramp_bytes, std::size_t pinned_limit_bytes) {
-  const std::size_t wanted = std::clamp(from_ramp_bytes / 100 * tuning::kRampPercent + 100,
-                                        tuning::kMinStagedPieceBytes, tuning::kMaxStagedPieceBytes);
+  const std::size_t wanted =
+      std::clamp(from_ramp_bytes, tuning::kMinStagedPieceBytes, tuning::kMaxStagedPieceBytes);
   // Under a tight cap, four pieces must still fit, or nothing would overlap.
   return std::bit_floor(std::min(wanted, std::max(pinned_limit_bytes / 4, 64 * tuning::kKiB)));
 }

@@ -25,9 +25,9 @@ inline constexpr std::size_t kDevicePieceBytes = 1024 * kMiB;
 
 /// Staged pieces are small where only one of CPU and link is busy (the start of an upload, the end
 /// of a download), and large elsewhere, where the cost of a command counts.
-inline constexpr std::size_t kMinStagedPieceBytes = 256 * kKiB;
+inline constexpr std::size_t kMinStagedPieceBytes = 128 * kKiB;
 inline constexpr std::size_t kMaxStagedPieceBytes = 8 * kMiB;
-inline constexpr std::size_t kRampPercent = 100;
+inline constexpr std::size_t kLastUploadPieceBytes = 1 * kMiB;
 
 /// Staging that one copy may hold, and that all together may hold.
 inline constexpr std::size_t kStagedWindowBytes = 40 * kMiB;
@@ -46,7 +46,8 @@ inline constexpr unsigned kDefaultThreads = 14;
 /// Left for the thread that talks to the driver, and for the driver's own.
 inline constexpr unsigned kReservedCpus = 2;
 
-inline constexpr std::size_t kRecruitFirst = 2;
+/// How many sleeping threads the caller wakes itself; they wake the rest.
+inline constexpr std::size_t kRecruitFirst = 1;
 inline constexpr std::size_t kBytesPerWokenThread = 128 * kKiB;
 /// The thread that talks to the driver copies too while fewer threads than this do.
 inline constexpr std::size_t kHelpBelowThreads = 8;
@@ -55,9 +56,8 @@ inline constexpr std::size_t kHelpBelowThreads = 8;
 inline constexpr std::size_t kMinGrainBytes = 32 * kKiB;
 inline constexpr std::size_t kMaxGrainBytes = 256 * kKiB;
 
-/// Copies from this size up would only flush the cache by passing through it.
-inline constexpr std::size_t kStreamingDownloadFromBytes = 256 * kKiB;
-inline constexpr std::size_t kStreamingUploadFromBytes = 1024 * 1024 * kMiB;
+/// What the copy threads' private caches hold together; see memory_copy.hpp.
+inline constexpr std::size_t kPrivateCachesBytes = 32 * kMiB;
 
 // Streams
 

@@ -173,18 +173,22 @@ void Pipeline::bind(Flight& flight, std::size_t port_index) {
               writable, capacity * port.element_bytes);
   }
   (slot.is_in_place() ? in_place_bytes_ : copied_bytes_) += slot.host().size();
-  if (!port.is_output && !slot.is_in_place()) start_copy(slot, /*upload=*/true, {}, flight.uploads);
+  if (!port.is_output && !slot.is_in_place())
+    start_copy(chunk, slot, /*upload=*/true, {}, flight.uploads);
 }
 
-void Pipeline::start_copy(const ChunkSlot& slot, bool upload, Prerequisites after,
-                          Operations& started) {
+void Pipeline::start_copy(const Chunk& chunk, const ChunkSlot& slot, bool upload,
+                          Prerequisites after, Operations& started) {
   const Extent extent{slot.host().size()};
   const Endpoint host{.host = slot.host().data(), .pitches = packed(extent)};
   const Endpoint device{.memory = slot.buffer(), .pitches = packed(extent)};
+  const std::size_t margin =
+      std::min(chunk.first, job_.plan.total.value_or(SIZE_MAX) - chunk.first - chunk.count);
   RoutedCopy copy(core_, {.destination = upload ? device : host,
                           .source = upload ? host : device,
                           .extent = extent,
-                          .pipelined = true});
+                          .pipelined = true,
+                          .pipeline_margin_bytes = margin * (extent.row_bytes / chunk.count)});
   if (extent.row_bytes > largest_copy_bytes_) {
     largest_copy_bytes_ = extent.row_bytes;
     copy_route_ = copy.route;
@@ -224,7 +228,7 @@ void Pipeline::launch() {
   check(retaining, "retaining an event");
   for (std::size_t i = 0; i < job_.ports.size(); ++i) {
     if (job_.ports[i].is_output && !flight.slots[i].is_in_place()) {
-      start_copy(flight.slots[i], /*upload=*/false, {{kernels}, {}}, flight.results);
+      start_copy(flight.chunk, flight.slots[i], /*upload=*/false, {{kernels}, {}}, flight.results);
     }
   }
 }

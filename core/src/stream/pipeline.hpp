@@ -56,7 +56,8 @@ class Pipeline {
   [[nodiscard]] std::byte* host_slot(ChunkSlot& slot, const Port& port);
   void bind(Flight& flight, std::size_t port_index);
   void call_compute(Flight& flight, ComputeBatch& batch);
-  void start_copy(const ChunkSlot& slot, bool upload, Prerequisites after, Operations& started);
+  void start_copy(const Chunk& chunk, const ChunkSlot& slot, bool upload, Prerequisites after,
+                  Operations& started);
 
   Core& core_;
   StreamJob& job_;

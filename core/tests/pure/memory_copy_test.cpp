@@ -7,20 +7,25 @@
 namespace clferry::test {
 namespace {
 
-TEST(StreamingCopies, MoveExactlyTheirBytesAtEveryAlignment) {
+TEST(CopyKernels, MoveExactlyTheirBytesAtEveryAlignment) {
   std::vector<std::byte> source(70000);
   std::generate(source.begin(), source.end(), [random = std::minstd_rand()]() mutable {
     return static_cast<std::byte>(random() >> 8);
   });
-  for (const auto& variant : detail::streaming_copies()) {
+  std::vector<std::pair<std::string_view, detail::CopyFunction>> variants;
+  for (const detail::CopyKernels& kernels : detail::copy_kernels()) {
+    for (const auto copy : {kernels.fill_and_demote, kernels.drain, kernels.drain_and_demote})
+      variants.emplace_back(kernels.name, copy);
+  }
+  for (const auto& [name, copy] : variants) {
     for (const std::size_t bytes : {0, 1, 63, 64, 65, 127, 4096, 16383, 16384, 16449, 69000}) {
       for (std::size_t offset = 0; offset < 70; offset += 3) {
         std::vector<std::byte> actual(source.size(), std::byte{0xEE});
         std::vector<std::byte> expected = actual;
         std::copy_n(source.data() + offset / 2, bytes, expected.data() + offset);
-        variant.copy(actual.data() + offset, source.data() + offset / 2, bytes);
+        copy(actual.data() + offset, source.data() + offset / 2, bytes);
         detail::publish_stores();
-        ASSERT_TRUE(actual == expected) << variant.name << ", " << bytes << " bytes at " << offset;
+        ASSERT_TRUE(actual == expected) << name << ", " << bytes << " bytes at " << offset;
       }
     }
   }
