@@ -32,15 +32,19 @@ hostile_test(cal_life CalLife.* ONLY discrete)
 hostile_test(scale Scale.* ONLY discrete LABELS plain)
 
 if(CLFERRY_BUILD_TOOLS)
-  add_executable(clferry_soak soak.cpp)
+  add_executable(clferry_soak soak.cpp watchdog.cpp)
   target_link_libraries(clferry_soak PRIVATE clferry_scenarios clferry_command_line)
   set_target_properties(clferry_soak PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                                 ${PROJECT_BINARY_DIR}/tests)
-  set(one_round clferry_soak --seconds 0 --size 64K)
+  set(one_round clferry_soak --seconds 0 --size 64K --patience 200)
   clferry_add_device_test(soak COMMAND ${one_round} ONLY discrete
                           ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
   clferry_add_device_test(soak_sees_wrong_bytes COMMAND ${one_round} ONLY discrete
                           ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0 CLFERRY_STRICT_DROP_FROM=1)
   set_tests_properties(soak_sees_wrong_bytes.discrete
                        PROPERTIES PASS_REGULAR_EXPRESSION "copies, seed [0-9]+: .* instead of")
+  clferry_add_device_test(soak_sees_a_hang COMMAND clferry_soak --size 64K --patience 1
+                          ONLY discrete ENVIRONMENT CLFERRY_STRICT_DELAY_US=100000000)
+  set_tests_properties(soak_sees_a_hang.discrete
+                       PROPERTIES PASS_REGULAR_EXPRESSION "seed [0-9]+: no progress")
 endif()

@@ -57,7 +57,10 @@ class RandomCal {
     try {
       create(constants_, dice_.one_in(2) ? Home::remote : Home::created, 1, 1);
       for (const Home home : kHomes) add_surface(home);
-      for (int i = 0; i < trial_.steps; ++i) (this->*dice_.among(kMoves))();
+      for (int i = 0; i < trial_.steps; ++i) {
+        (this->*dice_.among(kMoves))();
+        trial_.stepped();
+      }
       for (Surface& surface : surfaces_) visit(surface, true, false);
     } catch (const CalError& error) {
       outcome_.note_error(error.what());

@@ -47,7 +47,10 @@ class RandomCopies {
         add_arena(Kind::buffer);
       }
       if (engine_.info().has_images) add_arena(Kind::image);
-      for (int i = 0; i < trial_.steps; ++i) (this->*dice_.among(kMoves))();
+      for (int i = 0; i < trial_.steps; ++i) {
+        (this->*dice_.among(kMoves))();
+        trial_.stepped();
+      }
       for (Arena& arena : arenas_) inspect_whole(arena);
     } catch (const Error& error) {
       outcome_.note_error(error.what());

@@ -16,7 +16,7 @@ class RandomStream {
   RandomStream(const Engine& engine, const Mixer& mixer, const Trial& trial)
       : engine_(engine),
         mixer_(mixer),
-        most_chunks_(trial.steps),
+        trial_(trial),
         dice_(trial.seed),
         count_(dice_.one_in(32) ? 0
                                 : dice_.size_up_to(trial.largest_bytes / kElementBytes.back())) {}
@@ -32,6 +32,7 @@ class RandomStream {
       expect(progress.done_elements >= reported_ && progress.done_elements <= next_first_,
              "progress went backwards, or past the last chunk");
       reported_ = progress.done_elements;
+      trial_.stepped();
     };
     engine_.stream(spec_, [this](const Chunk& chunk) { return compute(chunk); }).wait();
     check(outcome);
@@ -63,7 +64,7 @@ class RandomStream {
   void choose_chunking() {
     if (dice_.one_in(3)) spec_.granularity = dice_.size_up_to(300);
     if (!dice_.one_in(4)) {
-      spec_.max_chunk_elements = spec_.granularity + count_ / dice_.between(2, most_chunks_);
+      spec_.max_chunk_elements = spec_.granularity + count_ / dice_.between(2, trial_.steps);
     }
     // Sometimes wider than a chunk.
     if (dice_.one_in(3)) spec_.halo = dice_.size_up_to(1 + count_ / 8);
@@ -162,7 +163,7 @@ class RandomStream {
 
   const Engine& engine_;
   const Mixer& mixer_;
-  std::size_t most_chunks_;
+  const Trial& trial_;
   Dice dice_;
   std::size_t count_;
   std::deque<HostMemory> memory_;

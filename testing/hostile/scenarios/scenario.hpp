@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <random>
 #include <span>
 #include <stdexcept>
@@ -28,6 +29,8 @@ struct Trial {
   int steps = 40;
   /// Whether some work in a graph is cancelled, which then counts as an error.
   bool cancels = false;
+  /// Called after each call or chunk, on any thread.
+  std::function<void()> stepped = [] {};
 };
 
 /// How a program ended, if not in a `Mismatch`.
