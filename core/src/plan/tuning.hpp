@@ -82,6 +82,8 @@ inline constexpr Microseconds kCopyThreadSpin{300};
 inline constexpr int kNapDivisor = 32;
 inline constexpr Microseconds kMinNap{50};
 inline constexpr Microseconds kMaxNap{1000};
+/// The longest that work stands still when a stream's thread stays in a callback.
+inline constexpr Microseconds kAttendedNap{500};
 
 inline constexpr std::chrono::seconds kStallWarning{5};
 

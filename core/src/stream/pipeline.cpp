@@ -74,6 +74,7 @@ Pipeline::~Pipeline() {
 }
 
 bool Pipeline::run() {
+  const Scheduler::Attendance attendance(*core_.scheduler);
   const auto can_go_on = [this] {
     return stream_.cancel_requested() || can_launch() || can_retire();
   };

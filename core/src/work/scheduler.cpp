@@ -22,7 +22,19 @@ void Scheduler::resume(std::shared_ptr<Operation> operation) {
     ++news_count_;
   }
   news_.notify_all();
-  if (!waiter_drives_) background_wanted_.notify_one();
+  call_background();
+}
+
+void Scheduler::call_background() {
+  if (attendants_ == 0 && !waiter_drives_ && has_work()) background_wanted_.notify_one();
+}
+
+void Scheduler::attend(int change) {
+  {
+    const std::lock_guard lock(mutex_);
+    attendants_ += change;
+  }
+  background_wanted_.notify_one();
 }
 
 void Scheduler::announce() {
@@ -53,7 +65,7 @@ bool Scheduler::drive_until(const std::function<bool()>& done, Clock::time_point
   waiter_drives_ = false;
   lock.unlock();
   news_.notify_all();
-  if (has_work()) background_wanted_.notify_one();
+  call_background();
   return done();
 }
 
@@ -63,7 +75,13 @@ void Scheduler::run_background() {
   while (!stopping_) {
     drive(relieved, Clock::time_point::max());
     std::unique_lock lock(mutex_);
-    background_wanted_.wait(lock, [&] { return stopping_ || !relieved(); });
+    while (!stopping_ && relieved()) {
+      if (attendants_ > 0) {
+        background_wanted_.wait_for(lock, tuning::kAttendedNap);
+      } else {
+        background_wanted_.wait(lock);
+      }
+    }
   }
 }
 

@@ -23,6 +23,18 @@ class Scheduler {
   Scheduler(Logger logger, std::function<bool()> side_work);
   ~Scheduler() { stop(); }
 
+  /// Says that the calling thread drives most of the time, and leaves off only briefly. The
+  /// scheduler's own thread then looks in now and then, instead of being woken for every gap.
+  class Attendance {
+   public:
+    explicit Attendance(Scheduler& scheduler) : scheduler_(scheduler) { scheduler_.attend(1); }
+    Attendance(const Attendance&) = delete;
+    ~Attendance() { scheduler_.attend(-1); }
+
+   private:
+    Scheduler& scheduler_;
+  };
+
   /// Takes the operation's first step in the calling thread.
   void submit(const std::shared_ptr<Operation>& operation);
 
@@ -57,6 +69,8 @@ class Scheduler {
   void count_ended();
 
  private:
+  void attend(int change);
+  void call_background();
   void run_background();
   void drive(const std::function<bool()>& done, Clock::time_point deadline);
   /// When to look again, or nothing if another thread has the turn.
@@ -80,6 +94,7 @@ class Scheduler {
   std::atomic<bool> has_arrivals_ = false;
   std::atomic<unsigned> news_count_ = 0;
   std::atomic<bool> waiter_drives_ = false;
+  std::atomic<int> attendants_ = 0;
   std::atomic<bool> stopping_ = false;
 
   std::thread background_;
