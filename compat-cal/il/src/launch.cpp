@@ -138,7 +138,7 @@ std::array<std::size_t, 3> pixel_group(const Module& module, const Launch& launc
       launch.device_group_threads, kStackSlots / std::max(module.interface.scratch_registers, 1U));
   const std::size_t threads =
       std::bit_floor(std::clamp<std::size_t>(fitting, 1, tiled ? 128 : 256));
-  std::size_t width = std::min<std::size_t>(tiled ? 8 : 64, threads);
+  std::size_t width = std::min<std::size_t>(tiled ? 4 : 64, threads);
   if (launch.domain.height < 4) {
     width = threads;
   } else if (launch.domain.width < width) {

@@ -168,7 +168,7 @@ TEST(Plan, ALoopOverInputsGetsATileAndRegistersForAllItsLanes) {
   EXPECT_EQ(options(looping(30)), " -cl-nv-maxrregcount=144");
   EXPECT_EQ(options(looping(99)), " -cl-nv-maxrregcount=255");
   const Launch launch{.surfaces = {{Format::float32_1, 1}}, .domain = {0, 0, 64, 64}};
-  EXPECT_THAT(plan_launch(looping(1), launch).local_size, ElementsAre(8, 16, 1));
+  EXPECT_THAT(plan_launch(looping(1), launch).local_size, ElementsAre(4, 32, 1));
 }
 
 TEST(Plan, AnOutputIsOverwrittenOnlyIfEveryChannelOfEveryElementIs) {
