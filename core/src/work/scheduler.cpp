@@ -1,6 +1,7 @@
 #include "work/scheduler.hpp"
 
 #include "base/system.hpp"
+#include "work/background.hpp"
 
 namespace clferry::detail {
 
@@ -71,6 +72,7 @@ bool Scheduler::drive_until(const std::function<bool()>& done, Clock::time_point
 
 void Scheduler::run_background() {
   system::become_engine_thread("clferry-driver");
+  in_background = true;
   const auto relieved = [this] { return stopping_ || waiter_drives_ || !has_work(); };
   while (!stopping_) {
     drive(relieved, Clock::time_point::max());
