@@ -12,9 +12,9 @@ using namespace clferry::cal;
 
 namespace {
 
-/// Programs spin on calCtxIsEventDone. Past this many answers of "pending" in a row, each one also
-/// offers the core and the lock to the threads that do the work.
-constexpr unsigned kPollsBeforeYielding = 64;
+/// Programs spin on calCtxIsEventDone. One in this many answers of "pending" also offers the core
+/// and the lock to the threads that do the work; a system call in each would show the end late.
+constexpr unsigned kPollsPerYield = 64;
 
 }  // namespace
 
@@ -57,7 +57,7 @@ CALresult calCtxIsEventDone(CALcontext ctx, CALevent event) {
   thread_local unsigned polls_in_a_row = 0;
   if (result == CAL_RESULT_OK) {
     polls_in_a_row = 0;
-  } else if (++polls_in_a_row > kPollsBeforeYielding) {
+  } else if (++polls_in_a_row % kPollsPerYield == 0) {
     std::this_thread::yield();
   }
   return result;
