@@ -24,7 +24,9 @@ function(clferry_add_device_test name)
     set(environment)
     if(CLFERRY_SANITIZE)
       set(suppressions ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/suppressions)
-      list(APPEND environment
+      # Up to GCC 13, ASan takes a loaded library's thread-local block that starts 16 bytes into a
+      # page for one of glibc 2.19's, reads a wild range from it, and crashes in the leak check.
+      list(APPEND environment ASAN_OPTIONS=intercept_tls_get_addr=0
            "LSAN_OPTIONS=suppressions=${suppressions}/leaks.txt:print_suppressions=0"
            "TSAN_OPTIONS=suppressions=${suppressions}/threads.txt")
     endif()
