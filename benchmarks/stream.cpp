@@ -136,6 +136,31 @@ class Streams {
     return copier(workbench_, "duplex", Api::opencl, Memory::pinned, Direction::both, bytes_);
   }
 
+  /// One launch over the very pages that the stream gets, since other pages have another speed.
+  [[nodiscard]] Contender kernel_in_place() const {
+    return through_host("kernel", workbench_.host(Memory::aligned), [*this](auto in, auto out) {
+      const auto over = [this](const std::byte* host, cl_mem_flags access) {
+        cl_int status = CL_SUCCESS;
+        support::Owned<cl_mem> buffer(clCreateBuffer(workbench_.engine().context(),
+                                                     access | CL_MEM_USE_HOST_PTR, bytes_,
+                                                     const_cast<std::byte*>(host), &status));
+        check(status, "clCreateBuffer");
+        return buffer;
+      };
+      const auto source = over(in.data(), CL_MEM_READ_ONLY);
+      const auto destination = over(out.data(), CL_MEM_READ_WRITE);
+      workload_->enqueue(queue_.get(), source.get(), destination.get(), 0, bytes_);
+      cl_int status = CL_SUCCESS;
+      void* const results =
+          clEnqueueMapBuffer(queue_.get(), destination.get(), CL_TRUE, CL_MAP_READ, 0, bytes_, 0,
+                             nullptr, nullptr, &status);
+      check(status, "clEnqueueMapBuffer");
+      check(clEnqueueUnmapMemObject(queue_.get(), destination.get(), results, 0, nullptr, nullptr),
+            "clEnqueueUnmapMemObject");
+      check(clFinish(queue_.get()), "clFinish");
+    });
+  }
+
   /// The kernel on data that is on the device already.
   [[nodiscard]] Contender kernel_alone() const {
     static_cast<void>(workbench_.device());
@@ -194,7 +219,7 @@ Comparison compare_zero_copy_stream(Workbench& workbench, std::size_t bytes) {
   };
   const Streams streams(workbench, bytes);
   Comparison comparison =
-      streams.of({streams.engine_stream(Memory::aligned), streams.kernel_alone()});
+      streams.of({streams.engine_stream(Memory::aligned), streams.kernel_in_place()});
   comparison.annotate = [=, before = copied_bytes()](std::map<std::string, double>& counters) {
     counters["copied_bytes"] = static_cast<double>(copied_bytes() - before);
   };

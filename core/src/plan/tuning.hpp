@@ -80,6 +80,7 @@ inline constexpr Microseconds kCopyThreadSpin{300};
 
 /// After that, naps are this fraction of the time waited, which bounds the time lost to them.
 inline constexpr int kNapDivisor = 32;
+inline constexpr int kRelaxedNapDivisor = 2;
 inline constexpr Microseconds kMinNap{50};
 inline constexpr Microseconds kMaxNap{1000};
 /// The longest that work stands still when a stream's thread stays in a callback.

@@ -17,8 +17,9 @@ struct LaunchRecord {
 /// Ends when the commands of one chunk's callback have, so that its downloads can wait for them.
 class ChunkKernels final : public Operation {
  public:
-  ChunkKernels(const std::shared_ptr<Scheduler>& scheduler, ComputeBatch batch)
-      : Operation(scheduler, {}, {}), batch_(std::move(batch)) {}
+  /// `relaxed` is for kernels that run on the cores which poll them, with more queued behind.
+  ChunkKernels(const std::shared_ptr<Scheduler>& scheduler, ComputeBatch batch, bool relaxed)
+      : Operation(scheduler, {}, {}), batch_(std::move(batch)), relaxed_(relaxed) {}
 
  private:
   [[nodiscard]] Step advance(Turn /*turn*/) override {
@@ -27,10 +28,14 @@ class ChunkKernels final : public Operation {
     return Step::ended;
   }
 
+  [[nodiscard]] int nap_divisor() const noexcept override {
+    return relaxed_ ? tuning::kRelaxedNapDivisor : tuning::kNapDivisor;
+  }
   void release() noexcept override { batch_ = {}; }
   [[nodiscard]] std::string describe() const override { return "a stream's kernel"; }
 
   ComputeBatch batch_;
+  bool relaxed_;
 };
 
 }  // namespace clferry::detail

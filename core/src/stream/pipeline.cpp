@@ -74,7 +74,8 @@ Pipeline::~Pipeline() {
 }
 
 bool Pipeline::run() {
-  const Scheduler::Attendance attendance(*core_.scheduler);
+  std::optional<Scheduler::Attendance> attendance;
+  if (!runs_on_cpu()) attendance.emplace(*core_.scheduler);
   const auto can_go_on = [this] {
     return stream_.cancel_requested() || can_launch() || can_retire();
   };
@@ -92,6 +93,8 @@ bool Pipeline::run() {
   }
   return true;
 }
+
+bool Pipeline::runs_on_cpu() const { return core_.device.info.kind == DeviceKind::cpu; }
 
 bool Pipeline::can_admit() const { return !input_ended_ && flights_.size() < job_.plan.slots; }
 
@@ -222,7 +225,9 @@ void Pipeline::launch() {
   if (!error && retaining == CL_SUCCESS) last_kernels_ = cl::Event(batch.last_event());
 
   // Whatever went wrong, what was enqueued must be waited for.
-  const auto kernels = std::make_shared<ChunkKernels>(core_.scheduler, std::move(batch));
+  const bool is_last = flight.chunk.first + flight.chunk.count == job_.plan.total;
+  const auto kernels =
+      std::make_shared<ChunkKernels>(core_.scheduler, std::move(batch), runs_on_cpu() && !is_last);
   flight.results.push_back(kernels);
   core_.scheduler->submit(kernels);
   if (error) std::rethrow_exception(error);

@@ -44,6 +44,9 @@ class Pipeline {
     Operations results;  ///< The kernels, then the downloads.
   };
 
+  /// If so, every look at a kernel takes time from it.
+  [[nodiscard]] bool runs_on_cpu() const;
+
   [[nodiscard]] bool can_admit() const;
   [[nodiscard]] bool can_launch() const;
   [[nodiscard]] bool can_retire() const;

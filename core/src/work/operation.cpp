@@ -71,7 +71,7 @@ bool Operation::step(Turn turn) noexcept {
     pace_.progressed(now);
     next_look_ = now;
   } else {
-    next_look_ = pace_.next_look(now, started_ ? spin() : tuning::kBriefSpin);
+    next_look_ = pace_.next_look(now, started_ ? spin() : tuning::kBriefSpin, nap_divisor());
     if (pace_.is_newly_stalled(now)) {
       warn_of_stall(logger_, describe(), started_ ? "the device" : "a cl_event of its wait list");
     }

@@ -112,6 +112,9 @@ class Operation : public std::enable_shared_from_this<Operation> {
   /// How long polling without sleep pays, from the last progress.
   [[nodiscard]] virtual Clock::duration spin() const noexcept { return tuning::kBriefSpin; }
 
+  /// Naps after that are the time waited over this.
+  [[nodiscard]] virtual int nap_divisor() const noexcept { return tuning::kNapDivisor; }
+
   /// Keeps the first failure.
   void fail(std::exception_ptr error) noexcept;
   [[nodiscard]] bool failed() const noexcept { return static_cast<bool>(error_); }

@@ -23,11 +23,12 @@ class Pace {
     warned_ = false;
   }
 
-  [[nodiscard]] Clock::time_point next_look(Clock::time_point now, Clock::duration spin) const {
+  [[nodiscard]] Clock::time_point next_look(Clock::time_point now, Clock::duration spin,
+                                            int nap_divisor = tuning::kNapDivisor) const {
     const Clock::duration waited = now - since_;
     if (waited < spin) return now;
-    return now + std::clamp<Clock::duration>(waited / tuning::kNapDivisor, tuning::kMinNap,
-                                             tuning::kMaxNap);
+    return now +
+           std::clamp<Clock::duration>(waited / nap_divisor, tuning::kMinNap, tuning::kMaxNap);
   }
 
   /// True once for each stall.
