@@ -1,29 +1,10 @@
 #include "work/launch.hpp"
 
 #include "core.hpp"
-#include "work/background.hpp"
 
 #include <deque>
 
 namespace clferry::detail {
-namespace {
-
-/// Launches that follow each other this closely are a burst.
-constexpr std::chrono::microseconds kBurstGap{30};
-/// A burst keeps a launch from being polled for no longer than this.
-constexpr std::chrono::milliseconds kLongestDeferral{1};
-
-/// One for the process, as the driver's locks are.
-std::atomic<Clock::time_point> latest_enqueue;
-
-/// Whether later launches are still pouring in, which polling would hold up in the driver.
-bool is_in_burst(Clock::time_point enqueued) {
-  const Clock::time_point latest = latest_enqueue.load(std::memory_order_relaxed);
-  const Clock::time_point now = Clock::now();
-  return latest > enqueued && now - latest < kBurstGap && now - enqueued < kLongestDeferral;
-}
-
-}  // namespace
 
 Launch::Launch(Core& core, Commands commands, Prerequisites after)
     : Operation(core.scheduler, std::move(after), {Path::none, "the commands are the caller's"}),
@@ -81,7 +62,6 @@ Operation::Step Launch::advance(Turn turn) {
       return Step::away;
     }
   }
-  if (in_background && is_in_burst(enqueued_)) return Step::waiting;
   if (!batch_.poll()) return Step::waiting;
   if (callback_error_) fail(callback_error_);
   if (batch_.error()) fail(batch_.error());
@@ -106,8 +86,6 @@ void Launch::call(bool only_shared) noexcept {
 }
 
 void Launch::enqueue_on(cl_command_queue queue) {
-  enqueued_ = Clock::now();
-  latest_enqueue.store(enqueued_, std::memory_order_relaxed);
   Command last(queue, "running the kernels");
   try {
     batch_.open(core_, queue, nullptr);

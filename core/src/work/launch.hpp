@@ -49,7 +49,6 @@ class Launch final : public Operation {
   Commands commands_;
   std::optional<Queues::Borrower> borrower_;
   ComputeBatch batch_;
-  Clock::time_point enqueued_;
   std::exception_ptr callback_error_;
   bool handed_over_ = false;
   std::atomic<bool> called_ = false;

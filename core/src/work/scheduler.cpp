@@ -1,7 +1,6 @@
 #include "work/scheduler.hpp"
 
 #include "base/system.hpp"
-#include "work/background.hpp"
 
 namespace clferry::detail {
 
@@ -72,7 +71,6 @@ bool Scheduler::drive_until(const std::function<bool()>& done, Clock::time_point
 
 void Scheduler::run_background() {
   system::become_engine_thread("clferry-driver");
-  in_background = true;
   const auto relieved = [this] { return stopping_ || waiter_drives_ || !has_work(); };
   while (!stopping_) {
     drive(relieved, Clock::time_point::max());
