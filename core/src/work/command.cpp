@@ -37,10 +37,15 @@ void Command::settle() noexcept {
   if (ended_) return;
   ended_ = true;
   const cl_int status = clWaitForEvents(1, &event_());
-  if (status == CL_SUCCESS) return;
+  // Asked even after a good wait: NVIDIA's can succeed on an event that has failed.
   cl_int state = CL_QUEUED;
-  if (read_state(event(), state) == CL_SUCCESS && state < CL_COMPLETE) {
+  const cl_int reading = read_state(event(), state);
+  if (reading == CL_SUCCESS && state < CL_COMPLETE) {
     note(state);
+    return;
+  }
+  if (status == CL_SUCCESS) {
+    note(reading);
     return;
   }
   // The wait failed, not the command, which may therefore still be running.
