@@ -47,7 +47,8 @@ struct DeviceInfo {
 
 /// The device that `Engine::open` takes for `selector`: an index, `gpu`, `cpu`, or part of a
 /// device, vendor or platform name in any letter case. Empty means `CLFERRY_DEVICE`, or without
-/// it the best device. Throws `ErrorCode::no_device`, listing the devices, if none fits.
+/// it any device. Of several that fit, the first of the best `DeviceKind` wins. Throws
+/// `ErrorCode::no_device`, listing the devices, if none does.
 [[nodiscard]] CLFERRY_API DeviceInfo select_device(std::string_view selector = {},
                                                    const Options& options = {});
 

@@ -31,14 +31,12 @@ std::optional<std::size_t> find(std::span<const DeviceInfo> devices, const std::
     const std::size_t index = std::stoul(word);
     return index < devices.size() ? std::optional(index) : std::nullopt;
   }
-  for (const auto field :
-       {&DeviceInfo::name, &DeviceInfo::vendor, &DeviceInfo::platform, &DeviceInfo::version}) {
-    const auto named = [&](const auto& one) {
-      return folded(one.*field).find(word) != std::string::npos;
-    };
-    if (const auto match = best_of(devices, named)) return match;
-  }
-  return std::nullopt;
+  // All fields alike: "amd" is in the name of an AMD processor, but only in a Radeon's platform.
+  return best_of(devices, [&](const DeviceInfo& one) {
+    const std::string words =
+        fmt::format("{}\n{}\n{}\n{}", one.name, one.vendor, one.platform, one.version);
+    return folded(words).find(word) != std::string::npos;
+  });
 }
 
 }  // namespace

@@ -11,7 +11,10 @@ std::size_t picked(std::string_view selector) {
        .platform = "Portable Computing Language",
        .version = "OpenCL 3.0 PoCL",
        .kind = DeviceKind::cpu},
-      {.name = "Spectre", .vendor = "Advanced Micro Devices", .kind = DeviceKind::integrated_gpu},
+      {.name = "Spectre",
+       .vendor = "Advanced Micro Devices",
+       .platform = "AMD Accelerated Parallel Processing",
+       .kind = DeviceKind::integrated_gpu},
       {.name = "NVIDIA GeForce RTX 4090", .kind = DeviceKind::discrete_gpu}};
   return detail::pick_device(devices, selector, "CLFERRY_DEVICE");
 }
@@ -27,6 +30,11 @@ TEST(Selection, TakesIndexesKindsAndPartsOfNames) {
   EXPECT_EQ(picked("spECt"), 1U);
   EXPECT_EQ(picked("4090"), 2U);
   EXPECT_EQ(picked("pocl"), 0U);
+}
+
+TEST(Selection, TakesTheBestOfTheDevicesThatAWordFits) {
+  EXPECT_EQ(picked("amd"), 1U);
+  EXPECT_EQ(picked("AMD EPYC"), 0U);
 }
 
 TEST(Selection, ListsTheDevicesWhenNoneFits) {
