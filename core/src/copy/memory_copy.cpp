@@ -130,6 +130,12 @@ CopyKernels kernels_of(std::string_view name, bool demoting) {
 }  // namespace
 #endif
 
+CopyFunction CopyKernels::operator[](CopyLoop loop) const noexcept {
+  if (loop == CopyLoop::fill_and_demote) return fill_and_demote;
+  if (loop == CopyLoop::drain_and_demote) return drain_and_demote;
+  return loop == CopyLoop::drain ? drain : cached_copy;
+}
+
 void publish_stores() {
 #if defined(__x86_64__)
   _mm_sfence();

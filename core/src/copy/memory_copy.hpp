@@ -6,6 +6,8 @@
 // pipeline pushes a slot out of there by itself before the device comes to it. Elsewhere the copy
 // has to demote the slot's lines to the shared cache, which costs about a fifth more CPU time.
 
+#include "plan/copy_plan.hpp"
+
 #include <cstddef>
 #include <string_view>
 #include <vector>
@@ -27,6 +29,8 @@ struct CopyKernels {
   /// cache.
   CopyFunction drain = cached_copy;
   CopyFunction drain_and_demote = cached_copy;
+
+  [[nodiscard]] CopyFunction operator[](CopyLoop loop) const noexcept;
 };
 
 /// Those that this processor runs, best first. The last is portable.

@@ -32,8 +32,7 @@ Transfer::Transfer(Core& core, RoutedCopy copy, Prerequisites after)
       core_(core),
       copy_(std::move(copy)),
       path_(copy_.route.path),
-      cutter_(copy_.request.extent, std::max({std::size_t{1}, copy_.request.destination.pixel_bytes,
-                                              copy_.request.source.pixel_bytes})) {}
+      cutter_(copy_.request.extent, pixel_unit(copy_.request.destination, copy_.request.source)) {}
 
 Operation::Step Transfer::advance(Turn turn) {
   try {
@@ -199,21 +198,17 @@ bool Transfer::retire() {
 }
 
 CopyFunction Transfer::copy_function(const Box& box) const {
-  constexpr std::size_t kShortestVectorRow = 512;
-  const CopyKernels& kernels = core_.copy_threads.kernels();
   const CopyRequest& request = copy_.request;
-  if (box.extent.row_bytes < kShortestVectorRow) return cached_copy;
-  if (copy_.direction == Direction::on_host) {
-    return volume(request.extent) > tuning::kExpressBytes ? kernels.drain : cached_copy;
-  }
+  const std::size_t bytes = volume(request.extent);
   const auto before = static_cast<std::size_t>(offset_of(box, packed(request.extent)));
-  const std::size_t from_ends =
-      request.pipelined ? request.pipeline_margin_bytes
-                        : std::min(before, volume(request.extent) - before - volume(box.extent));
-  const bool is_deep = from_ends >= tuning::kPrivateCachesBytes;
-  if (copy_.direction == Direction::upload) return is_deep ? cached_copy : kernels.fill_and_demote;
-  // A lone download leaves CPU time to spare; a stream does not.
-  return is_deep && request.pipelined ? kernels.drain : kernels.drain_and_demote;
+  return core_.copy_threads.kernels()[choose_loop({
+      .direction = copy_.direction,
+      .copy_bytes = bytes,
+      .row_bytes = box.extent.row_bytes,
+      .margin_bytes = request.pipelined ? request.pipeline_margin_bytes
+                                        : std::min(before, bytes - before - volume(box.extent)),
+      .pipelined = request.pipelined,
+  })];
 }
 
 void Transfer::post_copy(std::optional<HostJob>& job, const Endpoint& to, const Endpoint& from,

@@ -34,6 +34,19 @@ std::size_t staged_piece_bytes(std::size_t from_ramp_bytes, std::size_t pinned_l
   return std::bit_floor(std::min(wanted, std::max(pinned_limit_bytes / 4, 64 * tuning::kKiB)));
 }
 
+CopyLoop choose_loop(const PieceFacts& facts) {
+  if (facts.row_bytes < tuning::kShortestVectorRowBytes) return CopyLoop::cached;
+  if (facts.direction == Direction::on_host) {
+    return facts.copy_bytes > tuning::kExpressBytes ? CopyLoop::drain : CopyLoop::cached;
+  }
+  const bool is_deep = facts.margin_bytes >= tuning::kPrivateCachesBytes;
+  if (facts.direction == Direction::upload) {
+    return is_deep ? CopyLoop::cached : CopyLoop::fill_and_demote;
+  }
+  // A lone download leaves CPU time to spare; a stream does not.
+  return is_deep && facts.pipelined ? CopyLoop::drain : CopyLoop::drain_and_demote;
+}
+
 std::size_t grain_bytes(std::size_t piece_bytes, unsigned threads) {
   return std::clamp(std::bit_floor(piece_bytes / threads), tuning::kMinGrainBytes,
                     tuning::kMaxGrainBytes);

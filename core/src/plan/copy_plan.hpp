@@ -27,6 +27,21 @@ struct CopyFacts {
 [[nodiscard]] std::size_t staged_piece_bytes(std::size_t from_ramp_bytes,
                                              std::size_t pinned_limit_bytes);
 
+/// The inner loops of staging; see memory_copy.hpp.
+enum class CopyLoop { cached, fill_and_demote, drain, drain_and_demote };
+
+/// What decides the loop for one piece of a copy.
+struct PieceFacts {
+  Direction direction = Direction::upload;
+  std::size_t copy_bytes = 0;
+  std::size_t row_bytes = 0;
+  /// How much goes before the piece or after it, whichever is less.
+  std::size_t margin_bytes = 0;
+  bool pipelined = false;
+};
+
+[[nodiscard]] CopyLoop choose_loop(const PieceFacts& facts);
+
 /// How much of a piece one copy thread takes at a time.
 [[nodiscard]] std::size_t grain_bytes(std::size_t piece_bytes, unsigned threads);
 

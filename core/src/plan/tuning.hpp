@@ -56,6 +56,9 @@ inline constexpr std::size_t kHelpBelowThreads = 8;
 inline constexpr std::size_t kMinGrainBytes = 32 * kKiB;
 inline constexpr std::size_t kMaxGrainBytes = 256 * kKiB;
 
+/// Shorter rows go through plain `memcpy`.
+inline constexpr std::size_t kShortestVectorRowBytes = 512;
+
 /// What the copy threads' private caches hold together; see memory_copy.hpp.
 inline constexpr std::size_t kPrivateCachesBytes = 32 * kMiB;
 

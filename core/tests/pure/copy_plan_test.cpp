@@ -22,6 +22,20 @@ TEST(StagedPieces, GrowAwayFromTheRampAndShrinkUnderATightCap) {
   EXPECT_EQ(staged_piece_bytes(1024 * kMiB, kMiB), 256 * kKiB);
 }
 
+TEST(CopyLoops, DemoteUnlessLaterPiecesPushTheSlotOutOfTheCache) {
+  using detail::CopyLoop;
+  using detail::Direction;
+  const auto loop = [](Direction direction, std::size_t margin_bytes, bool pipelined) {
+    return detail::choose_loop({direction, 1024 * kMiB, kMiB, margin_bytes, pipelined});
+  };
+  EXPECT_EQ(loop(Direction::upload, 0, false), CopyLoop::fill_and_demote);
+  EXPECT_EQ(loop(Direction::upload, 500 * kMiB, false), CopyLoop::cached);
+  EXPECT_EQ(loop(Direction::download, 500 * kMiB, false), CopyLoop::drain_and_demote);
+  EXPECT_EQ(loop(Direction::download, 500 * kMiB, true), CopyLoop::drain);
+  EXPECT_EQ(loop(Direction::on_host, 0, false), CopyLoop::drain);
+  EXPECT_EQ(detail::choose_loop({.copy_bytes = kMiB, .row_bytes = 100}), CopyLoop::cached);
+}
+
 TEST(SizeClasses, AreWholePagesAndWasteAnEighthAtMost) {
   for (std::size_t bytes = 1; bytes < 64UL * 1024 * kMiB; bytes += bytes / 3 + 1) {
     const std::size_t capacity = detail::size_class(bytes);
