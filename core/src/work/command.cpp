@@ -29,14 +29,18 @@ bool Command::poll() noexcept {
   if (status == CL_SUCCESS && state > CL_COMPLETE) return false;
   note(status);
   // Seeing CL_COMPLETE does not make the command's writes visible; waiting for it does.
-  settle();
+  await(/*has_succeeded=*/status == CL_SUCCESS && state == CL_COMPLETE);
   return true;
 }
 
 void Command::settle() noexcept {
-  if (ended_) return;
+  if (!ended_) await(/*has_succeeded=*/false);
+}
+
+void Command::await(bool has_succeeded) noexcept {
   ended_ = true;
   const cl_int status = clWaitForEvents(1, &event_());
+  if (has_succeeded && status == CL_SUCCESS) return;
   // Asked even after a good wait: NVIDIA's can succeed on an event that has failed.
   cl_int state = CL_QUEUED;
   const cl_int reading = read_state(event(), state);

@@ -50,6 +50,7 @@ class Command {
 
  private:
   void note(cl_int status) noexcept;
+  void await(bool has_succeeded) noexcept;
 
   cl_command_queue queue_;
   std::string_view what_;
