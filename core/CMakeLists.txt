@@ -52,6 +52,7 @@ add_library(
   src/work/command.cpp
   src/work/compute_batch.cpp
   src/work/launch.cpp
+  src/work/launch_record.cpp
   src/work/operation.cpp
   src/work/scheduler.cpp
   src/work/timeline.cpp

@@ -65,7 +65,12 @@ struct Access {
   }
 
   static std::size_t offset(const BufferView& view) { return view.offset_; }
-  static LaunchRecord*& record(Chunk& chunk) { return chunk.record_; }
+
+  /// Of a `Chunk` or a `FrameStep`.
+  template <class Step>
+  static LaunchRecord*& record(Step& step) {
+    return step.record_;
+  }
 
   static Port port(StreamInput& input) {
     return {.element_bytes = input.element_bytes_,

@@ -20,7 +20,7 @@ struct LocalMemory {
 namespace detail {
 
 struct Access;
-struct LaunchRecord;
+class LaunchRecord;
 
 /// A host pointer is never a kernel argument, though OpenCL's handles are pointers too.
 template <class T>

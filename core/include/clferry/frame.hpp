@@ -1,12 +1,11 @@
 #pragma once
 
+#include <clferry/cl_header.hpp>
 #include <clferry/engine.hpp>
 #include <clferry/export.hpp>
 #include <clferry/frame_shape.hpp>
 #include <clferry/host_frame.hpp>
 #include <clferry/plane.hpp>
-
-#include <CL/cl.h>
 
 #include <cstddef>
 #include <memory>

@@ -1,12 +1,11 @@
 #pragma once
 
+#include <clferry/cl_header.hpp>
 #include <clferry/engine.hpp>
 #include <clferry/export.hpp>
 #include <clferry/frame.hpp>
 #include <clferry/frame_step.hpp>
 #include <clferry/host_frame.hpp>
-
-#include <CL/cl.h>
 
 #include <cstddef>
 #include <functional>
@@ -37,7 +36,7 @@ class CLFERRY_API FramePipeline {
  public:
   /// Allocates the device frames. `compute` enqueues one frame's kernels without blocking. Its
   /// calls come one at a time, in order, on a thread of the engine, each after the kernels of the
-  /// one before have ended. It must not wait for a frame of this pipeline.
+  /// one before have ended. Waiting there for that frame or a later one throws.
   FramePipeline(const Engine& engine, const FramePipelineSpec& spec,
                 std::function<cl_int(const FrameStep&)> compute);
   FramePipeline(FramePipeline&&) noexcept = default;
@@ -46,8 +45,9 @@ class CLFERRY_API FramePipeline {
   /// Returns at once. Both frames' memory must outlive the `Event`, and may be the same. Dropping
   /// the `Event` waits for it, so keep the last `2 * depth()` for full overlap.
   ///
-  /// Frames complete in order. A frame fails if `compute` throws or returns anything but
-  /// `CL_SUCCESS`; once one has failed or been cancelled, all later ones fail too.
+  /// A frame succeeds only after all earlier ones have. It fails if `compute` throws or returns
+  /// anything but `CL_SUCCESS`; once one has failed or been cancelled, all later ones fail too,
+  /// without waiting for the earlier ones.
   Event submit(const HostFrame& destination, const ConstHostFrame& source,
                const WaitList& after = {});
 

@@ -1,20 +1,15 @@
 #pragma once
 
 #include <clferry/chunk.hpp>
+#include <clferry/cl_header.hpp>
 #include <clferry/export.hpp>
 #include <clferry/frame.hpp>
 #include <clferry/kernel.hpp>
-
-#include <CL/cl.h>
 
 #include <cstddef>
 #include <initializer_list>
 
 namespace clferry {
-
-namespace detail {
-struct StepRecord;
-}
 
 /// The work-items of a two-dimensional launch.
 struct Grid {
@@ -51,11 +46,11 @@ class CLFERRY_API FrameStep {
   void watch(cl_event command) const;
 
  private:
-  friend struct detail::StepRecord;
+  friend struct detail::Access;
   [[nodiscard]] cl_int launch_with(cl_kernel kernel, Grid grid,
                                    std::initializer_list<detail::KernelArgument> arguments) const;
 
-  detail::StepRecord* record_ = nullptr;
+  detail::LaunchRecord* record_ = nullptr;
 };
 
 }  // namespace clferry

@@ -1,9 +1,8 @@
 #pragma once
 
+#include <clferry/cl_header.hpp>
 #include <clferry/engine.hpp>
 #include <clferry/export.hpp>
-
-#include <CL/cl.h>
 
 #include <cstddef>
 #include <memory>

@@ -7,7 +7,8 @@
 // the caller's communicator and tag, so it pairs only with another of these calls, and no other
 // thread may send or receive between the same ranks with that tag meanwhile. If a copy fails on
 // the sender both sides throw, and if on the receiver it alone does; neither hangs, and the tag
-// stays usable.
+// stays usable. The exception is a receiver whose host cannot spare 12 MiB for the slots: it
+// throws without taking the data.
 
 #include <clferry/detail/mpi_ends.hpp>
 #include <clferry/engine.hpp>

@@ -1,10 +1,9 @@
 #pragma once
 
+#include <clferry/cl_header.hpp>
 #include <clferry/export.hpp>
 #include <clferry/frame_shape.hpp>
 #include <clferry/surface.hpp>
-
-#include <CL/cl.h>
 
 #include <cstddef>
 #include <memory>

@@ -111,8 +111,15 @@ Event Engine::enqueue(std::function<cl_int(cl_command_queue, cl_event*)> command
                       const WaitList& after) const {
   const auto& core = Access::core(*this);
   if (!commands) detail::reject("enqueue: the callback is empty");
-  const auto launch =
-      std::make_shared<detail::Launch>(*core, std::move(commands), detail::prerequisites_of(after));
+  auto fill_batch = [commands = std::move(commands)](detail::ComputeBatch& batch) {
+    detail::Command last(batch.queue(), "running the kernels");
+    detail::check(commands(batch.queue(), last.event_slot()), "the callback of Engine::enqueue");
+    if (last.event() == nullptr) return false;
+    batch.add(std::move(last), /*is_kernel=*/true);
+    return true;
+  };
+  const auto launch = std::make_shared<detail::Launch>(
+      *core, "Engine::enqueue", std::move(fill_batch), detail::prerequisites_of(after));
   launch->try_early_start();
   return detail::start(core, launch);
 }

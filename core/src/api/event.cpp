@@ -56,8 +56,8 @@ bool EventState::wait_until(Clock::time_point deadline) const {
     process::require_driver();
     if (operation_->needs_this_thread()) {
       reject(
-          "a callback waited for its own stream, or for work that waits for it, which would never "
-          "end");
+          "a callback waited for its own stream or frame, or for work that waits for it, which "
+          "would never end");
     }
     if (!operation_->await(deadline)) return false;
   }

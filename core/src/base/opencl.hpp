@@ -7,6 +7,7 @@
 #include <CL/opencl.hpp>
 
 #include "base/check.hpp"
+#include "base/text.hpp"
 
 namespace clferry::detail {
 
@@ -24,6 +25,16 @@ template <class Wrapper, class Handle>
 Wrapper retained(cl_int(CL_API_CALL* retain)(Handle), Handle handle, std::string_view what) {
   check(retain(handle), what);
   return Wrapper(handle, /*retainObject=*/false);
+}
+
+/// For messages, where no text is better than a second error.
+template <class Read>
+std::string text_or_nothing(const Read& read) {
+  std::size_t bytes = 0;
+  if (read(0, nullptr, &bytes) != CL_SUCCESS) return {};
+  std::string text(bytes, '\0');
+  return read(bytes, text.data(), nullptr) == CL_SUCCESS ? std::string(trimmed(text))
+                                                         : std::string();
 }
 
 }  // namespace clferry::detail

@@ -15,6 +15,7 @@ class Together final : public Composite {
         name_(name),
         borrows_(std::any_of(parts.begin(), parts.end(),
                              [](const auto& part) { return part->borrows(); })),
+        weak_parts_(parts.begin(), parts.end()),
         parts_(std::move(parts)) {}
 
   [[nodiscard]] bool borrows() const noexcept override { return borrows_ && !ended(); }
@@ -31,9 +32,13 @@ class Together final : public Composite {
   }
 
   [[nodiscard]] std::string describe() const override { return std::string(name_); }
+  [[nodiscard]] std::span<const std::weak_ptr<Operation>> parts() const noexcept override {
+    return weak_parts_;
+  }
 
   std::string_view name_;
   bool borrows_;
+  const std::vector<std::weak_ptr<Operation>> weak_parts_;
   Operations parts_;
   bool adopted_ = false;
 };

@@ -10,10 +10,10 @@
 
 #include "access.hpp"
 #include "api/event_state.hpp"
-#include "api/kernel.hpp"
 #include "core.hpp"
 #include "frames/frame_state.hpp"
 #include "work/launch.hpp"
+#include "work/launch_record.hpp"
 
 #include <array>
 #include <mutex>
@@ -21,48 +21,10 @@
 namespace clferry {
 namespace detail {
 
-/// Where `FrameStep::launch` leaves its commands and its first failure.
-struct StepRecord {
-  const Core& core;
-  std::vector<Command> kernels = {};
-  std::exception_ptr error = {};
-
-  cl_int run(const std::function<cl_int(const FrameStep&)>& compute, FrameStep step) {
-    step.record_ = this;
-    const cl_int status = compute(step);
-    if (error) std::rethrow_exception(error);
-    check(status, fmt::format("the callback of frame {}", step.index));
-    return CL_SUCCESS;
-  }
-};
-
 namespace {
 
 constexpr std::size_t kDefaultDepth = 4;
 constexpr std::size_t kGreatestDepth = 64;
-
-/// Follows a frame's launch, whose closing marker need not show that a kernel before it failed.
-class KernelVerdict final : public Operation {
- public:
-  KernelVerdict(const Core& core, std::shared_ptr<StepRecord> record,
-                const std::shared_ptr<Operation>& launch)
-      : Operation(core.scheduler, {{launch}, {}}, {}), record_(std::move(record)) {}
-
- private:
-  [[nodiscard]] Step advance(Turn /*turn*/) override {
-    if (failed()) return Step::ended;
-    for (Command& kernel : record_->kernels) {
-      kernel.settle();
-      kernel.check_status();
-    }
-    return Step::ended;
-  }
-
-  void release() noexcept override { record_.reset(); }
-  [[nodiscard]] std::string describe() const override { return "a frame's kernel"; }
-
-  std::shared_ptr<StepRecord> record_;
-};
 
 void append_if_any(Operations& list, const std::shared_ptr<Operation>& operation) {
   if (operation) list.push_back(operation);
@@ -116,9 +78,7 @@ class FramePipelineState {
     Operations before_kernels = parts;
     append_if_any(before_kernels, previous.kernels);
     append_if_any(before_kernels, slot.frame);
-    const auto record = std::make_shared<StepRecord>(StepRecord{core});
-    parts.push_back(launch_for(slot, record, std::move(before_kernels)));
-    const auto kernels = std::make_shared<KernelVerdict>(core, record, parts.back());
+    const auto kernels = launch_for(slot, std::move(before_kernels));
     parts.push_back(kernels);
     const Operations downloads =
         operations_for(core, plane_downloads(destination, slot.output, kCall), {kernels}, true);
@@ -132,18 +92,24 @@ class FramePipelineState {
     return slot.frame;
   }
 
-  std::shared_ptr<Operation> launch_for(const Slot& slot, const std::shared_ptr<StepRecord>& record,
-                                        Operations after) {
+  std::shared_ptr<Operation> launch_for(const Slot& slot, Operations after) {
     FrameStep step;
     step.input = slot.input;
     step.output = slot.output;
     step.index = submitted_;
-    const auto commands = [compute = compute_, record, step](cl_command_queue queue,
-                                                             cl_event* /*last*/) mutable {
-      step.queue = queue;
-      return record->run(*compute, step);
+    const auto commands = [&core = *core_, compute = compute_, step](ComputeBatch& batch) mutable {
+      LaunchRecord record(core, batch);
+      Access::record(step) = &record;
+      step.queue = batch.queue();
+      const cl_int status = (*compute)(step);
+      record.rethrow();
+      if (status != CL_SUCCESS) {
+        throw driver_error(status, fmt::format("the callback of frame {}", step.index));
+      }
+      return false;
     };
-    return std::make_shared<Launch>(*core_, commands, Prerequisites{std::move(after), {}});
+    return std::make_shared<Launch>(*core_, "a frame's kernel", commands,
+                                    Prerequisites{std::move(after), {}});
   }
 
   const std::shared_ptr<Core> core_;
@@ -170,24 +136,13 @@ Event FramePipeline::submit(const HostFrame& destination, const ConstHostFrame& 
 std::size_t FramePipeline::depth() const noexcept { return state_ ? state_->depth() : 0; }
 
 void FrameStep::watch(cl_event command) const {
-  if (record_ == nullptr) detail::reject("watch: this FrameStep does not come from a pipeline");
-  record_->kernels.push_back(detail::watched_command(queue, command));
+  detail::LaunchRecord::required(record_).watch(command);
 }
 
 cl_int FrameStep::launch_with(cl_kernel kernel, Grid grid,
                               std::initializer_list<detail::KernelArgument> arguments) const {
-  if (record_ == nullptr) detail::reject("launch: this FrameStep does not come from a pipeline");
-  try {
-    if (grid.width == 0 || grid.height == 0) {
-      detail::reject("launch: a grid of {} x {} has no work-items", grid.width, grid.height);
-    }
-    record_->kernels.push_back(detail::launch_kernel(
-        record_->core, queue, kernel, std::array{grid.width, grid.height}, arguments));
-    return CL_SUCCESS;
-  } catch (const Error& error) {
-    if (!record_->error) record_->error = std::current_exception();
-    return error.status() != CL_SUCCESS ? error.status() : CL_INVALID_VALUE;
-  }
+  return detail::LaunchRecord::required(record_).launch(kernel, std::array{grid.width, grid.height},
+                                                        arguments);
 }
 
 }  // namespace clferry

@@ -3,16 +3,7 @@
 #include "work/compute_batch.hpp"
 #include "work/operation.hpp"
 
-#include <exception>
-
 namespace clferry::detail {
-
-/// Where `Chunk::launch` leaves its commands and its first failure.
-struct LaunchRecord {
-  const Core& core;
-  ComputeBatch& batch;
-  std::exception_ptr error = {};
-};
 
 /// Ends when the commands of one chunk's callback have, so that its downloads can wait for them.
 class ChunkKernels final : public Operation {

@@ -4,6 +4,7 @@
 #include "copy/transfer.hpp"
 #include "core.hpp"
 #include "stream/chunk_kernels.hpp"
+#include "work/launch_record.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -246,14 +247,14 @@ void Pipeline::call_compute(Flight& flight, ComputeBatch& batch) {
   const auto inputs = static_cast<std::size_t>(std::count_if(
       job_.ports.begin(), job_.ports.end(), [](const Port& port) { return !port.is_output; }));
 
-  LaunchRecord record{core_, batch};
+  LaunchRecord record(core_, batch);
   Chunk chunk = flight.chunk;
   chunk.queue = batch.queue();
   chunk.inputs = std::span(buffers).first(inputs);
   chunk.outputs = std::span(buffers).subspan(inputs);
   Access::record(chunk) = &record;
   const cl_int status = job_.compute(chunk);
-  if (record.error) std::rethrow_exception(record.error);
+  record.rethrow();
   if (status != CL_SUCCESS) {
     throw driver_error(status, fmt::format("the stream's callback for elements {} to {}",
                                            chunk.first, chunk.first + chunk.count));

@@ -6,9 +6,10 @@
 
 namespace clferry::detail {
 
-Launch::Launch(Core& core, Commands commands, Prerequisites after)
+Launch::Launch(Core& core, std::string_view name, Commands commands, Prerequisites after)
     : Operation(core.scheduler, std::move(after), {Path::none, "the commands are the caller's"}),
       core_(core),
+      name_(name),
       commands_(std::move(commands)),
       borrower_(std::in_place, core.queues, static_cast<const Operation*>(this)) {}
 
@@ -86,16 +87,14 @@ void Launch::call(bool only_shared) noexcept {
 }
 
 void Launch::enqueue_on(cl_command_queue queue) {
-  Command last(queue, "running the kernels");
+  bool knows_last = false;
   try {
     batch_.open(core_, queue, nullptr);
-    check(commands_(queue, last.event_slot()), "the callback of Engine::enqueue");
+    knows_last = commands_(batch_);
   } catch (...) {
     callback_error_ = std::current_exception();
   }
-  const bool knows_last = last.event() != nullptr;
-  if (knows_last) batch_.add(std::move(last), /*is_kernel=*/true);
-  batch_.close(/*needs_marker=*/!knows_last || callback_error_);
+  batch_.close(/*needs_marker=*/!knows_last);
 }
 
 void Launch::release() noexcept {

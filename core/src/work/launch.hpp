@@ -15,12 +15,15 @@ namespace clferry::detail {
 
 class Core;
 
-/// The work of `Engine::enqueue`: runs the caller's callback, then watches what it enqueued.
+/// Runs a callback that enqueues kernels, then watches them: `Engine::enqueue`, or a frame's.
 class Launch final : public Operation {
  public:
-  using Commands = std::function<cl_int(cl_command_queue, cl_event*)>;
+  /// Enqueues on the batch's queue, and adds the commands whose events it has. Returns whether the
+  /// last command is among those.
+  using Commands = std::function<bool(ComputeBatch&)>;
 
-  Launch(Core& core, Commands commands, Prerequisites after);
+  /// `name` has static storage.
+  Launch(Core& core, std::string_view name, Commands commands, Prerequisites after);
 
   /// Runs the callback now if it waits only for launches that are ahead of it in the same in-order
   /// queue, so that a chain of kernels leaves no gaps. If one of them is not there yet, it will try
@@ -32,7 +35,7 @@ class Launch final : public Operation {
  private:
   [[nodiscard]] Step advance(Turn turn) override;
   void release() noexcept override;
-  [[nodiscard]] std::string describe() const override { return "Engine::enqueue"; }
+  [[nodiscard]] std::string describe() const override { return std::string(name_); }
 
   /// With `only_shared`, does nothing unless it gets the shared compute queue.
   void call(bool only_shared) noexcept;
@@ -46,6 +49,7 @@ class Launch final : public Operation {
   void start_followers();
 
   Core& core_;
+  std::string_view name_;
   Commands commands_;
   std::optional<Queues::Borrower> borrower_;
   ComputeBatch batch_;

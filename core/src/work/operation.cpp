@@ -202,15 +202,17 @@ bool Operation::needs_this_thread() const {
   if (innermost_callback == nullptr) return false;
   std::vector<std::shared_ptr<const Operation>> reached{shared_from_this()};
   std::unordered_set<const Operation*> seen;
+  const auto reach = [&](const std::shared_ptr<Operation>& other) {
+    if (other && !other->ended() && seen.insert(other.get()).second) reached.push_back(other);
+  };
   for (std::size_t i = 0; i < reached.size(); ++i) {
     const Operation& next = *reached[i];
     for (const auto* scope = innermost_callback; scope != nullptr; scope = scope->outer_) {
       if (scope->operation_ == &next) return true;
     }
+    for (const auto& part : next.parts()) reach(part.lock());
     const std::lock_guard lock(next.mutex_);
-    for (const auto& prerequisite : next.after_.operations) {
-      if (seen.insert(prerequisite.get()).second) reached.push_back(prerequisite);
-    }
+    for (const auto& prerequisite : next.after_.operations) reach(prerequisite);
   }
   return false;
 }

@@ -12,6 +12,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -108,6 +109,11 @@ class Operation : public std::enable_shared_from_this<Operation> {
 
   /// As in "<description> was cancelled".
   [[nodiscard]] virtual std::string describe() const = 0;
+
+  /// The operations that it consists of, if any of them may run a callback. For any thread.
+  [[nodiscard]] virtual std::span<const std::weak_ptr<Operation>> parts() const noexcept {
+    return {};
+  }
 
   /// How long polling without sleep pays, from the last progress.
   [[nodiscard]] virtual Clock::duration spin() const noexcept { return tuning::kBriefSpin; }

@@ -163,6 +163,22 @@ TEST_F(FramePipelines, AKernelThatNeverLaunchedIsNoSuccess) {
       throws(ErrorCode::driver, "argument 1 of kernel stamp", [&] { events.back().wait(); }));
 }
 
+TEST_F(FramePipelines, ACallbackMayWaitForEarlierFramesOnly) {
+  Gate gate(engine);
+  FramePipeline pipeline(engine, {.input = shape, .depth = 2}, [&](const FrameStep& step) {
+    if (step.index == 1) {
+      events[0].wait();
+      for (std::size_t index = 1; index < events.size(); ++index) {
+        EXPECT_TRUE(rejects("would never end", [&] { events[index].wait(); })) << index;
+      }
+    }
+    return launch_stamp(step);
+  });
+  while (frames.size() < 6) submit(pipeline, {gate.event()});
+  gate.open();
+  for (std::size_t index = 0; index < frames.size(); ++index) expect_stamped(index);
+}
+
 TEST_F(FramePipelines, ACancelledFrameEndsWithoutItsWaitList) {
   FramePipeline pipeline(engine, {.input = shape, .depth = 2}, launch_stamp);
   const Gate gate(engine);

@@ -1,0 +1,125 @@
+#include "work/launch_record.hpp"
+
+#include "access.hpp"
+#include "core.hpp"
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+
+namespace clferry::detail {
+namespace {
+
+std::string count_of(std::span<const std::size_t> items) {
+  return items.size() == 1 ? std::to_string(items[0]) : fmt::format("{} x {}", items[0], items[1]);
+}
+
+std::string name_of(cl_kernel kernel) {
+  return text_or_nothing(
+      [&](auto... rest) { return clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, rest...); });
+}
+
+/// Setting arguments and enqueueing is a race between threads that share a kernel.
+std::mutex& mutex_of(cl_kernel kernel) {
+  static std::array<std::mutex, 61> stripes;
+  return stripes[std::hash<cl_kernel>{}(kernel) % stripes.size()];
+}
+
+std::string_view advice_for(cl_int status) {
+  switch (status) {
+    case CL_INVALID_ARG_INDEX:
+      return "; the kernel has fewer arguments";
+    case CL_INVALID_ARG_SIZE:
+      return "; the value's size is not the one declared (std::size_t is a ulong)";
+    case CL_INVALID_KERNEL_ARGS:
+      return "; the kernel has more arguments";
+    case CL_INVALID_WORK_GROUP_SIZE:
+      return "; they must be a multiple of its work-group size (in a stream, set the granularity "
+             "to that and pad the data)";
+    case CL_INVALID_CONTEXT:
+      return "; the kernel was built in another context";
+    default:
+      return "";
+  }
+}
+
+void set_argument(const Core& core, cl_kernel kernel, cl_uint index,
+                  const KernelArgument& argument) {
+  cl_mem memory = nullptr;
+  if (argument.buffer != nullptr) {
+    if (const auto& state = Access::state(*argument.buffer)) {
+      require_same_context(core, state->core->context(), "launch", "a Buffer argument");
+      state->storage->require_unmapped("launch");
+      memory = state->storage->native();
+    }
+  }
+  const cl_int status = argument.buffer != nullptr
+                            ? clSetKernelArg(kernel, index, sizeof(memory), &memory)
+                            : clSetKernelArg(kernel, index, argument.bytes, argument.value);
+  if (status != CL_SUCCESS) {
+    throw Error(ErrorCode::driver,
+                fmt::format("setting argument {} of kernel {} failed{}", index, name_of(kernel),
+                            advice_for(status)),
+                status);
+  }
+}
+
+Command launch_kernel(const Core& core, cl_command_queue queue, cl_kernel kernel,
+                      std::span<const std::size_t> items,
+                      std::initializer_list<KernelArgument> arguments) {
+  if (kernel == nullptr) reject("launch: the kernel is null");
+  if (std::find(items.begin(), items.end(), 0) != items.end()) {
+    reject("launch: a grid of {} has no work-items", count_of(items));
+  }
+  const std::lock_guard lock(mutex_of(kernel));
+  cl_uint index = 0;
+  for (const auto& argument : arguments) set_argument(core, kernel, index++, argument);
+  // OpenCL 1.2 does not choose the work-group size of a kernel that requires one.
+  std::array<std::size_t, 3> required = {};
+  check(clGetKernelWorkGroupInfo(kernel, core.device.info.id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                                 sizeof(required), required.data(), nullptr),
+        "asking about a kernel");
+  Command command(queue, "running a kernel");
+  const cl_int status = clEnqueueNDRangeKernel(
+      queue, kernel, static_cast<cl_uint>(items.size()), nullptr, items.data(),
+      required[0] != 0 ? required.data() : nullptr, 0, nullptr, command.event_slot());
+  if (status != CL_SUCCESS) {
+    throw Error(ErrorCode::driver,
+                fmt::format("launching kernel {} on {} work-items failed{}", name_of(kernel),
+                            count_of(items), advice_for(status)),
+                status);
+  }
+  return command;
+}
+
+}  // namespace
+
+LaunchRecord& LaunchRecord::required(LaunchRecord* record) {
+  if (record == nullptr) reject("only a callback's own Chunk or FrameStep can launch or watch");
+  return *record;
+}
+
+cl_int LaunchRecord::launch(cl_kernel kernel, std::span<const std::size_t> items,
+                            std::initializer_list<KernelArgument> arguments) {
+  try {
+    batch_.add(launch_kernel(core_, batch_.queue(), kernel, items, arguments), /*is_kernel=*/true);
+    return CL_SUCCESS;
+  } catch (const Error& error) {
+    if (!error_) error_ = std::current_exception();
+    return error.status() != CL_SUCCESS ? error.status() : CL_INVALID_VALUE;
+  }
+}
+
+void LaunchRecord::watch(cl_event command) {
+  if (command == nullptr) reject("watch: the cl_event is null");
+  Command watched(batch_.queue(), "running a callback's command");
+  check(clRetainEvent(command), "watch: retaining the cl_event");
+  *watched.event_slot() = command;
+  batch_.add(std::move(watched), /*is_kernel=*/true);
+}
+
+void LaunchRecord::rethrow() const {
+  if (error_) std::rethrow_exception(error_);
+}
+
+}  // namespace clferry::detail
