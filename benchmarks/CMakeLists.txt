@@ -54,6 +54,7 @@ if(CLFERRY_BUILD_TESTS)
   set(tests ${CMAKE_CURRENT_SOURCE_DIR}/tests)
   set(bench $<TARGET_FILE:clferry_bench>)
   clferry_add_device_test(bench.usage COMMAND sh ${tests}/usage_test.sh ${bench} ONLY plain)
+  clferry_add_test(bench.report COMMAND sh ${tests}/report_test.sh LABELS plain)
   clferry_add_device_test(bench.smoke COMMAND sh ${tests}/smoke_test.sh ${bench} ONLY plain nvidia)
   clferry_add_device_test(bench.dropped_copy COMMAND sh ${tests}/dropped_copy_test.sh ${bench}
                           ONLY discrete LABELS plain)
@@ -67,5 +68,10 @@ if(CLFERRY_BUILD_TESTS)
       bench.mpi COMMAND sh ${tests}/mpi_test.sh $<TARGET_FILE:clferry_bench_mpi>
                         ${CLFERRY_MPI_LAUNCHER}
       ENVIRONMENT ${CLFERRY_MPI_TEST_ENVIRONMENT} ONLY plain LABELS plain)
+  endif()
+  if(MPI_CXX_FOUND AND CLFERRY_BUILD_TOOLS)
+    clferry_add_device_test(
+      bench.measure COMMAND sh ${tests}/measure_test.sh ${PROJECT_BINARY_DIR}
+      ENVIRONMENT ${CLFERRY_MPI_TEST_ENVIRONMENT} ONLY staged LABELS plain)
   endif()
 endif()

@@ -3,7 +3,9 @@
 #include "harness/copies.hpp"
 #include "harness/suite.hpp"
 
+#include <chrono>
 #include <memory>
+#include <thread>
 
 namespace clferry::bench {
 namespace {
@@ -20,6 +22,20 @@ Comparison compare_copies(Workbench& workbench, Direction direction, Memory memo
     comparison.contenders.push_back(
         copier(workbench, "pinned", Api::opencl, Memory::pinned, direction, bytes));
     report_staging(comparison, workbench.engine());
+  }
+  return comparison;
+}
+
+/// Each sample is a lone copy, after a pause in which every thread has gone to sleep.
+Comparison compare_lone_copies(Workbench& workbench, Direction direction, std::size_t bytes) {
+  Comparison comparison = {.bytes = bytes};
+  for (const Api api : workbench.apis()) {
+    Contender& contender = comparison.contenders.emplace_back(
+        copier(workbench, std::string(to_string(api)), api, Memory::ordinary, direction, bytes, 1));
+    contender.prepare = [prepare = contender.prepare] {
+      prepare();
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    };
   }
   return comparison;
 }
@@ -63,6 +79,14 @@ void add_transfers(Suite& suite) {
   add("upload", Direction::upload, every_size);
   add("download", Direction::download, every_size);
   add("both", Direction::both, {16 * kMiB, kGiB});
+  for (const auto& [job, direction] :
+       {std::pair{"upload", Direction::upload}, {"download", Direction::download}}) {
+    for (const std::size_t bytes : suite.sizes({512 * kKiB, kMiB, 4 * kMiB})) {
+      suite.add(case_name(job, "after_idle", bytes), [&workbench, way = direction, bytes] {
+        return compare_lone_copies(workbench, way, bytes);
+      });
+    }
+  }
   for (const std::size_t bytes : suite.sizes({kGiB})) {
     suite.add(case_name("download", "untouched", bytes),
               [=, &workbench] { return compare_fresh_downloads(workbench, bytes); });

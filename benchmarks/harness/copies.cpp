@@ -29,7 +29,7 @@ std::function<void(std::size_t, std::size_t)> copy_check(Workbench& workbench, A
 }
 
 Contender copier(Workbench& workbench, std::string name, Api api, Memory memory,
-                 Direction direction, std::size_t bytes) {
+                 Direction direction, std::size_t bytes, std::optional<std::size_t> samples) {
   Link& link = workbench.link(api);
   const HostArena host = workbench.host(memory, api);
   const auto run = [=, &link](std::size_t position) {
@@ -44,7 +44,8 @@ Contender copier(Workbench& workbench, std::string name, Api api, Memory memory,
         return link.exchange(destination, position, source, memory == Memory::pinned);
     }
   };
-  return windowed(workbench, std::move(name), bytes, workbench.samples_per_turn(bytes), run,
+  return windowed(workbench, std::move(name), bytes,
+                  samples.value_or(workbench.samples_per_turn(bytes)), run,
                   copy_check(workbench, api, host, direction));
 }
 

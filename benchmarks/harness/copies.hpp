@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 
 namespace clferry::bench {
@@ -25,9 +26,11 @@ enum class Direction { upload, download, both };
                                                                        Api api, HostArena host,
                                                                        Direction direction);
 
-/// Copies `bytes` through `api`, in turns of `workbench.samples_per_turn(bytes)`.
+/// Copies `bytes` through `api`, in turns of `samples`, or else of
+/// `workbench.samples_per_turn(bytes)`.
 [[nodiscard]] Contender copier(Workbench& workbench, std::string name, Api api, Memory memory,
-                               Direction direction, std::size_t bytes);
+                               Direction direction, std::size_t bytes,
+                               std::optional<std::size_t> samples = {});
 
 /// Makes `comparison` report `staging_MiB`: the most that the engine has used for staging so far.
 void report_staging(Comparison& comparison, const Engine& engine);

@@ -1,9 +1,8 @@
 #!/bin/sh
 # Usage: usage_test.sh CLFERRY_BENCH
-# Wrong calls of the benchmark, and what the report makes of known figures.
+# Wrong calls of the benchmark.
 . "$(dirname "$0")/../../tools/tests/expect.sh"
 bench=$1
-report=$(dirname "$0")/../../scripts/bench-report
 
 follows_conventions "$bench"
 exits 2 "$bench" --max-size=lots
@@ -13,33 +12,3 @@ complains 'needs a value'
 exits 2 "$bench" --benchmark_filter=no-such-case
 exits 1 "$bench" --device no-such-device
 complains 'no-such-device'
-
-# run NAME MICROSECONDS COUNTERS
-run() {
-  printf '{"run_name": "%s/iterations:1/manual_time", "run_type": "iteration", "real_time": %s, %s}' "$@"
-}
-results() {
-  printf '{"context": {"clferry": "1.0.0", "device": "Test GPU", "driver": "7", "num_cpus": 2,
-    "path": "staged: because", "skipped cuda": "none here"}, "benchmarks": [%s]}' "$1"
-}
-results "$(run upload/ordinary/4KiB 20.0 '"GBps": 0.2, "opencl_GBps": 0.4, "vs_opencl": 0.5'),
-  $(run upload/ordinary/1GiB 1.0 '"GBps": 40.0, "opencl_GBps": 5.0, "vs_opencl": 8.0,
-    "pinned_GBps": 50.0, "vs_pinned": 0.8')" >"$work/known.json"
-exits 0 "$report" "$work/known.json"
-prints '^Test GPU, 7, 2 CPU cores'
-prints '^Skipped cuda: none here'
-prints '^\| `upload/ordinary/1GiB` \| 40.0 GB/s \| 5.00 GB/s \(\*\*8.00\*\*\) \| 50.0 GB/s \(\*\*0.800\*\*\) \|$'
-prints 'ordinary, 1 GiB, against plain pinned \| 0.800 \|.* 0.88 \(missed\)'
-prints 'plus 5% \| 9.50 \| `upload/ordinary/4KiB` \|.* 3 \(missed\)'
-prints 'from 1 MiB, against the driver \| 8.00 \|.* 2 \|$'
-
-exits 1 "$report" "$work/known.json" --chart "$work/chart.svg"
-complains 'the chart needs'
-results "$(run a/b/4KiB 0.0 '"error_occurred": true, "error_message": "wrong data"')" >"$work/bad.json"
-exits 1 "$report" "$work/bad.json"
-complains 'a/b/4KiB failed: wrong data'
-exits 1 "$report" "$0"
-complains 'is not what clferry_bench'
-exits 1 "$report" "$work/missing.json"
-complains 'cannot read .*missing.json'
-exits 2 "$report"
