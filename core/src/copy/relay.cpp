@@ -43,20 +43,35 @@ class Relay final : public Composite {
     return cutter_.left_bytes() > 0;
   }
 
+  /// To and from the host, scratch memory only saves time, so the copy can do without.
+  void take_scratch(Slot& slot) {
+    try {
+      slot.scratch =
+          core_.device_memory.take_slot(std::min(kRelayPieceBytes, volume(copy_.request.extent)));
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::out_of_memory || copy_.direction == Direction::on_device)
+        throw;
+      device_is_full_ = true;
+      set_route({copy_.route.path, "the device has no room to repack the rows, which is slow"});
+    }
+  }
+
   void send_next_piece(Slot& slot) {
     const CopyRequest& whole = copy_.request;
-    if (!slot.scratch.buffer) {
-      slot.scratch =
-          core_.device_memory.take_slot(std::min(kRelayPieceBytes, volume(whole.extent)));
-    }
+    if (!slot.scratch.buffer && !device_is_full_) take_scratch(slot);
     const Box box = cutter_.peek(kRelayPieceBytes, 3);
     cutter_.take(box);
-    const Endpoint scratch{.memory = slot.scratch.buffer->get(), .pitches = packed(box.extent)};
     const auto leg = [&](CopyRequest request, Operations after) -> std::shared_ptr<Operation> {
       request.pipelined = volume(whole.extent) > kRelayPieceBytes;
       return std::make_shared<Transfer>(core_, RoutedCopy(core_, std::move(request)),
                                         Prerequisites{std::move(after), {}});
     };
+    if (!slot.scratch.buffer) {
+      slot.last_user =
+          leg({whole.destination.at(box), whole.source.at(box), box.extent, whole.storage}, {});
+      return adopt({slot.last_user});
+    }
+    const Endpoint scratch{.memory = slot.scratch.buffer->get(), .pitches = packed(box.extent)};
     const auto in =
         leg({scratch, whole.source.at(box), box.extent, {nullptr, whole.storage[1]}}, {});
     slot.last_user =
@@ -75,6 +90,7 @@ class Relay final : public Composite {
   RoutedCopy copy_;
   BoxCutter cutter_;
   std::array<Slot, kRelaySlots> slots_;
+  bool device_is_full_ = false;
 };
 
 }  // namespace

@@ -68,6 +68,27 @@ TEST_F(StrictSurfaces, OnlyAmdGetsAnOddDevicePitchByWayOfScratchMemory) {
   EXPECT_EQ(engine.statistics().bytes.on_device, amd ? host.size() : 0);
 }
 
+TEST_F(StrictSurfaces, AnOddDevicePitchWorksOnAFullDevice) {
+  const Extent extent{1042, 500};
+  const Placing tight{0, 1042};
+  const Placing odd{0, 1043};
+  const Bytes before = noise(odd.bytes(extent), 1);
+  const Bytes source = noise(tight.bytes(extent), 2);
+  const Buffer buffer = filled(before);
+  const strict::Settings roomy = strict::settings();
+  strict::Settings full = roomy;
+  full.device_bytes = before.size();
+  strict::configure(full);
+  Bytes result(source.size());
+  const Event sent = engine.upload_rect(odd.in(buffer), {source.data(), tight.row}, extent);
+  EXPECT_NO_THROW(
+      engine.download_rect(tight.in(result.data(), extent), odd.in(buffer), extent, {sent}).wait());
+  strict::configure(roomy);
+  EXPECT_EQ(engine.statistics().bytes.on_device, 0);
+  EXPECT_TRUE(same_bytes(result, source));
+  EXPECT_TRUE(same_bytes(contents<Bytes>(buffer), with_box(before, odd, source, tight, extent)));
+}
+
 TEST_F(StrictSurfaces, OnlyNvidiaGetsALastRowWithoutPaddingApart) {
   const Bytes host(1000);
   const auto commands_into = [&](std::size_t buffer_bytes) {
