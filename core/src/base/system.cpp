@@ -3,13 +3,17 @@
 #include <boost/align/align_down.hpp>
 #include <boost/align/align_up.hpp>
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <csignal>
 #include <cstdint>
 #include <fstream>
@@ -111,6 +115,25 @@ void fault_in(std::span<std::byte> bytes) noexcept {
                       __ATOMIC_RELAXED);
   }
 }
+
+std::FILE* claim_file(const fs::path& path) noexcept {
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  if (file < 0) return nullptr;
+  struct stat facts = {};
+  if (fstat(file, &facts) == 0 && S_ISREG(facts.st_mode)) {
+    // Any other failure means that the file system has no locks.
+    const bool is_held = flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    if (is_held || ftruncate(file, 0) != 0) {
+      const int cause = errno;
+      close(file);
+      errno = cause;
+      return nullptr;
+    }
+  }
+  return fdopen(file, "w");
+}
+
+int process_id() noexcept { return getpid(); }
 
 void become_engine_thread(const char* name) noexcept {
   pthread_setname_np(pthread_self(), name);

@@ -3,6 +3,7 @@
 // Everything that the library asks of the operating system.
 
 #include <cstddef>
+#include <cstdio>
 #include <filesystem>
 #include <optional>
 #include <span>
@@ -33,6 +34,13 @@ void prefer_huge_pages(std::span<std::byte> bytes) noexcept;
 
 /// Takes the page faults of memory that is about to be overwritten, without changing it.
 void fault_in(std::span<std::byte> bytes) noexcept;
+
+/// Empties and opens a file, which this process then holds until it ends. Null on failure, with
+/// `errno` set: to `EWOULDBLOCK`, and nothing changed, if it is a regular file that is held
+/// already.
+[[nodiscard]] std::FILE* claim_file(const std::filesystem::path& path) noexcept;
+
+[[nodiscard]] int process_id() noexcept;
 
 /// Names the calling thread, keeps the program's signals off it and makes its sleeps precise.
 void become_engine_thread(const char* name) noexcept;

@@ -1,6 +1,7 @@
 #include "work/timeline.hpp"
 
 #include "base/check.hpp"
+#include "base/system.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -16,17 +17,23 @@ namespace clferry::detail {
 /// every event, so that a program which crashes still leaves its trace.
 class TraceFile {
  public:
-  static TraceFile& open(const std::string& path) {
+  static TraceFile& open(const std::string& path, const Logger& logger) {
     // Never destroyed: engines may record until the process ends.
     static auto* const files = new std::map<std::string, TraceFile>;
     static std::mutex mutex;
     const std::lock_guard lock(mutex);
-    return files->try_emplace(path, path).first->second;
+    return files->try_emplace(path, path, logger).first->second;
   }
 
-  explicit TraceFile(const std::string& path) : file_(std::fopen(path.c_str(), "we")) {
+  TraceFile(std::filesystem::path path, const Logger& logger) : file_(system::claim_file(path)) {
+    if (file_ == nullptr && errno == EWOULDBLOCK) {
+      path.replace_extension(fmt::format("{}{}", system::process_id(), path.extension().string()));
+      logger.write(LogLevel::warn,
+                   "another process is writing the trace, so this one's goes to " + path.string());
+      file_ = system::claim_file(path);
+    }
     if (file_ == nullptr) {
-      reject("CLFERRY_TRACE or Options::trace: cannot write \"{}\": {}", path,
+      reject("CLFERRY_TRACE or Options::trace: cannot write \"{}\": {}", path.string(),
              std::strerror(errno));
     }
     seekable_ = std::fseek(file_, 0, SEEK_SET) == 0;
@@ -74,7 +81,7 @@ Timeline::Timeline(std::function<void(const Activity&)> observer, const std::str
                    const std::string& device_name, Logger logger)
     : observer_(std::move(observer)), logger_(logger) {
   if (trace_path.empty()) return;
-  file_ = &TraceFile::open(trace_path);
+  file_ = &TraceFile::open(trace_path, logger);
   track_group_ = file_->new_track_group();
   try {
     file_->append(label("process_name", track_group_, 0, device_name));

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -64,6 +65,22 @@ TEST_F(Engines, PutEveryCopyAndKernelOnTheTimelineAndInTheTrace) {
   for (const auto& [kind, count] : counts) EXPECT_EQ(bars[std::string(to_string(kind))], count);
   EXPECT_TRUE(rejects("CLFERRY_TRACE",
                       [] { return engine_with({.trace = "/no/such/folder/trace.json"}); }));
+}
+
+TEST_F(Engines, LeaveATraceThatAnotherProcessIsWritingAlone) {
+  const std::string pid = std::to_string(getpid());
+  const std::string stem = std::filesystem::temp_directory_path() / ("clferry-held-" + pid);
+  const std::string held = stem + ".json";
+  const std::string own = stem + "." + pid + ".json";
+  std::ofstream(held) << "[42]";
+  std::FILE* const holder = std::fopen(held.c_str(), "r");
+  ASSERT_EQ(flock(fileno(holder), LOCK_EX), 0);
+  engine = engine_with({.trace = held});
+  std::fclose(holder);
+  EXPECT_EQ(nlohmann::json::parse(std::ifstream(held))[0], 42);
+  EXPECT_EQ(nlohmann::json::parse(std::ifstream(own))[0]["args"]["name"], engine.info().name);
+  std::filesystem::remove(held);
+  std::filesystem::remove(own);
 }
 
 }  // namespace
