@@ -13,6 +13,7 @@
 #include <cstdlib>
 #include <stdexcept>
 #include <string>
+#include <tuple>
 
 namespace clferry::bench {
 namespace {
@@ -66,6 +67,9 @@ void do_senders_part(Workbench& workbench, const Order& order) {
 }
 
 void serve(Workbench& workbench) {
+  // Made now: a failure ends the job instead of leaving the sender waiting, and no sample pays.
+  std::ignore = workbench.host(Memory::ordinary);
+  std::ignore = workbench.device();
   for (;;) {
     Order order;
     MPI_Recv(&order, sizeof(order), MPI_BYTE, kSender, kOrderTag, MPI_COMM_WORLD,
