@@ -16,6 +16,7 @@ add_library(
   courier.cpp
   engines.cpp
   events.cpp
+  exit_hold.cpp
   layer.cpp
   memory.cpp
   queues.cpp

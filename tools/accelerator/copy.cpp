@@ -28,17 +28,23 @@ Copy::Copy(std::shared_ptr<const Engine> engine, const Request& request, const T
     : engine_(std::move(engine)),
       request_(request),
       transfer_(transfer),
-      surface_(surface_of(*engine_, request, transfer)) {}
+      surface_(surface_of(*engine_, request, transfer)),
+      context_(engine_->context()) {
+  next.clRetainContext(context_);
+}
 
 Copy::~Copy() {
+  if (ended_ != nullptr && !started_) next.clSetUserEventStatus(ended_, CL_COMPLETE);
   for (cl_event event : {migrated_, head_, ended_, tail_}) {
     if (event != nullptr) next.clReleaseEvent(event);
   }
+  if (scratch_ != nullptr) next.clReleaseMemObject(scratch_);
+  next.clReleaseContext(context_);
 }
 
 bool Copy::hold_place(cl_command_queue queue, cl_uint count, const cl_event* after,
                       bool event_wanted) {
-  ended_ = next.clCreateUserEvent(engine_->context(), nullptr);
+  ended_ = next.clCreateUserEvent(context_, nullptr);
   // A migration and not a marker: it is ordered as the copy would be on an out-of-order queue too,
   // and it makes a driver that allocates lazily report a lack of memory from this call.
   if (ended_ == nullptr || next.clEnqueueMigrateMemObjects(queue, 1, &request_.memory, 0, count,
@@ -61,23 +67,25 @@ bool Copy::hold_place(cl_command_queue queue, cl_uint count, const cl_event* aft
 // our own follows the head and takes its part, and another is the tail.
 bool Copy::enqueue_timed(cl_command_queue queue) {
   static constexpr char kByte = 0;
-  cl_mem scratch = next.clCreateBuffer(engine_->context(), 0, 1, nullptr, nullptr);
-  if (scratch == nullptr) return false;
+  scratch_ = next.clCreateBuffer(context_, 0, 1, nullptr, nullptr);
+  if (scratch_ == nullptr) return false;
   const auto stamp = [&](cl_event after, cl_event* done) {
-    return next.clEnqueueWriteBuffer(queue, scratch, CL_FALSE, 0, 1, &kByte, 1, &after, done) ==
+    return next.clEnqueueWriteBuffer(queue, scratch_, CL_FALSE, 0, 1, &kByte, 1, &after, done) ==
            CL_SUCCESS;
   };
   cl_event begun = nullptr;
   if (stamp(head_, &begun)) migrated_ = std::exchange(head_, begun);
-  const bool enqueued = begun != nullptr && stamp(ended_, &tail_);
-  next.clReleaseMemObject(scratch);
-  return enqueued;
+  return begun != nullptr && stamp(ended_, &tail_);
+}
+
+cl_event Copy::share_tail() const {
+  next.clRetainEvent(tail_);
+  return tail_;
 }
 
 cl_event Copy::share_event() const {
-  next.clRetainEvent(tail_);
   disguise(tail_, head_, request_.type);
-  return tail_;
+  return share_tail();
 }
 
 void Copy::wait_for_tail() const { next.clWaitForEvents(1, &tail_); }
@@ -140,7 +148,7 @@ cl_int Copy::finish() {
   } catch (const std::exception& error) {
     fail(error);
   }
-  // Once the program sees the copy end, its own releases must be the last.
+  // Once the program sees the copy end, its own releases must free the memory.
   moved_ = {};
   surface_ = {};
   engine_.reset();

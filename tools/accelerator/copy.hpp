@@ -30,7 +30,10 @@ class Copy {
   [[nodiscard]] bool hold_place(cl_command_queue queue, cl_uint count, const cl_event* after,
                                 bool event_wanted);
 
-  /// The event for the program, which owns the reference.
+  /// The event that completes with the copy. The caller owns the reference.
+  [[nodiscard]] cl_event share_tail() const;
+
+  /// The same, disguised for the program, which owns the reference.
   [[nodiscard]] cl_event share_event() const;
 
   /// Whether the head has ended, so that `start` would not block.
@@ -62,6 +65,11 @@ class Copy {
   Request request_;
   Transfer transfer_;
   DeviceSurface surface_;
+  /// Retained to the end. The program may release it the moment that `ended_` is set, while this
+  /// thread is still inside that call, and the specification does not say that events keep it.
+  cl_context context_;
+  /// Not released before `ended_` is set, which the specification leaves undefined.
+  cl_mem scratch_ = nullptr;
   // All are held to the end: PoCL aborts when an event that nobody holds fails.
   cl_event migrated_ = nullptr;
   cl_event head_ = nullptr;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "copy.hpp"
+#include "exit_hold.hpp"
 
 #include <condition_variable>
 #include <list>
@@ -21,11 +22,12 @@ class Courier : public std::enable_shared_from_this<Courier> {
   /// `copy` holds its place in a queue that has been flushed. Null gives the reservation up.
   void deliver(std::unique_ptr<Copy> copy);
 
-  /// Whether the process has begun to exit.
-  [[nodiscard]] static bool exiting();
-
  private:
-  using Copies = std::list<std::unique_ptr<Copy>>;
+  struct Parcel {
+    ExitHold hold;
+    std::unique_ptr<Copy> copy;
+  };
+  using Copies = std::list<Parcel>;
 
   void work();
   [[nodiscard]] bool collect(Copies& copies);

@@ -1,6 +1,7 @@
 #include "engines.hpp"
 
 #include "events.hpp"
+#include "exit_hold.hpp"
 
 #include <clferry/log.hpp>
 
@@ -55,7 +56,11 @@ Engines::~Engines() {
   const auto has_engine = [](const auto& entry) { return entry.second.engine != nullptr; };
   if (std::none_of(offers_.begin(), offers_.end(), has_engine)) return;
   try {
-    std::packaged_task<void()> end([offers = std::move(offers_)]() mutable { offers.clear(); });
+    std::packaged_task<void()> end(
+        [offers = std::move(offers_), hold = std::make_unique<ExitHold>()]() mutable {
+          offers.clear();
+          hold.reset();
+        });
     const std::future<void> ended = end.get_future();
     std::thread(std::move(end)).detach();
     if (!in_callback()) ended.wait_for(std::chrono::seconds(2));

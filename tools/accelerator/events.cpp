@@ -1,6 +1,7 @@
 #include "events.hpp"
 
 #include "layer.hpp"
+#include "registry.hpp"
 
 #include <atomic>
 #include <cstring>
@@ -43,12 +44,28 @@ std::optional<Disguise> look_up(cl_event event, int change = 0) {
   return disguise;
 }
 
+/// The program's user events that are not set yet, each with its context.
+using UnsetEvents = Registry<cl_event, cl_context>;
+
+cl_event CL_API_CALL create_user_event(cl_context context, cl_int* status) {
+  cl_event event = next.clCreateUserEvent(context, status);
+  if (event != nullptr) UnsetEvents::instance().add(event, std::make_shared<cl_context>(context));
+  return event;
+}
+
+cl_int CL_API_CALL set_user_event(cl_event event, cl_int status) {
+  if (status <= CL_COMPLETE) UnsetEvents::instance().remove(event);
+  return next.clSetUserEventStatus(event, status);
+}
+
 cl_int CL_API_CALL retain(cl_event event) {
+  UnsetEvents::instance().retain(event);
   look_up(event, +1);
   return next.clRetainEvent(event);
 }
 
 cl_int CL_API_CALL release(cl_event event) {
+  UnsetEvents::instance().release(event);
   const std::optional<Disguise> disguise = look_up(event, -1);
   if (disguise && disguise->references == 0) next.clReleaseEvent(disguise->head);
   return next.clReleaseEvent(event);
@@ -117,9 +134,15 @@ void disguise(cl_event tail, cl_event head, cl_command_type type) {
   state().any = true;
 }
 
+bool has_unset_user_event(cl_context context) {
+  return UnsetEvents::instance().any_of([&](cl_context owner) { return owner == context; });
+}
+
 bool in_callback() { return callback_depth != 0; }
 
 void intercept_events(cl_icd_dispatch& table) {
+  intercept(table.clCreateUserEvent, create_user_event);
+  intercept(table.clSetUserEventStatus, set_user_event);
   intercept(table.clRetainEvent, retain);
   intercept(table.clReleaseEvent, release);
   intercept(table.clGetEventInfo, get_info);

@@ -9,6 +9,8 @@
 namespace clferry::accelerator {
 namespace {
 
+constexpr cl_uint kNvidia = 0x10DE;
+
 using Contexts = Registry<cl_context, Engines>;
 using Queues = Registry<cl_command_queue, Queue>;
 
@@ -50,6 +52,7 @@ cl_command_queue CL_API_CALL create_queue(cl_context context, cl_device_id devic
   // The program may have released the context, and found it again through another object.
   if (!queue->engines) queue->engines = std::make_shared<Engines>(context);
   queue->in_order = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
+  queue->on_nvidia = query<cl_uint>(next.clGetDeviceInfo, device, CL_DEVICE_VENDOR_ID) == kNvidia;
   queue->courier = std::make_shared<Courier>(queue->in_order);
   Queues::instance().add(handle, std::move(queue));
   return handle;

@@ -19,6 +19,7 @@ struct Queue {
   cl_context context = nullptr;
   cl_device_id device = nullptr;
   bool in_order = true;
+  bool on_nvidia = false;
   std::shared_ptr<Engines> engines;
   std::shared_ptr<Courier> courier;
   /// Shared by every enqueue call, and exclusive while a copy's head and tail are enqueued: another

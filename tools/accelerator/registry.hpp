@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <mutex>
 #include <shared_mutex>
@@ -22,6 +23,19 @@ class Registry {
     const std::shared_lock lock(mutex_);
     const auto found = entries_.find(handle);
     return found != entries_.end() ? found->second.value : nullptr;
+  }
+
+  template <class Predicate>
+  [[nodiscard]] bool any_of(const Predicate& holds) const {
+    const std::shared_lock lock(mutex_);
+    return std::any_of(entries_.begin(), entries_.end(),
+                       [&](const auto& entry) { return holds(*entry.second.value); });
+  }
+
+  /// Whatever its count.
+  void remove(Handle handle) {
+    const std::unique_lock lock(mutex_);
+    entries_.erase(handle);
   }
 
   void retain(Handle handle) {

@@ -1,5 +1,7 @@
 #include "take_over.hpp"
 
+#include "events.hpp"
+#include "exit_hold.hpp"
 #include "layer.hpp"
 #include "memory.hpp"
 #include "queues.hpp"
@@ -10,6 +12,7 @@
 #include <climits>
 #include <span>
 #include <string>
+#include <thread>
 #include <utility>
 
 namespace clferry::accelerator {
@@ -27,7 +30,7 @@ struct Call {
 
 struct Outcome {
   Verdict verdict;
-  cl_int status = CL_SUCCESS;  ///< For the program, if the copy was taken over.
+  cl_int status = CL_SUCCESS;  ///< For the program.
 };
 
 /// Drivers differ in what they make of a list that is malformed, or has failed already.
@@ -46,11 +49,7 @@ bool is_sound_wait_list(const Call& call) {
 bool suits_queue(const MemoryFacts& facts, const Queue& queue) {
   if (facts.context != queue.context) return false;
   // On NVIDIA's driver, programs with held copies on an out-of-order queue have stalled.
-  constexpr cl_uint kNvidia = 0x10DE;
-  if (!queue.in_order &&
-      query<cl_uint>(next.clGetDeviceInfo, queue.device, CL_DEVICE_VENDOR_ID) == kNvidia) {
-    return false;
-  }
+  if (queue.on_nvidia && !queue.in_order) return false;
   if (facts.sub_buffer_offset == 0) return true;
   const std::size_t alignment =
       query<cl_uint>(next.clGetDeviceInfo, queue.device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / CHAR_BIT;
@@ -72,25 +71,53 @@ Outcome run_blocking(Queue& queue, Copy& copy, const Call& call) {
   return {Verdict::taken_over, status};
 }
 
-Outcome run_non_blocking(Queue& queue, std::unique_ptr<Copy> copy, const Call& call) {
+/// Hands the copy to the courier. Stores its tail in `tail`, unless that is null.
+Verdict dispatch(Queue& queue, std::unique_ptr<Copy> copy, const Call& call, cl_event* tail) {
   // Held until delivery, so that the courier gets the copies in the queue's order.
   const QueueClaim claim(queue, 1ms);
-  if (!claim) return {Verdict::queue_busy};
+  if (!claim) return Verdict::queue_busy;
   queue.courier->reserve();
   if (!copy->hold_place(queue.handle, call.count, call.after, call.done != nullptr)) {
     queue.courier->deliver(nullptr);
-    return {Verdict::unproven};
+    return Verdict::unproven;
   }
   next.clFlush(queue.handle);
   if (call.done != nullptr) *call.done = copy->share_event();
+  if (tail != nullptr) *tail = copy->share_tail();
   queue.courier->deliver(std::move(copy));
-  return {Verdict::taken_over};
+  return Verdict::taken_over;
+}
+
+/// Not for ever: the copy may depend on the program in a way that the layer does not see, such as a
+/// queue that it has yet to flush.
+void linger_until_ended(cl_event tail) {
+  const auto deadline = std::chrono::steady_clock::now() + 2s;
+  while (query<cl_int>(next.clGetEventInfo, tail, CL_EVENT_COMMAND_EXECUTION_STATUS) >
+             CL_COMPLETE &&
+         std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(20us);
+  }
+}
+
+// NVIDIA's driver makes a copy of ordinary memory within its call, blocking or not, and programs
+// notice if we do otherwise: on a queue that a user event holds, as ours does during a copy, it
+// reports some errors of later calls only in their events.
+Outcome run_non_blocking(Queue& queue, std::unique_ptr<Copy> copy, const Call& call) {
+  const bool within_call =
+      queue.on_nvidia && !in_callback() && !has_unset_user_event(queue.context);
+  cl_event tail = nullptr;
+  const Verdict verdict = dispatch(queue, std::move(copy), call, within_call ? &tail : nullptr);
+  if (tail != nullptr) {
+    linger_until_ended(tail);
+    next.clReleaseEvent(tail);
+  }
+  return {verdict};
 }
 
 Outcome try_take_over(Queue& queue, const Request& request, const MemoryFacts& facts,
                       const Call& call) {
   const std::optional<Transfer> transfer = validate(request, facts);
-  if (!transfer || !suits_queue(facts, queue) || !is_sound_wait_list(call) || Courier::exiting()) {
+  if (!transfer || !suits_queue(facts, queue) || !is_sound_wait_list(call) || ExitHold::exiting()) {
     return {Verdict::unproven};
   }
   if (driver_knows(static_cast<std::byte*>(request.host) + transfer->on_host.offset)) {
@@ -104,37 +131,39 @@ Outcome try_take_over(Queue& queue, const Request& request, const MemoryFacts& f
                                    : run_non_blocking(queue, std::move(copy), call);
 }
 
-/// Judges a copy on one of the program's queues, and enters it in the ledger.
-Outcome decide(Queue& queue, const Request& request, const Call& call) {
-  std::size_t bytes = request.region[0] * request.region[1] * request.region[2];
-  if (request.is_for_image() && request.memory != nullptr) {
-    bytes *= query<std::size_t>(next.clGetImageInfo, request.memory, CL_IMAGE_ELEMENT_SIZE);
-  }
-
-  Outcome outcome = {bytes < least_bytes ? Verdict::small : Verdict::unproven};
-  if (const auto facts = bytes < least_bytes ? std::nullopt : facts_of(request.memory)) {
-    try {
-      outcome = try_take_over(queue, request, *facts, call);
-    } catch (const std::exception& error) {
-      log(LogLevel::debug, std::string("a copy goes to the driver: ") + error.what());
-    }
-    // A call that is out of bounds may name any size at all.
-    bytes = std::min(bytes, facts->bytes);
-  }
-  ledger().count(outcome.verdict, request.direction(), bytes);
-  return outcome;
+std::size_t bytes_of(const Request& request) {
+  const std::size_t pixels = request.region[0] * request.region[1] * request.region[2];
+  return request.is_for_image() && request.memory != nullptr
+             ? pixels *
+                   query<std::size_t>(next.clGetImageInfo, request.memory, CL_IMAGE_ELEMENT_SIZE)
+             : pixels;
 }
 
+Outcome decide(Queue& queue, const Request& request, const Call& call) {
+  try {
+    if (const auto facts = facts_of(request.memory))
+      return try_take_over(queue, request, *facts, call);
+  } catch (const std::exception& error) {
+    log(LogLevel::debug, std::string("a copy goes to the driver: ") + error.what());
+  }
+  return {Verdict::unproven};
+}
+
+/// Sends a copy to the engine or to the driver, and enters it in the ledger.
 template <class PassOn>
 cl_int route(cl_command_queue handle, const Request& request, const Call& call,
              const PassOn& pass_on) {
-  std::shared_ptr<Queue> queue = find_queue(handle);
-  if (queue) {
-    const Outcome outcome = decide(*queue, request, call);
-    if (outcome.verdict == Verdict::taken_over) return outcome.status;
+  const std::shared_ptr<Queue> queue = find_queue(handle);
+  if (!queue) return pass_on();
+  const std::size_t bytes = bytes_of(request);
+  Outcome outcome = bytes < least_bytes ? Outcome{Verdict::small} : decide(*queue, request, call);
+  if (outcome.verdict != Verdict::taken_over) {
+    const EnqueueGuard guard(queue);
+    outcome.status = pass_on();
   }
-  const EnqueueGuard guard(std::move(queue));
-  return pass_on();
+  // A call that fails may name any size at all.
+  ledger().count(outcome.verdict, request.direction(), outcome.status == CL_SUCCESS ? bytes : 0);
+  return outcome.status;
 }
 
 /// A missing array reads as one that no object can hold.

@@ -34,11 +34,15 @@ std::optional<Span> locate(const Layout& layout, const Extent& extent) {
 /// The specification asks only that a rectangle's last byte is in the buffer, but NVIDIA's driver
 /// refuses some that do not lie within whole rows and slices, so there the driver must judge.
 bool lies_in_whole_pitches(const Request& request, const Transfer& transfer, std::size_t bytes) {
-  const auto [x, y, z] = request.in_memory.origin;
   const Extent& extent = transfer.extent;
+  const auto stays_in_pitches = [&](const Triple& origin, const Span& side) {
+    return origin[0] + extent.row_bytes <= side.row_pitch &&
+           (extent.slices == 1 || (origin[1] + extent.rows) * side.row_pitch <= side.slice_pitch);
+  };
+  const auto [x, y, z] = request.in_memory.origin;
   const Span& span = transfer.in_buffer;
-  return x + extent.row_bytes <= span.row_pitch &&
-         request.on_host.origin[0] + extent.row_bytes <= transfer.on_host.row_pitch &&
+  return stays_in_pitches({x, y, z}, span) &&
+         stays_in_pitches(request.on_host.origin, transfer.on_host) &&
          (z + extent.slices) * span.slice_pitch <= bytes &&
          (z + extent.slices - 1) * span.slice_pitch + (y + extent.rows) * span.row_pitch <= bytes;
 }

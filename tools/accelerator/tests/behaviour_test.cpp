@@ -71,6 +71,17 @@ class Accelerated : public ::testing::Test {
     return is_all(bytes, value);
   }
 
+  /// The status of a non-blocking read whose host pitch is below its width.
+  [[nodiscard]] cl_int read_invalid_rectangle(cl_command_queue queue, cl_event after = nullptr) {
+    static std::array<char, 1000> host;
+    const std::array<std::size_t, 3> origin = {};
+    const std::array<std::size_t, 3> region = {100, 10, 1};
+    return clEnqueueReadBufferRect(queue, buffer_.get(), CL_FALSE, origin.data(), origin.data(),
+                                   region.data(), 0, 0, region[0] - 1, 0, host.data(),
+                                   after != nullptr ? 1 : 0, after != nullptr ? &after : nullptr,
+                                   nullptr);
+  }
+
   [[nodiscard]] bool is_nvidia() const {
     cl_uint vendor = 0;
     clGetDeviceInfo(session_.device, CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor, nullptr);
@@ -155,6 +166,39 @@ TEST_F(Accelerated, UnsetUserEventHoldsTheCopyAndTheQueueBehindIt) {
   ASSERT_EQ(wait(read), CL_SUCCESS);
   EXPECT_TRUE(is_all(destination, 2));
   EXPECT_EQ(copies(Verdict::taken_over), 2);
+}
+
+TEST_F(Accelerated, InvalidRectangleBehindACopyFailsInItsCall) {
+  const Owned<cl_command_queue> other_queue = session_.queue();
+  Bytes bytes(kLarge, 1);
+  const Owned<cl_event> written = copy(clEnqueueWriteBuffer, bytes, CL_FALSE);
+  EXPECT_EQ(read_invalid_rectangle(queue_.get()), CL_INVALID_VALUE);
+  EXPECT_EQ(read_invalid_rectangle(other_queue.get(), written.get()), CL_INVALID_VALUE);
+
+  EXPECT_TRUE(buffer_is_all(1));
+  EXPECT_EQ(copies(Verdict::taken_over), 2);
+}
+
+TEST_F(Accelerated, CopyOnNvidiaEndsWithinItsCallOnceAllUserEventsAreSet) {
+  if (!is_nvidia()) GTEST_SKIP() << "the device is not NVIDIA's";
+  const Owned<cl_event> gate = session_.user_event();
+  clSetUserEventStatus(gate.get(), CL_COMPLETE);
+  Bytes bytes(kLarge, 2);
+  const Owned<cl_event> written = copy(clEnqueueWriteBuffer, bytes, CL_FALSE);
+  EXPECT_EQ(status_of(written.get()), CL_COMPLETE);
+  std::fill(bytes.begin(), bytes.end(), 0);
+
+  EXPECT_TRUE(buffer_is_all(2));
+  EXPECT_EQ(copies(Verdict::taken_over), 2);
+}
+
+TEST_F(Accelerated, ContextMayBeReleasedTheMomentThatACopyEnds) {
+  Bytes bytes(kLarge);
+  EXPECT_EQ(wait(copy(clEnqueueWriteBuffer, bytes, CL_FALSE)), CL_SUCCESS);
+  buffer_.reset();
+  queue_.reset();
+  session_.context.reset();
+  EXPECT_EQ(copies(Verdict::taken_over), 1);
 }
 
 TEST_F(Accelerated, OutOfOrderQueueOnNvidiaIsLeftToTheDriver) {
@@ -360,6 +404,24 @@ class AcceleratedFault : public Accelerated {
 
   const strict::Settings original_ = strict::settings();
 };
+
+TEST_F(AcceleratedFault, BehindItsOwnUserEventTheProgramMeetsTheDriversLateness) {
+  const Owned<cl_event> gate = session_.user_event();
+  EXPECT_EQ(read_invalid_rectangle(queue_.get(), gate.get()),
+            is_nvidia() ? CL_SUCCESS : CL_INVALID_VALUE);
+  clSetUserEventStatus(gate.get(), CL_COMPLETE);
+}
+
+TEST_F(AcceleratedFault, NonBlockingCopyReturnsWhileTheDeviceStandsStill) {
+  Bytes bytes(kLarge, 3);
+  strict::stop_device();
+  const Owned<cl_event> done = copy(clEnqueueWriteBuffer, bytes, CL_FALSE);
+  EXPECT_GT(status_of(done.get()), CL_COMPLETE);
+  strict::start_device();
+
+  EXPECT_TRUE(buffer_is_all(3));
+  EXPECT_EQ(copies(Verdict::taken_over), 2);
+}
 
 TEST_F(AcceleratedFault, FailedTransferIsTheCallsErrorOrTheEvents) {
   Bytes bytes(kLarge);

@@ -1,13 +1,16 @@
-// Usage: accelerator_loading_client LIBRARY finish|exit-moving|exit-held
+// Usage: accelerator_loading_client LIBRARY finish|exit-moving|exit-held|exit-in-callback
 //
 // A program that finds OpenCL with dlopen, sends 8 MiB to the device and back, and releases
-// nothing. With exit-moving and exit-held it ends with one more copy under way, or held for ever.
+// nothing. With exit-moving and exit-held it ends with one more copy under way, or held for ever;
+// with exit-in-callback, from the callback of one.
 
 #include <CL/cl.h>
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstdio>
+#include <cstdlib>
 #include <string_view>
 #include <vector>
 
@@ -37,9 +40,9 @@ int main(int argc, char** argv) {
       OPENCL(clCreateContext)(nullptr, 1, &device, nullptr, nullptr, nullptr);
   static cl_command_queue queue = OPENCL(clCreateCommandQueue)(context, device, 0, nullptr);
   static cl_mem buffer = OPENCL(clCreateBuffer)(context, 0, kBytes, nullptr, nullptr);
-  const auto write = [&](cl_uint count, const cl_event* after) {
+  const auto write = [&](cl_uint count, const cl_event* after, cl_event* done = nullptr) {
     OPENCL(clEnqueueWriteBuffer)
-    (queue, buffer, CL_FALSE, 0, kBytes, sent.data(), count, after, nullptr);
+    (queue, buffer, CL_FALSE, 0, kBytes, sent.data(), count, after, done);
   };
   write(0, nullptr);
   OPENCL(clEnqueueReadBuffer)(queue, buffer, CL_TRUE, 0, kBytes, back.data(), 0, nullptr, nullptr);
@@ -50,6 +53,16 @@ int main(int argc, char** argv) {
   if (ending == "exit-held") {
     static cl_event never = OPENCL(clCreateUserEvent)(context, nullptr);
     write(1, &never);
+  }
+  if (ending == "exit-in-callback") {
+    static cl_event gate = OPENCL(clCreateUserEvent)(context, nullptr);
+    cl_event done = nullptr;
+    write(1, &gate, &done);
+    const auto leave = [](cl_event, cl_int, void*) { std::exit(0); };
+    OPENCL(clSetEventCallback)(done, CL_COMPLETE, leave, nullptr);
+    OPENCL(clSetUserEventStatus)(gate, CL_COMPLETE);
+    sleep(30);
+    _exit(1);
   }
   return 0;
 }

@@ -25,14 +25,14 @@ Request image_read(Triple region, Triple origin = {}, Layout on_host = {}) {
 
 TEST(Validate, FindsABoxOnBothSides) {
   const Transfer transfer =
-      validate(rect_write({10, 3, 2}, {{5, 1, 1}, 20, 100}, {{1, 2, 0}, 11}), kBuffer)
+      validate(rect_write({10, 3, 2}, {{5, 1, 1}, 20, 100}, {{1, 2, 0}, 11, 55}), kBuffer)
           .value_or(Transfer{});
 
   EXPECT_EQ(transfer.in_buffer.offset, 125);
   EXPECT_EQ(transfer.in_buffer.length, 150);
   EXPECT_EQ(transfer.on_host.offset, 23);
   EXPECT_EQ(transfer.on_host.row_pitch, 11);
-  EXPECT_EQ(transfer.on_host.slice_pitch, 33);
+  EXPECT_EQ(transfer.on_host.slice_pitch, 55);
 }
 
 TEST(Validate, TakesOnlyRectanglesWithinWholeRowsAndSlices) {
@@ -41,6 +41,9 @@ TEST(Validate, TakesOnlyRectanglesWithinWholeRowsAndSlices) {
   EXPECT_FALSE(validate(rect_write({10, 2, 1}, {{}, 501}), kBuffer));
   EXPECT_FALSE(validate(rect_write({10, 2, 2}, {{}, 10, 510}), kBuffer));
   EXPECT_FALSE(validate(rect_write({10, 2, 1}, {}, {{1, 0, 0}}), kBuffer));
+  EXPECT_TRUE(validate(rect_write({10, 2, 2}, {{0, 1, 0}, 10, 30}), kBuffer));
+  EXPECT_FALSE(validate(rect_write({10, 2, 2}, {{0, 2, 0}, 10, 30}), kBuffer));
+  EXPECT_FALSE(validate(rect_write({10, 2, 2}, {}, {{0, 1, 0}}), kBuffer));
 }
 
 TEST(Validate, RefusesBadPitchesAndEmptyBoxes) {
