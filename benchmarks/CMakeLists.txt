@@ -13,8 +13,7 @@ add_library(
   harness/workload.cpp
 )
 target_include_directories(clferry_bench_harness PUBLIC .)
-target_link_libraries(clferry_bench_harness PUBLIC clferry_support benchmark::benchmark
-                                                   Threads::Threads)
+target_link_libraries(clferry_bench_harness PUBLIC clferry_command_line benchmark::benchmark)
 
 # A family of cases is one file, which defines a Family, and its line here. They run in this order.
 add_executable(

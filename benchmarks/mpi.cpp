@@ -7,6 +7,7 @@
 #include "harness/suite.hpp"
 
 #include <clferry/mpi.hpp>
+#include <support/command_line.hpp>
 
 #include <array>
 #include <cstdint>
@@ -123,7 +124,7 @@ void add_mpi(Suite& suite) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   std::atexit([] { MPI_Finalize(); });
   if (ranks != 2) {
-    throw std::invalid_argument("these cases need two ranks: mpirun -n 2 clferry_bench_mpi");
+    throw support::UsageError("these cases need two ranks: mpirun -n 2 clferry_bench_mpi");
   }
   Workbench& workbench = suite.workbench();
   if (rank == kReceiver) {

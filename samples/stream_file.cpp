@@ -180,8 +180,7 @@ int run(clferry::support::Arguments arguments) {
       "stream_file", "[FILE]",
       "Prints how often each byte value occurs in FILE, and its entropy, counted on an OpenCL\n"
       "device. With no FILE, or with -, it reads standard input.");
-  line.text("device", "DEVICE", "a number from 'clferry devices', gpu, cpu, or part of a name",
-            device);
+  line.device(device);
   const std::vector<std::string> files = line.parse(arguments, 0, 1);
   if (files.empty() && isatty(STDIN_FILENO) != 0)
     throw clferry::support::UsageError("missing FILE");

@@ -7,6 +7,7 @@ add_executable(
   clferry/accelerate.cpp
   clferry/devices.cpp
   clferry/run.cpp
+  clferry/supervisor.cpp
   clferry/il2cl.cpp
 )
 set_target_properties(clferry_command PROPERTIES OUTPUT_NAME clferry)

@@ -3,6 +3,7 @@
 #include "harness/suite.hpp"
 
 #include <clferry/clferry.hpp>
+#include <support/command_line.hpp>
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
@@ -10,10 +11,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdio>
-#include <cstdlib>
-#include <optional>
 #include <stdexcept>
+#include <string>
+#include <vector>
 
 namespace clferry::bench {
 namespace {
@@ -21,82 +21,65 @@ namespace {
 constexpr std::size_t kSmallestBytes = 4 * kKiB;
 constexpr std::size_t kLargestBytes = kGiB;
 
-constexpr std::string_view kHelp = R"(Usage: clferry_bench [OPTION]...
-
-Times clferry beside plain OpenCL, and CUDA where it can, and checks every byte. Time is the median
+constexpr const char* kDescription =
+    R"(Times clferry beside plain OpenCL, and CUDA where it can, and checks every byte. Time is the median
 wall time of clferry; vs_NAME is that twin's time over clferry's, so above 1 clferry is faster.
-
-Options:
-  --device DEVICE   a number from 'clferry devices', gpu, cpu, or part of a name
-  --max-size SIZE   the largest transfer, rounded down to a power of two (default 1 GiB)
-  --no-cuda         leave the CUDA twins out
-  --quick           one round of each case on small arenas: checks the bytes, times nothing well
-  -h, --help        print this help
-  -v, --version     print the version
 
 Google Benchmark's options work too, among them:
   --benchmark_list_tests     list the cases
   --benchmark_filter=REGEX   run the cases that match, such as ^upload/ordinary
   --benchmark_out=FILE       also write JSON, which scripts/bench-report reads
-  --benchmark_repetitions=N  run each case N times
-)";
+  --benchmark_repetitions=N  run each case N times)";
 
 struct Flags {
   std::string device;
   std::size_t max_bytes = kLargestBytes;
-  bool cuda = true;
+  bool no_cuda = false;
   bool quick = false;
 };
 
-[[noreturn]] void exit_for_wrong_call(std::string_view cause) {
-  fmt::print(stderr, "clferry_bench: {}\nTry 'clferry_bench --help'.\n", cause);
-  std::exit(2);
-}
-
-std::size_t read_max_size(std::string_view text) {
-  try {
-    const std::size_t bytes = parse_size(text, "--max-size");
-    if (bytes < kSmallestBytes) exit_for_wrong_call("--max-size must be at least 4 KiB");
-    return std::min(bytes, kLargestBytes);
-  } catch (const Error& error) {
-    exit_for_wrong_call(error.what());
+/// Gives Google Benchmark its options, and returns the other words.
+std::vector<std::string> start_google_benchmark(support::Arguments arguments) {
+  static std::vector<std::string> its_words = {"clferry_bench"};  // It keeps the first.
+  std::vector<std::string> others;
+  for (auto word = arguments.begin(); word != arguments.end(); ++word) {
+    if (!word->starts_with("--benchmark_")) {
+      others.push_back(*word);
+      continue;
+    }
+    its_words.push_back(*word);
+    // It takes a value only after "=", and this program has no operands.
+    if (word->find('=') == std::string::npos && word + 1 != arguments.end() &&
+        !word[1].starts_with('-')) {
+      its_words.back() += "=" + *++word;
+    }
   }
+
+  std::vector<char*> pointers(its_words.size());
+  std::ranges::transform(its_words, pointers.begin(),
+                         [](std::string& word) { return word.data(); });
+  int left = static_cast<int>(pointers.size());
+  // For such a value it would print its help, and exit with 0.
+  benchmark::Initialize(&left, pointers.data(), [] {
+    throw support::UsageError("Google Benchmark does not know that format, colour or time unit");
+  });
+  if (left > 1) throw support::UsageError(fmt::format("cannot use '{}'", pointers[1]));
+  return others;
 }
 
-/// Takes our flags out of `words`, and leaves Google Benchmark's. Empty after --help or --version.
-/// By hand, so that the program runs on a machine with no Boost.
-std::optional<Flags> take_flags(std::vector<char*>& words) {
+Flags read_flags(support::Arguments arguments) {
   Flags flags;
-  std::vector<char*> others = {words.front()};
-  for (std::size_t index = 1; index < words.size(); ++index) {
-    const std::string_view word = words[index];
-    const std::string_view name = word.substr(0, word.find('='));
-    const auto value = [&]() -> std::string_view {
-      if (name.size() < word.size()) return word.substr(name.size() + 1);
-      if (++index == words.size()) exit_for_wrong_call(fmt::format("{} needs a value", name));
-      return words[index];
-    };
-    if (word == "--help" || word == "-h") {
-      fmt::print("{}", kHelp);
-      return std::nullopt;
-    }
-    if (word == "--version" || word == "-v") {
-      fmt::print("clferry_bench {}\n", version());
-      return std::nullopt;
-    }
-    if (name == "--device") {
-      flags.device = value();
-    } else if (name == "--max-size") {
-      flags.max_bytes = read_max_size(value());
-    } else if (word == "--no-cuda") {
-      flags.cuda = false;
-    } else if (word == "--quick") {
-      flags.quick = true;
-    } else {
-      others.push_back(words[index]);
-    }
-  }
-  words = others;
+  support::CommandLine line("clferry_bench", "", kDescription);
+  line.device(flags.device);
+  line.size("max-size", "the largest transfer, rounded down to a power of two; 4 KiB to 1 GiB",
+            flags.max_bytes);
+  line.flag("no-cuda", "leave the CUDA twins out", flags.no_cuda);
+  line.flag("quick", "one round of each case on small arenas: checks the bytes, times nothing well",
+            flags.quick);
+  line.parse(start_google_benchmark(arguments));
+  if (flags.max_bytes < kSmallestBytes)
+    throw support::UsageError("--max-size must be at least 4 KiB");
+  flags.max_bytes = std::min(flags.max_bytes, kLargestBytes);
   return flags;
 }
 
@@ -115,7 +98,8 @@ void describe(const DeviceInfo& device) {
       "path", fmt::format("{}: {}", to_string(device.route.path), device.route.reason));
 }
 
-void run(const Flags& flags) {
+int run(support::Arguments arguments) {
+  const Flags flags = read_flags(arguments);
   Engine engine = Engine::open(flags.device);
   describe(engine.info());
 
@@ -124,7 +108,7 @@ void run(const Flags& flags) {
   if (affordable < flags.max_bytes) {
     Suite::skip("sizes above " + format_size(affordable), "too little host or device memory");
   }
-  const std::string no_cuda = flags.cuda ? cuda_obstacle(engine.info()) : "--no-cuda was given";
+  const std::string no_cuda = flags.no_cuda ? "--no-cuda was given" : cuda_obstacle(engine.info());
   if (!no_cuda.empty()) Suite::skip("cuda", no_cuda);
 
   const std::size_t arena_bytes = flags.quick ? std::min(2 * max_bytes, affordable) : affordable;
@@ -134,29 +118,14 @@ void run(const Flags& flags) {
   const std::size_t cases = benchmark::RunSpecifiedBenchmarks();
   benchmark::ClearRegisteredBenchmarks();
   benchmark::Shutdown();
-  if (cases == 0) throw std::invalid_argument("no case matches the filter");
+  if (cases == 0) throw support::UsageError("no case matches the filter");
   if (!suite.failure().empty()) throw std::runtime_error(suite.failure());
+  return 0;
 }
 
 }  // namespace
 }  // namespace clferry::bench
 
 int main(int argc, char** argv) {
-  namespace bench = clferry::bench;
-  std::vector<char*> words(argv, argv + argc);
-  const std::optional<bench::Flags> flags = bench::take_flags(words);
-  if (!flags) return 0;
-
-  int count = static_cast<int>(words.size());
-  benchmark::Initialize(&count, words.data());
-  if (count > 1) bench::exit_for_wrong_call(fmt::format("unrecognised argument '{}'", words[1]));
-  try {
-    bench::run(*flags);
-    return 0;
-  } catch (const std::invalid_argument& error) {
-    bench::exit_for_wrong_call(error.what());
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "clferry_bench: {}\n", error.what());
-    return 1;
-  }
+  return clferry::support::run_program("clferry_bench", argc, argv, clferry::bench::run);
 }

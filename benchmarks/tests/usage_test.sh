@@ -8,7 +8,12 @@ follows_conventions "$bench"
 exits 2 "$bench" --max-size=lots
 complains "--max-size.*lots"
 exits 2 "$bench" --max-size
-complains 'needs a value'
+complains 'max-size.* is missing'
 exits 2 "$bench" --benchmark_filter=no-such-case
-exits 1 "$bench" --device no-such-device
-complains 'no-such-device'
+exits 2 "$bench" --benchmark_format=yaml
+exits 2 "$bench" --benchmark_repetitions=many
+complains "cannot use '--benchmark_repetitions=many'"
+exits 0 "$bench" --benchmark_filter '^upload/pinned/' --benchmark_list_tests --max-size '8 KiB'
+prints '^upload/pinned/8KiB'
+omits '^download'
+takes_a_device "$bench"

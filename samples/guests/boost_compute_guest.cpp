@@ -25,15 +25,17 @@ clferry::BufferView values_of(const clferry::Engine& engine, const compute::vect
 
 int run(clferry::support::Arguments arguments) {
   unsigned count = 1 << 22;
+  std::string selector;
   clferry::support::CommandLine line(
       "boost_compute_guest", "",
-      "Fills a boost::compute::vector with clferry, counts bits with Boost.Compute, and reads the "
+      "Fills a boost::compute::vector with clferry, counts bits with Boost.Compute, and reads the\n"
       "result with clferry.");
-  line.number("count", "How many values", count, 1, 1 << 28);
+  line.number("count", "how many values", count, 1, 1 << 28);
+  line.device(selector);
   line.parse(arguments);
 
   // What the program had before.
-  const compute::device device(clferry::select_device().id);
+  const compute::device device(clferry::select_device(selector).id);
   const compute::context context(device);
   compute::command_queue queue(context, device);
   std::mutex queue_mutex;

@@ -101,13 +101,15 @@ std::uint64_t gather_and_hash(const clferry::Engine& engine, const Plate& plate,
 int run(clferry::support::Arguments arguments) {
   Plate plate;
   unsigned steps = 100;
-  clferry::support::CommandLine line(
-      "halo_exchange", "",
-      "Spreads heat over a plate and prints a hash of the result, which is the same for any number "
-      "of ranks. Start it with mpirun.");
-  line.number("width", "Cells in a row", plate.width, 1, 1 << 15);
-  line.number("height", "Rows, at least one for each rank", plate.height, 1, 1 << 15);
-  line.number("steps", "Steps of time", steps, 0, 1'000'000);
+  std::string selector;
+  clferry::support::CommandLine line("halo_exchange", "",
+                                     "Spreads heat over a plate and prints a hash of the result, "
+                                     "which is the same for any number\n"
+                                     "of ranks. Start it with mpirun.");
+  line.number("width", "cells in a row", plate.width, 1, 1 << 15);
+  line.number("height", "rows, at least one for each rank", plate.height, 1, 1 << 15);
+  line.number("steps", "steps of time", steps, 0, 1'000'000);
+  line.device(selector);
   line.parse(arguments);
 
   // The engine has threads, but none of them calls MPI.
@@ -121,7 +123,7 @@ int run(clferry::support::Arguments arguments) {
         fmt::format("--height is {}, but each of {} ranks needs a row", plate.height, plate.ranks));
   }
 
-  const clferry::Engine engine = clferry::Engine::open();
+  const clferry::Engine engine = clferry::Engine::open(selector);
   const clferry::BufferView own = simulate(engine, plate, rank, steps);
   if (rank == 0) {
     fmt::print("{} x {} cells, {} steps, {} {}: hash {:016x}\n", plate.width, plate.height, steps,

@@ -3,6 +3,7 @@
 stream_file=$1
 
 follows_conventions "$stream_file"
+takes_a_device "$stream_file" /dev/null
 
 printf 'aabc' >"$work/four bytes"
 exits 0 "$stream_file" "$work/four bytes"

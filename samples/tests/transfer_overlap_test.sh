@@ -30,7 +30,8 @@ exits 2 "$overlap" -x plenty
 complains '--size.*plenty'
 exits 2 "$overlap" -I 0 -I 2
 exits 2 "$overlap" -I 5
-exits 1 "$overlap" -d 99
+takes_a_device "$overlap"
+exits 1 "$overlap" --device GPU -d 99
 complains 'no device 99'
 exits 1 "$overlap" -p 99
 complains 'no platform 99'

@@ -1,10 +1,9 @@
 #include "flags.hpp"
 
-#include <clferry/error.hpp>
-#include <clferry/size.hpp>
 #include <support/plain_opencl.hpp>
 
 #include <fmt/core.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <array>
@@ -21,11 +20,7 @@ constexpr unsigned kMostLoops = 1'000'000;
 
 std::size_t read_size(const std::string& text) {
   constexpr std::size_t kStepBytes = 1024;
-  try {
-    return std::max(kStepBytes, clferry::parse_size(text, "--size") / kStepBytes * kStepBytes);
-  } catch (const clferry::Error& error) {
-    throw support::UsageError(error.what());
-  }
+  return std::max(kStepBytes, support::parse_bytes(text, "--size") / kStepBytes * kStepBytes);
 }
 
 cl_mem_flags read_memory_flag(const std::string& text) {
@@ -54,9 +49,13 @@ cl_platform_id platform_of(cl_device_id device) {
   return platform;
 }
 
+bool says(const std::string& selector, const char* word) {
+  return strcasecmp(selector.c_str(), word) == 0;
+}
+
 bool is_kind(const clferry::DeviceInfo& device, const std::string& kind) {
   using clferry::DeviceKind;
-  if (kind == "cpu") return device.kind == DeviceKind::cpu;
+  if (says(kind, "cpu")) return device.kind == DeviceKind::cpu;
   return kind.empty() || device.kind == DeviceKind::discrete_gpu ||
          device.kind == DeviceKind::integrated_gpu;
 }
@@ -98,8 +97,7 @@ Flags read_flags(support::Arguments arguments) {
             flags.verify);
   line.flag("quiet,q", "print only errors, and what -e, -l and -t ask for", flags.quiet);
   line.flag("timing,t", "add the time of each step to the table", flags.timing);
-  line.text("device", "DEVICE", "cpu, gpu, a number from 'clferry devices', or part of a name",
-            flags.device);
+  line.device(flags.device);
   line.custom("platformId,p", "N", "use only this OpenCL platform",
               number_into(flags.platform_index, "--platformId", 0));
   line.custom("deviceId,d", "N", "the Nth of the devices that -p and --device cpu|gpu leave",
@@ -112,7 +110,7 @@ Flags read_flags(support::Arguments arguments) {
   }
   if (input_flags != 0) flags.input_flags = input_flags;
   if ((flags.platform_index || flags.device_index) && !flags.device.empty() &&
-      flags.device != "cpu" && flags.device != "gpu") {
+      !says(flags.device, "cpu") && !says(flags.device, "gpu")) {
     throw support::UsageError("beside -p or -d, --device takes only cpu or gpu");
   }
   return flags;

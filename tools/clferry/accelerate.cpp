@@ -1,17 +1,15 @@
 #include "accelerate.hpp"
 
 #include "../accelerator/ledger.hpp"
+#include "supervisor.hpp"
 
 #include <dlfcn.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <stdexcept>
@@ -75,75 +73,24 @@ const Ledger& share_ledger() {
   return *ledger;
 }
 
-sigset_t watched_signals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int each : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM}) {
-    sigaddset(&signals, each);
-  }
-  return signals;
-}
-
-int wait_for(pid_t child) {
-  const sigset_t signals = watched_signals();
-  int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
-    siginfo_t signal = {};
-    // What a terminal sends has reached the child too.
-    if (sigwaitinfo(&signals, &signal) > 0 && signal.si_signo != SIGCHLD &&
-        signal.si_code != SI_KERNEL) {
-      kill(child, signal.si_signo);
-    }
-  }
-  return status;
-}
-
-[[noreturn]] void end_like(int status) {
-  if (!WIFSIGNALED(status)) std::exit(WEXITSTATUS(status));
-  const rlimit no_core = {};
-  setrlimit(RLIMIT_CORE, &no_core);
-  std::signal(WTERMSIG(status), SIG_DFL);
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
-  std::raise(WTERMSIG(status));
-  std::exit(128 + WTERMSIG(status));
-}
-
 }  // namespace
 
 void accelerate(const std::filesystem::path& library_dir, bool summary) {
   set_environment(library_dir);
   const Ledger& ledger = share_ledger();
 
-  const sigset_t signals = watched_signals();
-  sigset_t inherited_mask;
-  sigprocmask(SIG_BLOCK, &signals, &inherited_mask);
-  // Where SIGCHLD is ignored, the child's status would be thrown away.
-  const auto inherited_action = std::signal(SIGCHLD, SIG_DFL);
-  const pid_t child = fork();
-  if (child < 0) fail("cannot start the program");
-  if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    std::signal(SIGCHLD, inherited_action);
-    sigprocmask(SIG_SETMASK, &inherited_mask, nullptr);
-    return;
-  }
+  const std::optional<int> status = fork_and_supervise();
+  if (!status) return;
 
-  // The other ends of the program's pipes must see it close them.
-  close(STDIN_FILENO);
-  close(STDOUT_FILENO);
-  const int status = wait_for(child);
   if (ledger.was_loaded()) {
     if (summary) std::fputs(ledger.summary().c_str(), stderr);
-  } else if (!never_started(status)) {
+  } else if (!never_started(*status)) {
     std::fputs(
         "clferry run: --accelerate had no effect: the program made no OpenCL call, or used a "
-        "loader "
-        "of its own that ignores OPENCL_LAYERS\n",
+        "loader of its own that ignores OPENCL_LAYERS\n",
         stderr);
   }
-  end_like(status);
+  end_like(*status);
 }
 
 }  // namespace clferry::tools

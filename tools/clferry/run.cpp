@@ -28,7 +28,14 @@ constexpr int kCannotExecute = 126;
 constexpr int kNotFound = 127;
 
 fs::path library_dir() {
-  return (fs::read_symlink("/proc/self/exe").parent_path() / CLFERRY_BIN_TO_LIB).lexically_normal();
+  fs::path libraries =
+      (fs::read_symlink("/proc/self/exe").parent_path() / CLFERRY_BIN_TO_LIB).lexically_normal();
+  if (libraries.string().find_first_of(":;") != std::string::npos) {
+    throw std::runtime_error(
+        "the dynamic linker cannot take a path with a colon or a semicolon; move clferry out of " +
+        libraries.string());
+  }
+  return libraries;
 }
 
 /// Makes the dynamic linker take CAL's libraries from `libraries`, in the program and its children.
@@ -36,11 +43,6 @@ void redirect_cal(const fs::path& libraries) {
   const std::string redirector = libraries / "clferry" / CLFERRY_CAL_REDIRECTOR_FILE;
   if (!fs::exists(redirector))
     throw std::runtime_error("the installation is incomplete: there is no " + redirector);
-  if (redirector.find(':') != std::string::npos) {
-    throw std::runtime_error(
-        "the dynamic linker cannot take a path with a colon; move clferry out of " +
-        libraries.string());
-  }
   const char* const inherited = std::getenv("LD_AUDIT");
   const std::string others = inherited != nullptr ? inherited : "";
   if (others.find(redirector) != std::string::npos) return;
@@ -84,8 +86,10 @@ int become(std::vector<std::string> command) {
   const std::string& name = command.front();
   const bool is_only_here =
       error == ENOENT && name.find('/') == std::string::npos && access(name.c_str(), F_OK) == 0;
-  fmt::print(stderr, "clferry run: cannot start '{}': {}{}\n", name, std::strerror(error),
-             is_only_here ? "; for the file in this folder, write './" + name + "'" : "");
+  support::complain(
+      "clferry run",
+      fmt::format("cannot start '{}': {}{}", name, std::strerror(error),
+                  is_only_here ? "; for the file in this folder, write './" + name + "'" : ""));
   return error == ENOENT ? kNotFound : kCannotExecute;
 }
 
@@ -102,10 +106,12 @@ int run(support::Arguments arguments) {
   if (summary && !accelerated) throw support::UsageError("--summary needs --accelerate");
 
   if (sizeof(void*) > 4 && is_32_bit(locate(command.front()))) {
-    fmt::print(stderr,
-               "clferry run: '{}' is a 32-bit program, which cannot load 64-bit libraries; it must "
-               "be rebuilt from its sources, with `pkg-config --cflags --libs clferry-cal`\n",
-               command.front());
+    support::complain(
+        "clferry run",
+        fmt::format("'{}' is a 32-bit program, which cannot load 64-bit libraries; it must be "
+                    "rebuilt from its sources{}",
+                    command.front(),
+                    accelerated ? "" : ", with `pkg-config --cflags --libs clferry-cal`"));
     return kCannotExecute;
   }
   // Never both: an audit library leaves no room for large thread-local data in the program's own

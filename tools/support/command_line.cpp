@@ -4,7 +4,9 @@
 #include <clferry/size.hpp>
 #include <clferry/version.hpp>
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/value_semantic.hpp>
@@ -43,6 +45,16 @@ std::vector<po::option> take_command(std::vector<std::string>& words) {
   return operands;
 }
 
+/// Makes a closed standard stream fail as before, but keeps its number from the next file that is
+/// opened, which would get what is printed. A program that this one starts finds it closed.
+void reserve_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) {
+      open("/dev/null", O_CLOEXEC | (stream == STDIN_FILENO ? O_WRONLY : O_RDONLY));
+    }
+  }
+}
+
 }  // namespace
 
 CommandLine::CommandLine(std::string name, std::string operands, std::string description)
@@ -60,6 +72,11 @@ void CommandLine::text(std::string name, std::string value_name, std::string hel
          [&value](const std::string& given) { value = given; });
 }
 
+void CommandLine::device(std::string& selector) {
+  text("device", "DEVICE", "a number from 'clferry devices', gpu, cpu, or part of a name",
+       selector);
+}
+
 void CommandLine::number(std::string name, const std::string& help, unsigned& value, unsigned least,
                          unsigned most) {
   auto store = [&value, least, most, quoted = "--" + long_name(name)](const std::string& given) {
@@ -70,11 +87,7 @@ void CommandLine::number(std::string name, const std::string& help, unsigned& va
 
 void CommandLine::size(std::string name, const std::string& help, std::size_t& bytes) {
   auto store = [&bytes, quoted = "--" + long_name(name)](const std::string& given) {
-    try {
-      bytes = parse_size(given, quoted);
-    } catch (const Error& error) {
-      throw UsageError(error.what());
-    }
+    bytes = parse_bytes(given, quoted);
   };
   custom(std::move(name), "SIZE",
          bytes == 0 ? help : fmt::format("{} (default {})", help, format_size(bytes)),
@@ -165,6 +178,19 @@ unsigned parse_number(std::string_view text, std::string_view name, unsigned lea
   return value;
 }
 
+std::size_t parse_bytes(std::string_view text, std::string_view name) {
+  try {
+    return parse_size(text, name);
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+}
+
+void complain(std::string_view name, std::string_view cause) {
+  // fmt::print would throw where standard error cannot be written.
+  std::fputs(fmt::format("{}: {}\n", name, cause).c_str(), stderr);
+}
+
 int run_program(std::string_view name, Arguments arguments,
                 const std::function<int(Arguments)>& body) {
   int status = 0;
@@ -173,15 +199,15 @@ int run_program(std::string_view name, Arguments arguments,
   } catch (const Answered&) {
     status = 0;
   } catch (const UsageError& error) {
-    fmt::print(stderr, "{0}: {1}\nTry '{0} --help'.\n", name, error.what());
+    complain(name, fmt::format("{}\nTry '{} --help'.", error.what(), name));
     return 2;
   } catch (const std::exception& error) {
     std::fflush(stdout);
-    fmt::print(stderr, "{}: {}\n", name, error.what());
+    complain(name, error.what());
     return 1;
   }
   if (status == 0 && (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)) {
-    fmt::print(stderr, "{}: cannot write to standard output: {}\n", name, std::strerror(errno));
+    complain(name, fmt::format("cannot write to standard output: {}", std::strerror(errno)));
     return 1;
   }
   return status;
@@ -189,6 +215,7 @@ int run_program(std::string_view name, Arguments arguments,
 
 int run_program(std::string_view name, int argc, char** argv,
                 const std::function<int(Arguments)>& body) {
+  reserve_standard_streams();
   return run_program(name, std::vector<std::string>(argv + std::min(argc, 1), argv + argc), body);
 }
 

@@ -31,7 +31,7 @@ complains() { grep -Eq -e "$1" "$work/err" || fail "standard error lacks /$1/"; 
 # omits PATTERN: no line of either matches.
 omits() { ! grep -Eq -e "$1" "$work/out" "$work/err" || fail "the output has /$1/"; }
 
-# follows_conventions COMMAND...: --help, --version, and exit status 2 for a wrong call.
+# follows_conventions COMMAND...: --help, --version, exit status 2 for a wrong call, closed streams.
 follows_conventions() {
   exits 0 "$@" --help
   prints '^Usage: '
@@ -39,4 +39,13 @@ follows_conventions() {
   prints '^[a-z_-]+ [0-9]+\.[0-9]+\.[0-9]+$'
   exits 2 "$@" --no-such-option
   complains 'no-such-option'
+  exits 2 sh -c '"$@" --no-such-option 2>&-' sh "$@"
+  exits 1 sh -c '"$@" --help >&-' sh "$@"
+  complains 'cannot write to standard output'
+}
+
+# takes_a_device COMMAND...: --device reaches the engine.
+takes_a_device() {
+  exits 1 "$@" --device no-such-device
+  complains 'no-such-device'
 }

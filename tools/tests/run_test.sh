@@ -68,3 +68,8 @@ cp "$clferry" "$moved/bin"
 ln -s "$libraries" "$moved/$(basename "$libraries")"
 exits 0 "$moved/bin/clferry" run ./old libaticalcl.so
 prints '^CAL 1.4, compiler$'
+mv "$moved" "$work/at 10:30"
+for option in -- --accelerate; do
+  exits 1 "$work/at 10:30/bin/clferry" run $option true
+  complains 'cannot take a path with a colon'
+done

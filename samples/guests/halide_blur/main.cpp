@@ -103,12 +103,14 @@ int run(clferry::support::Arguments arguments) {
   unsigned width = 1920;
   unsigned height = 1080;
   unsigned passes = 3;
+  std::string selector;
   clferry::support::CommandLine line(
       "halide_blur", "",
       "Blurs a picture with a Halide pipeline on clferry's buffers, and checks the result.");
-  line.number("width", "In pixels", width, 1, 1 << 15);
-  line.number("height", "In pixels", height, 1, 1 << 15);
-  line.number("passes", "Each blurs twice: into a scratch buffer, and back", passes, 1, 1000);
+  line.number("width", "in pixels", width, 1, 1 << 15);
+  line.number("height", "in pixels", height, 1, 1 << 15);
+  line.number("passes", "each blurs twice: into a scratch buffer, and back", passes, 1, 1000);
+  line.device(selector);
   line.parse(arguments);
 
   Pixels image(std::size_t{width} * height);
@@ -120,7 +122,7 @@ int run(clferry::support::Arguments arguments) {
     expected = blurred_on_host(expected, static_cast<int>(width), static_cast<int>(height));
   }
 
-  const clferry::Engine engine = clferry::Engine::open();
+  const clferry::Engine engine = clferry::Engine::open(selector);
   blur_on_device(engine, image, static_cast<int>(width), static_cast<int>(height), passes);
   if (image != expected) throw std::runtime_error("the result differs from the host's");
 

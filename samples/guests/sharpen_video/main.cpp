@@ -88,13 +88,16 @@ struct Flight {
 
 int run(clferry::support::Arguments arguments) {
   unsigned percent = 100;
+  std::string selector;
   clferry::support::CommandLine line(
       "sharpen_video", "INPUT OUTPUT",
-      "Sharpens a video on the device, and writes raw NV12 frames, or P010 if it has more than 8 "
+      "Sharpens a video on the device, and writes raw NV12 frames, or P010 if it has more than 8\n"
       "bits. Either file may be - for a pipe.");
-  line.number("amount", "In percent; 0 passes the frames through", percent, 0, 1000);
+  line.number("amount", "in percent; 0 passes the frames through", percent, 0, 1000);
+  line.device(selector);
   const std::vector<std::string> paths = line.parse(arguments, 2, 2);
-  if (std::error_code unknown; std::filesystem::equivalent(paths[0], paths[1], unknown)) {
+  if (std::error_code unknown;
+      std::filesystem::equivalent(paths[0] == "-" ? "/dev/stdin" : paths[0], paths[1], unknown)) {
     throw clferry::support::UsageError("OUTPUT is the same file as INPUT, which it would destroy");
   }
 
@@ -102,7 +105,7 @@ int run(clferry::support::Arguments arguments) {
   std::optional<Picture> picture = decoder.next();
   if (!picture) throw std::runtime_error(paths[0] + " has no frames");
   const clferry::FrameShape shape = picture->planes.shape;
-  const clferry::Engine engine = clferry::Engine::open();
+  const clferry::Engine engine = clferry::Engine::open(selector);
   clferry::FramePipeline pipeline = make_pipeline(engine, shape, percent);
   Output output(paths[1]);
 

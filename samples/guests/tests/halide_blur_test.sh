@@ -3,6 +3,7 @@
 sample=$1
 
 follows_conventions "$sample"
+takes_a_device "$sample" --width 8
 # 1001 x 333 bytes, once up and once down.
 exits 0 "$sample" --width 1001 --height 333 --passes 3
 prints '^Blurred 333333 bytes 6 times on .*; 666666 bytes were copied$'

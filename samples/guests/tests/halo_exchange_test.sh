@@ -22,5 +22,6 @@ for ranks in 1 2 4; do
   prints "^67 x 44 cells, 15 steps, $ranks ranks?: hash $hash\$"
 done
 
+takes_a_device "$@" 1 "$sample"
 exits 2 "$@" 2 "$sample" --height 1
 complains 'height is 1, but each of 2 ranks needs a row'

@@ -61,6 +61,8 @@ exits 1 "$sample" sound.wav kept.raw
 complains 'sound.wav has no video'
 exits 2 "$sample" kept.raw ./kept.raw
 complains 'same file'
+exits 2 sh -c '"$0" - kept.raw <kept.raw' "$sample"
+takes_a_device "$sample" odd.nut kept.raw
 exits 0 grep -x kept kept.raw
 exits 1 "$sample" odd.nut /dev/full
 complains 'cannot write /dev/full: No space'

@@ -58,7 +58,7 @@ accelerated 0 env CLFERRY_THREADS=many "$client" libOpenCL.so.1 finish
 complains 'not accelerated: .*CLFERRY_THREADS'
 complains '^passed on: the engine did not start +1 '
 
-for ending in exit-moving exit-held; do
+for ending in exit-moving exit-held exit-in-callback; do
   accelerated 0 "$client" libOpenCL.so.1 $ending
   complains '^taken over +2 '
 done
@@ -72,8 +72,25 @@ prints 'download'
 accelerated 7 sh -c 'exit 7'
 accelerated 143 sh -c 'kill -TERM $$'
 accelerated 42 sh -c 'trap "exit 42" TERM; kill -TERM $PPID; while :; do sleep 0.05; done'
+accelerated 43 sh -c 'trap "exit 43" XCPU; kill -XCPU $PPID; sleep 5 & wait'
 accelerated 127 no-such-program
 complains 'no-such-program'
 omits 'no effect'
+# A terminal that hangs up tells only the command, when that leads the session.
+exits 0 python3 -c '
+import os, pty, sys
+child, terminal = pty.fork()
+if child == 0: os.execv(sys.argv[1], sys.argv[1:])
+os.read(terminal, 1)
+os.close(terminal)
+print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+' "$clferry" run --accelerate -- sh -c 'trap "exit 44" HUP; echo ready; sleep 5 & wait'
+prints '^44$'
+
+# A closed stream stays closed, and nothing else takes its place.
+exits 0 sh -c '"$@" <&-' sh "$clferry" run --accelerate --summary -- \
+  sh -c 'test ! -e /proc/self/fd/0 && "$0" libOpenCL.so.1 finish' "$client"
+complains "$both_taken_over"
+
 exits 2 "$clferry" run --summary -- true
 complains '--summary needs --accelerate'

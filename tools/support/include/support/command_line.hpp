@@ -31,6 +31,8 @@ class CommandLine {
 
   void flag(std::string name, std::string help, bool& value);
   void text(std::string name, std::string value_name, std::string help, std::string& value);
+  /// --device, for `Engine::open`.
+  void device(std::string& selector);
   void number(std::string name, const std::string& help, unsigned& value, unsigned least,
               unsigned most);
   /// Takes what `parse_size` does: "16M", "1.5 GiB", "4096".
@@ -66,6 +68,12 @@ class CommandLine {
 /// `text` as a whole number from `least` to `most`, or a `UsageError` that quotes `name`.
 [[nodiscard]] unsigned parse_number(std::string_view text, std::string_view name, unsigned least,
                                     unsigned most);
+
+/// `text` as `parse_size` reads it, or a `UsageError` that quotes `name`.
+[[nodiscard]] std::size_t parse_bytes(std::string_view text, std::string_view name);
+
+/// Prints "name: cause" to standard error, if it can.
+void complain(std::string_view name, std::string_view cause);
 
 /// Returns what `body` does. If it throws, or standard output cannot be written, prints
 /// "name: cause" to standard error and returns 2 for a `UsageError`, else 1.
