@@ -22,7 +22,11 @@ option(CLFERRY_BUILD_BENCHMARKS "Build clferry_bench" ${PROJECT_IS_TOP_LEVEL})
 option(CLFERRY_WERROR "Treat warnings as errors" OFF)
 set(CLFERRY_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
+# The number in the sonames. Raise it when old binaries would break, as when a public struct grows.
+set(CLFERRY_ABI_VERSION 1)
+
 include(cmake/Targets.cmake)
+include(cmake/Exports.cmake)
 include(cmake/Install.cmake)
 
 find_package(OpenCL REQUIRED)
@@ -54,6 +58,10 @@ if(CLFERRY_BUILD_SAMPLES)
 endif()
 if(CLFERRY_BUILD_BENCHMARKS)
   add_subdirectory(benchmarks)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(docs)
+  include(cmake/Package.cmake)
 endif()
 if(CLFERRY_BUILD_TESTS)
   add_subdirectory(cmake/tests)

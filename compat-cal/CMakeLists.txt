@@ -23,7 +23,9 @@ target_link_libraries(clferry_cal_common PUBLIC clferry_cal_headers fmt::fmt Boo
 
 add_library(clferry_cal_images SHARED common/image_registry.cpp)
 set_target_properties(clferry_cal_images PROPERTIES OUTPUT_NAME clferry-cal-images EXPORT_NAME
-                      cal_images VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+                                                                                   cal_images)
+clferry_version_library(clferry_cal_images)
+clferry_export_only(clferry_cal_images ${CLFERRY_NAMESPACE_SYMBOLS})
 
 add_library(aticalcl SHARED compiler/calcl.cpp)
 
@@ -65,21 +67,19 @@ set_target_properties(aticalrt PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 
 # Like AMD's, the two have no version in their names and export only CAL's functions. Their state
 # lasts as long as the process, so dlclose must not unload them. They bind to their own functions,
 # because programs have variables of the same names.
-set(exports ${CMAKE_CURRENT_SOURCE_DIR}/common/exports.map)
 foreach(library aticalrt aticalcl)
   target_link_libraries(${library} PUBLIC clferry_cal_headers PRIVATE clferry_cal_common
                                                                       clferry_cal_images clferry_il)
-  target_link_options(${library} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete
-                      LINKER:-Bsymbolic-functions)
-  set_target_properties(${library} PROPERTIES LINK_DEPENDS ${exports})
+  target_link_options(${library} PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+  clferry_export_only(${library} cal*)
 endforeach()
 
 add_library(clferry_cal INTERFACE)
 add_library(clferry::cal ALIAS clferry_cal)
 set_target_properties(clferry_cal PROPERTIES EXPORT_NAME cal)
 target_link_libraries(clferry_cal INTERFACE aticalrt aticalcl)
-install(TARGETS clferry_cal clferry_cal_headers clferry_cal_images aticalrt aticalcl
-        EXPORT clferry-targets)
+install(TARGETS clferry_cal clferry_cal_headers aticalrt aticalcl EXPORT clferry-targets)
+install(TARGETS clferry_cal_images EXPORT clferry-targets LIBRARY NAMELINK_SKIP)
 
 # For `clferry run`. The dynamic linker loads it into any program, where no sanitizer can follow.
 add_library(clferry_cal_redirector MODULE redirector/redirector.c)

@@ -73,8 +73,8 @@ endforeach()
 
 add_library(clferry SHARED $<TARGET_OBJECTS:clferry_objects>)
 add_library(clferry::clferry ALIAS clferry)
-set_target_properties(clferry PROPERTIES VERSION ${PROJECT_VERSION}
-                                         SOVERSION ${PROJECT_VERSION_MAJOR})
+clferry_version_library(clferry)
+clferry_export_only(clferry ${CLFERRY_NAMESPACE_SYMBOLS})
 target_compile_features(clferry INTERFACE cxx_std_20)
 target_include_directories(clferry INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

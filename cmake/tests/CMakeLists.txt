@@ -1,6 +1,26 @@
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+
 clferry_add_test(
-  package.install
-  COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR}
-          ${CMAKE_INSTALL_LIBDIR} ${PROJECT_SOURCE_DIR}/samples/first_stream.cpp
-  ENVIRONMENT CXX=${CMAKE_CXX_COMPILER}
-  LABELS plain)
+  package.fetch_content LABELS plain
+  COMMAND sh ${here}/fetch_content_test.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
+
+if(NOT CLFERRY_BUILD_TOOLS)
+  message(STATUS "No clferry command: the tests of the packages are left out")
+  return()
+endif()
+
+clferry_add_test(package.exports LABELS plain
+                 COMMAND sh ${here}/exports.sh check ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+add_custom_target(update_exports sh ${here}/exports.sh update ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+add_dependencies(update_exports clferry aticalrt aticalcl clferry_cal_redirector clferry_accelerator
+                 clferry_loader_front)
+
+foreach(kind tarball deb)
+  clferry_add_test(
+    package.${kind} LABELS plain
+    COMMAND sh ${here}/${kind}_test.sh ${CMAKE_COMMAND} ${CMAKE_CPACK_COMMAND} ${PROJECT_BINARY_DIR}
+            ${CMAKE_INSTALL_LIBDIR} $<TARGET_FILE:accelerator_loading_client>
+    ENVIRONMENT CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER})
+  # CPack runs the build tool and writes a manifest in the build folder.
+  set_tests_properties(package.${kind} PROPERTIES RESOURCE_LOCK build_folder)
+endforeach()

@@ -4,8 +4,6 @@ clferry_add_test(
           ${CMAKE_CURRENT_BINARY_DIR}/../include ${CMAKE_CURRENT_SOURCE_DIR}/old_source.c)
 
 set(libraries $<TARGET_FILE_DIR:aticalrt>)
-clferry_add_test(cal.exports LABELS plain
-                 COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports_test.sh ${libraries})
 
 clferry_add_test_program(
   cal_tests
@@ -31,14 +29,6 @@ add_dependencies(cal_process_probe aticalrt aticalcl)
 clferry_add_device_test(
   cal.process ONLY plain nvidia aligned-apu LABELS plain
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/process_test.sh $<TARGET_FILE:cal_process_probe> ${libraries})
-
-if(CLFERRY_BUILD_TOOLS)
-  clferry_add_test(
-    cal.install LABELS plain
-    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${CMAKE_COMMAND} ${CMAKE_C_COMPILER}
-            ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_LIBDIR}
-            ${PROJECT_SOURCE_DIR}/samples/cal/first_kernel.c)
-endif()
 
 clferry_add_fuzzer(
   cal_image_fuzzer

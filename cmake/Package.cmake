@@ -1,0 +1,38 @@
+# The `package` target: a .tar.gz that works from any folder and, where Debian's tools are, a .deb.
+
+set(CPACK_GENERATOR TGZ)
+find_program(CLFERRY_DPKG_SHLIBDEPS dpkg-shlibdeps)
+mark_as_advanced(CLFERRY_DPKG_SHLIBDEPS)
+if(CLFERRY_DPKG_SHLIBDEPS)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+
+set(CPACK_PACKAGE_CONTACT "The clferry authors")
+set(CPACK_PACKAGE_DESCRIPTION
+    "A C++20 library that moves data between a host and any OpenCL device and
+overlaps it with kernels, the libraries that run programs written for AMD's
+CAL, their headers, and the clferry command.")
+set(CPACK_SYSTEM_NAME ${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_SOURCE_IGNORE_FILES "^${PROJECT_SOURCE_DIR}/(build[^/]*|\\.git)/")
+# Whatever the umask of the one who builds.
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Our headers include OpenCL's, and programs link its loader.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-opencl-dev | opencl-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+
+# CPack's own list of libraries would offer the accelerator's private libOpenCL.so.1 to other packages.
+set(control ${PROJECT_BINARY_DIR}/debian)
+file(CONFIGURE OUTPUT ${control}/shlibs
+     CONTENT "libclferry ${CLFERRY_ABI_VERSION} clferry (>= ${PROJECT_VERSION})\n")
+file(CONFIGURE OUTPUT ${control}/triggers CONTENT "activate-noawait ldconfig\n")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${control}/shlibs ${control}/triggers)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+
+include(CPack)

@@ -1,0 +1,15 @@
+configure_file(clferry.1.in clferry.1 @ONLY)
+if(CLFERRY_BUILD_TOOLS)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/clferry.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endif()
+
+file(GLOB pages CONFIGURE_DEPENDS *.md)
+file(GLOB pictures CONFIGURE_DEPENDS *.svg)
+install(FILES ${pages} ${pictures} DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs)
+install(FILES ../README.md TYPE DOC)
+install(FILES ../LICENSE TYPE DOC RENAME copyright)
+
+add_subdirectory(reference)
+if(CLFERRY_BUILD_TESTS AND NOT CLFERRY_SANITIZE)
+  add_subdirectory(tests)
+endif()

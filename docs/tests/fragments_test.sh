@@ -1,0 +1,11 @@
+#!/bin/sh
+# Usage: fragments_test.sh DOCS_FRAGMENTS
+# The manual's fragments run with no error. One of them turns its input into capitals.
+. "$(dirname "$0")/../../tools/tests/expect.sh"
+
+exits 0 "$1" <<END
+a quiet line
+END
+prints '^A QUIET LINE$'
+complains '^memory.md:[0-9]+$'
+omits 'clferry'
