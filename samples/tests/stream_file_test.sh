@@ -31,6 +31,8 @@ done
 exits 0 python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$stream_file" "$work/large" </dev/null
 prints '\[[# ]{40}\] +[0-9]+%'
 
+exits 1 sh -c '"$0" "$0" >/dev/full' "$stream_file"
+complains 'cannot write to standard output: No space'
 exits 1 "$stream_file" "$work/missing"
 complains 'cannot read .*missing: No such file'
 exits 1 "$stream_file" "$work"

@@ -1,5 +1,7 @@
 #include "courier.hpp"
 
+#include "pause.hpp"
+
 #include <pthread.h>
 
 #include <csignal>
@@ -46,15 +48,15 @@ void Courier::work() {
   block_signals();
   Copies copies;
   Clock::time_point last_change = Clock::now();
-  for (bool was_idle = true; collect(copies); was_idle = copies.empty()) {
-    if (was_idle || advance(copies)) {
+  for (std::size_t known = 0; collect(copies); known = copies.size()) {
+    if (copies.size() != known || copies.empty() || advance(copies)) {
       last_change = Clock::now();
     } else if (copies.front().copy->started()) {
       static_cast<void>(copies.front().copy->wait_for(in_order_ ? 1s : kPollPeriod));
     } else if (Clock::now() - last_change < kSpinTime) {
       std::this_thread::yield();
     } else {
-      std::this_thread::sleep_for(kPollPeriod);
+      pause_after(Clock::now() - last_change);
     }
   }
 }

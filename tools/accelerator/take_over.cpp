@@ -4,6 +4,7 @@
 #include "exit_hold.hpp"
 #include "layer.hpp"
 #include "memory.hpp"
+#include "pause.hpp"
 #include "queues.hpp"
 
 #include <clferry/log.hpp>
@@ -12,7 +13,6 @@
 #include <climits>
 #include <span>
 #include <string>
-#include <thread>
 #include <utility>
 
 namespace clferry::accelerator {
@@ -91,11 +91,12 @@ Verdict dispatch(Queue& queue, std::unique_ptr<Copy> copy, const Call& call, cl_
 /// Not for ever: the copy may depend on the program in a way that the layer does not see, such as a
 /// queue that it has yet to flush.
 void linger_until_ended(cl_event tail) {
-  const auto deadline = std::chrono::steady_clock::now() + 2s;
+  const auto start = std::chrono::steady_clock::now();
   while (query<cl_int>(next.clGetEventInfo, tail, CL_EVENT_COMMAND_EXECUTION_STATUS) >
-             CL_COMPLETE &&
-         std::chrono::steady_clock::now() < deadline) {
-    std::this_thread::sleep_for(20us);
+         CL_COMPLETE) {
+    const auto waited = std::chrono::steady_clock::now() - start;
+    if (waited > 2s) return;
+    pause_after(waited);
   }
 }
 

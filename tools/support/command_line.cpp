@@ -15,8 +15,8 @@
 #include <cerrno>
 #include <charconv>
 #include <cstdio>
-#include <cstring>
 #include <iostream>
+#include <system_error>
 #include <utility>
 
 namespace clferry::support {
@@ -25,6 +25,7 @@ namespace {
 namespace po = boost::program_options;
 
 constexpr unsigned kHelpColumns = 100;
+constexpr const char* kCannotWrite = "cannot write to standard output: ";
 
 /// Thrown once --help or --version has been answered.
 struct Answered {};
@@ -202,12 +203,15 @@ int run_program(std::string_view name, Arguments arguments,
     complain(name, fmt::format("{}\nTry '{} --help'.", error.what(), name));
     return 2;
   } catch (const std::exception& error) {
+    // {fmt} throws when its text does not fit the stream's buffer, and calls any stream "file".
+    const auto* const system = dynamic_cast<const std::system_error*>(&error);
+    const bool is_about_output = system != nullptr && std::ferror(stdout) != 0;
     std::fflush(stdout);
-    complain(name, error.what());
+    complain(name, is_about_output ? kCannotWrite + system->code().message() : error.what());
     return 1;
   }
   if (status == 0 && (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)) {
-    complain(name, fmt::format("cannot write to standard output: {}", std::strerror(errno)));
+    complain(name, kCannotWrite + std::generic_category().message(errno));
     return 1;
   }
   return status;

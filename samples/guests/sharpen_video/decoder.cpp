@@ -63,20 +63,26 @@ void Decoder::check(int status) const {
   throw std::runtime_error(fmt::format("cannot read {}: {}", path_, reason.data()));
 }
 
+void Decoder::check_decoding(int status) {
+  if (status != AVERROR_INVALIDDATA) return check(status);
+  ++damaged_packets_;
+}
+
 void Decoder::feed() {
   const Owned<AVPacket> packet = owned(av_packet_alloc());
   const int status = av_read_frame(format_.get(), packet.get());
-  if (status == AVERROR_EOF) return check(avcodec_send_packet(codec_.get(), nullptr));
+  if (status == AVERROR_EOF) return check_decoding(avcodec_send_packet(codec_.get(), nullptr));
   check(status);
-  if (packet->stream_index == stream_) check(avcodec_send_packet(codec_.get(), packet.get()));
+  if (packet->stream_index == stream_)
+    check_decoding(avcodec_send_packet(codec_.get(), packet.get()));
 }
 
 std::optional<Picture> Decoder::next() {
   Owned<AVFrame> frame = owned(av_frame_alloc());
-  int status = 0;
-  while ((status = avcodec_receive_frame(codec_.get(), frame.get())) == AVERROR(EAGAIN)) feed();
-  if (status == AVERROR_EOF) return std::nullopt;
-  check(status);
+  for (int status = 0; (status = avcodec_receive_frame(codec_.get(), frame.get())) < 0;) {
+    if (status == AVERROR_EOF) return std::nullopt;
+    status == AVERROR(EAGAIN) ? feed() : check_decoding(status);
+  }
 
   if (!shape_) shape_ = shape_for(*frame);
   Picture picture{converted(std::move(frame)), {*shape_}};

@@ -43,8 +43,12 @@ class Decoder {
   /// Frames in a second, as "30000/1001".
   [[nodiscard]] std::string frame_rate() const;
 
+  /// Those that were skipped so far, as the ffmpeg command skips them.
+  [[nodiscard]] unsigned damaged_packets() const { return damaged_packets_; }
+
  private:
   void check(int status) const;
+  void check_decoding(int status);
   void feed();
   [[nodiscard]] Owned<AVFrame> converted(Owned<AVFrame> decoded);
 
@@ -53,6 +57,7 @@ class Decoder {
   Owned<AVCodecContext> codec_;
   Owned<SwsContext> scaler_;
   int stream_ = 0;
+  unsigned damaged_packets_ = 0;
   std::optional<clferry::FrameShape> shape_;
 };
 

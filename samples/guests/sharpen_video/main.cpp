@@ -125,6 +125,9 @@ int run(clferry::support::Arguments arguments) {
       ++frames;
     }
   }
+  if (decoder.damaged_packets() != 0) {
+    fmt::print(stderr, "Damaged packets that were skipped: {}\n", decoder.damaged_packets());
+  }
   fmt::print(stderr,
              "{} frames; FFmpeg reads them with -f rawvideo -pixel_format {} -video_size "
              "{}x{} -framerate {}\n",

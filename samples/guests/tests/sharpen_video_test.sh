@@ -53,6 +53,15 @@ sharpens deep.mkv p010
 passes_through odd.nut nv12
 exits 0 sh -c 'cat odd.nut | "$0" --amount 0 - - | cmp - nv12.raw' "$sample"
 
+# Damage in the middle costs no more frames than it costs the ffmpeg command.
+quiet_ffmpeg -f lavfi -i $source=162x92 -c:v png damaged.avi
+python3 -c '
+parts = open("damaged.avi", "rb").read().split(b"\x89PNG")
+open("damaged.avi", "wb").write(b"\x89PNG".join(parts[:9]) + b"junk" + b"\x89PNG".join(parts[9:]))'
+exits 0 "$sample" damaged.avi damaged.raw
+complains 'skipped: 1$'
+complains "^$(checksums -i damaged.avi | wc -l) frames"
+
 echo kept >kept.raw
 quiet_ffmpeg -f lavfi -i sine=duration=0.1 sound.wav
 exits 1 "$sample" missing.mkv kept.raw
