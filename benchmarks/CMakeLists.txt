@@ -30,6 +30,7 @@ add_executable(
   il.cpp
 )
 target_link_libraries(clferry_bench PRIVATE clferry_bench_harness clferry::cal clferry_il)
+clferry_compile_as_one_unit(clferry_bench clferry_bench_harness)
 install(TARGETS clferry_bench)
 
 if(MPI_CXX_FOUND)

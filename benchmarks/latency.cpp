@@ -16,7 +16,7 @@ namespace {
 
 using support::check;
 
-constexpr std::size_t kSmallBytes = 4 * kKiB;
+constexpr std::size_t kTinyBytes = 4 * kKiB;
 
 using SharedQueue = support::Shared<cl_command_queue>;
 
@@ -36,7 +36,7 @@ Event enqueue_kernel(const Engine& engine, const Workload& workload, const Buffe
                      const Buffer& out, std::size_t position, const WaitList& after = {}) {
   return engine.enqueue(
       [&, position](cl_command_queue queue, cl_event* last) {
-        workload.enqueue(queue, in.native(), out.native(), position, kSmallBytes, {}, last);
+        workload.enqueue(queue, in.native(), out.native(), position, kTinyBytes, {}, last);
         return CL_SUCCESS;
       },
       after);
@@ -46,27 +46,27 @@ Event enqueue_kernel(const Engine& engine, const Workload& workload, const Buffe
 Comparison compare_round_trips(Workbench& workbench) {
   const Engine& engine = workbench.engine();
   const HostArena host = workbench.host(Memory::ordinary);
-  const Buffer buffer = engine.allocate(kSmallBytes);
+  const Buffer buffer = engine.allocate(kTinyBytes);
   const Workload workload(engine);
   const SharedQueue queue = create_shared_queue(engine);
   const auto with_engine = [=, &engine](std::size_t position) {
-    const Event sent = engine.upload(buffer, host.source.subspan(position, kSmallBytes));
+    const Event sent = engine.upload(buffer, host.source.subspan(position, kTinyBytes));
     const Event computed = enqueue_kernel(engine, workload, buffer, buffer, 0, {sent});
-    engine.download(host.destination.subspan(position, kSmallBytes), buffer, {computed}).wait();
+    engine.download(host.destination.subspan(position, kTinyBytes), buffer, {computed}).wait();
   };
   const auto plain = [=](std::size_t position) {
-    start_write(queue, buffer, 0, host.source.subspan(position, kSmallBytes));
-    workload.enqueue(queue.get(), buffer.native(), buffer.native(), 0, kSmallBytes);
-    check(clEnqueueReadBuffer(queue.get(), buffer.native(), CL_TRUE, 0, kSmallBytes,
+    start_write(queue, buffer, 0, host.source.subspan(position, kTinyBytes));
+    workload.enqueue(queue.get(), buffer.native(), buffer.native(), 0, kTinyBytes);
+    check(clEnqueueReadBuffer(queue.get(), buffer.native(), CL_TRUE, 0, kTinyBytes,
                               &host.destination[position], 0, nullptr, nullptr),
           "clEnqueueReadBuffer");
   };
   const auto verify = [=](std::size_t position, std::size_t bytes) {
     Workbench::check_host(host.destination, position, bytes, workload.transform());
   };
-  const std::size_t samples = workbench.samples_per_turn(kSmallBytes);
-  return {.contenders = {windowed(workbench, "clferry", kSmallBytes, samples, with_engine, verify),
-                         windowed(workbench, "opencl", kSmallBytes, samples, plain, verify)},
+  const std::size_t samples = workbench.samples_per_turn(kTinyBytes);
+  return {.contenders = {windowed(workbench, "clferry", kTinyBytes, samples, with_engine, verify),
+                         windowed(workbench, "opencl", kTinyBytes, samples, plain, verify)},
           .samples_per_turn = samples};
 }
 
@@ -97,8 +97,8 @@ Comparison compare_calls(Workbench& workbench, std::size_t bytes) {
 Comparison compare_overtaking(Workbench& workbench, std::size_t large_bytes) {
   const Engine& engine = workbench.engine();
   const std::span source = workbench.host(Memory::ordinary).source;
-  const std::span page = source.first(kSmallBytes);
-  const Buffer small = engine.allocate(kSmallBytes);
+  const std::span page = source.first(kTinyBytes);
+  const Buffer small = engine.allocate(kTinyBytes);
   const SharedQueue queue = create_shared_queue(engine);
   const auto large = std::make_shared<std::future<void>>();
 
@@ -107,7 +107,7 @@ Comparison compare_overtaking(Workbench& workbench, std::size_t large_bytes) {
         .name = std::string(to_string(api)),
         .prepare =
             [=, &link = workbench.link(api)] {
-              const std::vector<std::byte> zeros(kSmallBytes);
+              const std::vector<std::byte> zeros(kTinyBytes);
               start_write(queue, small, 0, zeros);
               check(clFinish(queue.get()), "clFinish");
               *large = std::async(std::launch::async,
@@ -119,8 +119,8 @@ Comparison compare_overtaking(Workbench& workbench, std::size_t large_bytes) {
             [=, &workbench] {
               large->get();
               workbench.check_inbox(api, 0, large_bytes);
-              std::vector<std::byte> arrived(kSmallBytes);
-              check(clEnqueueReadBuffer(queue.get(), small.native(), CL_TRUE, 0, kSmallBytes,
+              std::vector<std::byte> arrived(kTinyBytes);
+              check(clEnqueueReadBuffer(queue.get(), small.native(), CL_TRUE, 0, kTinyBytes,
                                         arrived.data(), 0, nullptr, nullptr),
                     "clEnqueueReadBuffer");
               expect_random(arrived);
@@ -143,7 +143,7 @@ Comparison compare_waits(Workbench& workbench, double seconds) {
   const auto workload = std::make_shared<Workload>(engine);
   const auto plain = [=](std::size_t position) {
     workload->enqueue(queue.get(), device.outbox.native(), device.inbox.native(), position,
-                      kSmallBytes);
+                      kTinyBytes);
     check(clFinish(queue.get()), "clFinish");
   };
   const auto with_engine = [=, &engine](std::size_t position) {
@@ -154,16 +154,16 @@ Comparison compare_waits(Workbench& workbench, double seconds) {
   };
   workload->calibrate(seconds, [&] { plain(0); });
   plain(0);
-  verify(0, kSmallBytes);
-  return {.contenders = {windowed(workbench, "clferry", kSmallBytes, 1, with_engine, verify),
-                         windowed(workbench, "opencl", kSmallBytes, 1, plain, verify)},
+  verify(0, kTinyBytes);
+  return {.contenders = {windowed(workbench, "clferry", kTinyBytes, 1, with_engine, verify),
+                         windowed(workbench, "opencl", kTinyBytes, 1, plain, verify)},
           .warm_up = false,
           .report_cpu = true};
 }
 
 void add_latencies(Suite& suite) {
   Workbench& workbench = suite.workbench();
-  suite.add(case_name("latency", "round_trip", kSmallBytes),
+  suite.add(case_name("latency", "round_trip", kTinyBytes),
             [&workbench] { return compare_round_trips(workbench); });
   const std::size_t call_bytes = suite.sizes({64 * kMiB}).front();
   suite.add(case_name("latency", "call", call_bytes),

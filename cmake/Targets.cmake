@@ -33,3 +33,11 @@ if(CLFERRY_SANITIZE)
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${CLFERRY_SANITIZE})
 endif()
+
+# clferry_compile_as_one_unit(<target>...)
+#
+# Parsing the shared headers is most of what a small file costs the compiler and clang-tidy.
+# File-local names must be unique within such a target.
+function(clferry_compile_as_one_unit)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()

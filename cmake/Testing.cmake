@@ -11,9 +11,8 @@ function(clferry_add_test_program name)
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock_main)
   target_compile_options(${name} PRIVATE -O0)
-  set_target_properties(
-    ${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
-                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  clferry_compile_as_one_unit(${name})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 endfunction()
 
 # clferry_add_test(<name> COMMAND <word>... [ENVIRONMENT <VAR=value>...] [LABELS <label>...])

@@ -25,6 +25,7 @@ clferry_add_sample(
   SOURCES transfer_overlap/flags.cpp transfer_overlap/job.cpp transfer_overlap/main.cpp
           transfer_overlap/methods.cpp transfer_overlap/report.cpp transfer_overlap/timeline.cpp
   RUNS amd)
+clferry_compile_as_one_unit(transfer_overlap)
 
 add_subdirectory(cal)
 # Other projects' libraries are not built for sanitizers.

@@ -11,6 +11,7 @@ add_executable(
   clferry/il2cl.cpp
 )
 set_target_properties(clferry_command PROPERTIES OUTPUT_NAME clferry)
+clferry_compile_as_one_unit(clferry_command)
 target_link_libraries(clferry_command PRIVATE clferry_command_line nlohmann_json::nlohmann_json)
 target_link_libraries(clferry_command PRIVATE clferry_ledger ${CMAKE_DL_LIBS})
 target_link_libraries(clferry_command PRIVATE clferry_il)

@@ -29,8 +29,7 @@ add_library(
   src/program.cpp)
 target_include_directories(clferry_il PUBLIC include PRIVATE src)
 target_link_libraries(clferry_il PRIVATE fmt::fmt)
-# Many small files share the same headers; as one unit they compile in a fraction of the time.
-set_target_properties(clferry_il PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+clferry_compile_as_one_unit(clferry_il)
 
 if(CLFERRY_BUILD_TESTS)
   add_subdirectory(tests)

@@ -7,7 +7,7 @@ add_library(
 target_include_directories(clferry_scenarios PUBLIC .)
 target_compile_options(clferry_scenarios PRIVATE -O1)
 target_link_libraries(clferry_scenarios PUBLIC clferry::clferry clferry::cal)
-set_target_properties(clferry_scenarios PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+clferry_compile_as_one_unit(clferry_scenarios)
 
 clferry_add_test_program(
   hostile_tests

@@ -25,9 +25,8 @@ target_compile_definitions(clferry_strict PRIVATE CL_TARGET_OPENCL_VERSION=300)
 target_compile_options(clferry_strict PRIVATE -O1)
 target_link_libraries(clferry_strict PRIVATE Threads::Threads)
 target_link_options(clferry_strict PRIVATE LINKER:-z,nodelete)
-set_target_properties(
-  clferry_strict PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
-                            LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+clferry_compile_as_one_unit(clferry_strict)
+set_target_properties(clferry_strict PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 clferry_add_test_program(
   strict_tests

@@ -26,6 +26,7 @@ target_link_libraries(clferry_accelerator PRIVATE clferry_ledger clferry::clferr
 set_target_properties(
   clferry_accelerator PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${layer_dir}
                                  INSTALL_RPATH "$ORIGIN/..")
+clferry_compile_as_one_unit(clferry_accelerator)
 clferry_export_only(clferry_accelerator clGetLayerInfo clInitLayer)
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/loader/exports.map)

@@ -22,25 +22,25 @@ struct HostRange {
 };
 
 /// Only what has at least `least_bytes` is recorded, so the ranges are few.
-struct State {
+struct KnownRanges {
   std::mutex mutex;
   std::vector<HostRange> ranges;
 };
 
-State& state() {
-  static State& instance = *new State;
+KnownRanges& known() {
+  static KnownRanges& instance = *new KnownRanges;
   return instance;
 }
 
 void add_range(const HostRange& range) {
   if (range.start == nullptr || range.bytes < least_bytes) return;
-  const std::lock_guard lock(state().mutex);
-  state().ranges.push_back(range);
+  const std::lock_guard lock(known().mutex);
+  known().ranges.push_back(range);
 }
 
 void remove_range(HostRange::Kind kind, cl_mem owner, const void* start) {
-  const std::lock_guard lock(state().mutex);
-  std::vector<HostRange>& ranges = state().ranges;
+  const std::lock_guard lock(known().mutex);
+  std::vector<HostRange>& ranges = known().ranges;
   const auto found = std::find_if(ranges.begin(), ranges.end(), [&](const HostRange& range) {
     return range.kind == kind && range.owner == owner && range.start == start;
   });
@@ -57,8 +57,8 @@ struct Object {
   Object& operator=(const Object&) = delete;
 
   ~Object() {
-    const std::lock_guard lock(state().mutex);
-    std::erase_if(state().ranges, [this](const HostRange& range) { return range.owner == handle; });
+    const std::lock_guard lock(known().mutex);
+    std::erase_if(known().ranges, [this](const HostRange& range) { return range.owner == handle; });
   }
 };
 
@@ -198,8 +198,8 @@ std::optional<MemoryFacts> facts_of(cl_mem memory) {
 }
 
 bool driver_knows(const void* address) {
-  const std::lock_guard lock(state().mutex);
-  return std::any_of(state().ranges.begin(), state().ranges.end(), [&](const HostRange& range) {
+  const std::lock_guard lock(known().mutex);
+  return std::any_of(known().ranges.begin(), known().ranges.end(), [&](const HostRange& range) {
     const auto start = reinterpret_cast<std::uintptr_t>(range.start);
     return reinterpret_cast<std::uintptr_t>(address) - start < range.bytes;
   });
