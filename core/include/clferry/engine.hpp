@@ -3,6 +3,7 @@
 #include <clferry/buffer.hpp>
 #include <clferry/chunk.hpp>
 #include <clferry/cl_header.hpp>
+#include <clferry/const_pinned_memory.hpp>
 #include <clferry/device_info.hpp>
 #include <clferry/event.hpp>
 #include <clferry/export.hpp>
@@ -73,6 +74,11 @@ class CLFERRY_API Engine {
   [[nodiscard]] PinnedMemory pin(Range&& range) const {
     return pin_bytes(detail::bytes_of(range));
   }
+  /// The same for a const range.
+  template <HostRange Range>
+  [[nodiscard]] ConstPinnedMemory pin(Range&& range) const {
+    return pin_bytes(detail::bytes_of(range));
+  }
 
   /// Gives the pinned blocks and stream slots that are kept for reuse back to the driver.
   void trim() const;
@@ -132,6 +138,7 @@ class CLFERRY_API Engine {
   explicit Engine(std::shared_ptr<detail::Core> core) noexcept;
 
   [[nodiscard]] PinnedMemory pin_bytes(std::span<std::byte> bytes) const;
+  [[nodiscard]] ConstPinnedMemory pin_bytes(std::span<const std::byte> bytes) const;
   Event upload_bytes(const BufferView& destination, std::span<const std::byte> source,
                      const WaitList& after) const;
   Event download_bytes(std::span<std::byte> destination, const BufferView& source,

@@ -17,6 +17,14 @@ PinnedMemory allocate_block(const std::shared_ptr<Core>& core, std::size_t bytes
   return Access::make<PinnedMemory>(std::move(state));
 }
 
+PinnedMemory pin_in_place(const std::shared_ptr<Core>& core, std::span<std::byte> bytes,
+                          bool is_const) {
+  if (bytes.empty()) return {};
+  if (bytes.data() == nullptr) reject("pin: the range starts at a null pointer");
+  return Access::make<PinnedMemory>(
+      std::make_unique<PinnedState>(PinnedState{core, core->pinned.pin(bytes, is_const), bytes}));
+}
+
 /// The blocks that allocators have handed out as bare pointers.
 struct Allocations {
   std::mutex mutex;
@@ -56,11 +64,13 @@ PinnedMemory Engine::allocate_pinned(std::size_t bytes) const {
 }
 
 PinnedMemory Engine::pin_bytes(std::span<std::byte> bytes) const {
-  const auto& core = detail::Access::core(*this);
-  if (bytes.empty()) return {};
-  if (bytes.data() == nullptr) detail::reject("pin: the range starts at a null pointer");
-  return detail::Access::make<PinnedMemory>(std::make_unique<detail::PinnedState>(
-      detail::PinnedState{core, core->pinned.pin(bytes), bytes}));
+  return detail::pin_in_place(detail::Access::core(*this), bytes, /*is_const=*/false);
+}
+
+ConstPinnedMemory Engine::pin_bytes(std::span<const std::byte> bytes) const {
+  return detail::pin_in_place(detail::Access::core(*this),
+                              {const_cast<std::byte*>(bytes.data()), bytes.size()},
+                              /*is_const=*/true);
 }
 
 PinnedMemory::PinnedMemory() noexcept = default;

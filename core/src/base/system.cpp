@@ -17,6 +17,8 @@
 #include <csignal>
 #include <cstdint>
 #include <fstream>
+#include <limits>
+#include <locale>
 #include <string>
 #include <thread>
 
@@ -95,6 +97,21 @@ bool is_resident(const void* address) noexcept {
   unsigned char state = 0;
   return mincore(align_down(const_cast<void*>(address), page_bytes()), 1, &state) != 0 ||
          (state & 1U) != 0;
+}
+
+bool is_writable(std::span<const std::byte> bytes) {
+  const auto first = reinterpret_cast<std::uintptr_t>(bytes.data());
+  std::ifstream regions("/proc/self/maps");
+  regions.imbue(std::locale::classic());
+  std::uintptr_t begin = 0;
+  std::uintptr_t end = 0;
+  char dash = 0;
+  std::string rights;
+  while (regions >> std::hex >> begin >> dash >> end >> rights && begin < first + bytes.size()) {
+    if (end > first && rights.find('w') == std::string::npos) return false;
+    regions.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+  }
+  return true;
 }
 
 void prefer_huge_pages(std::span<std::byte> bytes) noexcept {

@@ -29,6 +29,9 @@ struct ContainerLimits {
 /// Whether the page under `address` has memory behind it yet.
 [[nodiscard]] bool is_resident(const void* address) noexcept;
 
+/// False if the process is known to lack the right to write some of `bytes`.
+[[nodiscard]] bool is_writable(std::span<const std::byte> bytes);
+
 /// Asks for huge pages where they lie wholly inside `bytes`. Only a hint.
 void prefer_huge_pages(std::span<std::byte> bytes) noexcept;
 

@@ -153,6 +153,11 @@ std::unique_ptr<PinnedBlock> DriverMemory::allocate_pinned(std::size_t bytes) co
   return block;
 }
 
+void DriverMemory::require_pinnable(std::span<const std::byte> host) const {
+  // The map that pins may copy the device's view of the memory back into it.
+  if (!device_.in_place && !system::is_writable(host)) reject("its pages are read-only");
+}
+
 std::unique_ptr<PinnedBlock> DriverMemory::pin(std::span<std::byte> host) const {
   auto block = std::make_unique<PinnedBlock>();
   block->bytes = host;

@@ -67,6 +67,8 @@ class DriverMemory {
 
   [[nodiscard]] std::unique_ptr<PinnedBlock> allocate_pinned(std::size_t bytes) const;
   [[nodiscard]] std::unique_ptr<PinnedBlock> pin(std::span<std::byte> host) const;
+  /// For memory that may be read-only, on which `pin` could crash. Slow.
+  void require_pinnable(std::span<const std::byte> host) const;
 
  private:
   using CreateBufferNv = cl_mem(CL_API_CALL*)(cl_context, cl_mem_flags, cl_bitfield, std::size_t,

@@ -38,9 +38,10 @@ PinnedPool::Lease PinnedPool::allocate_for(Purpose purpose, std::size_t bytes) {
   }
 }
 
-PinnedPool::Lease PinnedPool::pin(std::span<std::byte> host) {
+PinnedPool::Lease PinnedPool::pin(std::span<std::byte> host, bool is_const) {
   if (Lease existing = find(host)) return existing;
   try {
+    if (is_const) driver_.require_pinnable(host);
     return lend(grow(host.size(), host.data()), Purpose::in_place);
   } catch (const Error& error) {
     count_fallback(host.size(), error);

@@ -25,7 +25,7 @@ class PinnedPool {
   /// ordinary pages, which copies keep alive all the same.
   [[nodiscard]] Lease allocate(std::size_t bytes);
   /// The same for the caller's memory, but the result is null if pinning fails.
-  [[nodiscard]] Lease pin(std::span<std::byte> host);
+  [[nodiscard]] Lease pin(std::span<std::byte> host, bool is_const);
 
   /// As `allocate`, but counted as staging in the statistics.
   [[nodiscard]] Lease allocate_stream_slot(std::size_t bytes);

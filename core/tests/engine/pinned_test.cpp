@@ -1,5 +1,7 @@
 #include "fixture.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 
 namespace clferry::test {
@@ -107,6 +109,34 @@ TEST_F(Pinned, InPlaceKeepsTheContentsAndEndsWhenDropped) {
   EXPECT_EQ(words[5], 77U);
   EXPECT_TRUE(contents(buffer) == words);
   EXPECT_NE(engine.upload(buffer, words).route().path, Path::pinned);
+}
+
+TEST_F(Pinned, AConstRangeIsPinnedToo) {
+  const Words words = pattern(300000);
+  const ConstPinnedMemory pin = engine.pin(words);
+  EXPECT_TRUE(pin.is_pinned());
+  const Buffer buffer = engine.allocate(pin.bytes().size());
+  const Event sent = engine.upload(buffer, pin.as<Words::value_type>());
+  sent.wait();
+  EXPECT_EQ(sent.route().path, Path::pinned);
+  EXPECT_TRUE(contents(buffer) == words);
+}
+
+TEST_F(Pinned, ReadOnlyPagesStayOrdinaryMemory) {
+  engine = engine_with({.log = LogLevel::error});
+  const Words words = pattern(kMiB / 4);
+  std::vector<std::uint32_t, AlignedAllocator<std::uint32_t>> pages(words.begin(), words.end());
+  void* const last_page = &pages[pages.size() - 1024];
+  ASSERT_EQ(mprotect(last_page, 4096, PROT_READ), 0);
+  {
+    const ConstPinnedMemory pin = engine.pin(std::as_const(pages));
+    EXPECT_EQ(pin.is_pinned(), !stages());
+    EXPECT_EQ(engine.statistics().fallbacks.pinning, stages() ? 1 : 0);
+    const Buffer buffer = engine.allocate(kMiB);
+    engine.upload(buffer, pin.bytes()).wait();
+    EXPECT_TRUE(contents(buffer) == words);
+  }
+  mprotect(last_page, 4096, PROT_READ | PROT_WRITE);
 }
 
 TEST_F(Pinned, RangesThatPartlyOverlapStillCopyRight) {
