@@ -49,6 +49,7 @@ if(CLFERRY_BUILD_TOOLS AND CLFERRY_BUILD_SAMPLES AND CLFERRY_BUILD_BENCHMARKS)
   clferry_add_test(
     docs.commands
     COMMAND sh ${here}/commands_test.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR}
-            ${CMAKE_INSTALL_LIBDIR} $<TARGET_FILE:accelerator_loading_client>)
+            ${CMAKE_INSTALL_LIBDIR} $<TARGET_FILE:accelerator_loading_client>
+    ENVIRONMENT CLFERRY_PATH=staged ${CLFERRY_MPI_TEST_ENVIRONMENT})
   set_tests_properties(docs.commands PROPERTIES RESOURCE_LOCK build_folder)
 endif()

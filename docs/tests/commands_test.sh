@@ -13,11 +13,9 @@ fi
 cd "$work" || exit
 exits 0 "$cmake" --install "$build" --prefix prefix
 export PATH="$work/prefix/bin:$PATH" PKG_CONFIG_PATH="$work/prefix/$libdir/pkgconfig"
-# Two small sizes stand in for the full benchmark.
-export BENCHMARK_FILTER='^(up|down)load/ordinary/(4|16)KiB'
 
 ln -s "$build" build
-cp -r "$root/scripts" "$root/docs" "$root/samples" "$root/CMakeLists.txt" .
+cp -r "$root/scripts" "$root/samples" "$root/CMakeLists.txt" .
 cp "$root/samples/cal/sample.h" .
 cp "$root/samples/cal/first_kernel.c" old.c
 cp "$root/compat-cal/il/tests/corpus/pixel.il" kernel.il
@@ -25,6 +23,16 @@ cp "$build/bin/cal_first_kernel" old_cal_program
 printf '#!/bin/sh\nexec "%s" libOpenCL.so.1 finish\n' "$opencl_client" >opencl_program
 chmod +x opencl_program
 exits 0 ffmpeg -nostdin -f lavfi -i testsrc=duration=0.08:size=1920x1080 -c:v mpeg4 holiday.mkv
+
+# A few small cases stand in for the full benchmark, and pages that need no others for the manual.
+export BENCHMARK_FILTER='^((up|down)load/ordinary/(4|16)KiB|mpi)'
+for program in prefix/bin/clferry_bench scripts/measure; do
+  mv $program $program-in-full
+  printf '#!/bin/sh\nexec "$0-in-full" "$@" --quick --max-size 2M\n' >$program
+  chmod +x $program
+done
+mkdir docs
+printf '<!-- measured: machine -->\n<!-- end -->\n' | tee README.md >docs/performance.md
 
 for block in "$build"/docs/examples/*.sh; do
   exits 0 bash -eux -o pipefail "$block" </dev/null
