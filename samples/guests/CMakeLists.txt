@@ -10,6 +10,7 @@ if(FFmpeg_FOUND)
   clferry_add_sample(
     sharpen_video SOURCES sharpen_video/decoder.cpp sharpen_video/main.cpp
     LIBRARIES PkgConfig::FFmpeg)
+  clferry_compile_as_one_unit(sharpen_video)
 else()
   message(STATUS "No FFmpeg libraries: sharpen_video is left out")
 endif()

@@ -13,6 +13,7 @@ target_link_libraries(clferry_ledger PRIVATE clferry::clferry fmt::fmt)
 add_library(
   clferry_accelerator MODULE
   copy.cpp
+  copy_calls.cpp
   courier.cpp
   engines.cpp
   events.cpp

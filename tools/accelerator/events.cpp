@@ -19,28 +19,28 @@ struct Disguise {
   unsigned references;  ///< The program's, and one for each of its callbacks still to run.
 };
 
-struct State {
+struct Disguises {
   std::mutex mutex;
-  std::unordered_map<cl_event, Disguise> disguises;
+  std::unordered_map<cl_event, Disguise> by_event;
   std::atomic<bool> any = false;  ///< Spares most calls the lock.
 };
 
-State& state() {
-  static State& instance = *new State;
+Disguises& disguises() {
+  static Disguises& instance = *new Disguises;
   return instance;
 }
 
 /// The event's disguise, if it has one, after `change` is added to its references. At zero it is
 /// forgotten, before the driver can reuse the handle.
 std::optional<Disguise> look_up(cl_event event, int change = 0) {
-  if (!state().any) return std::nullopt;
-  const std::lock_guard lock(state().mutex);
-  const auto found = state().disguises.find(event);
-  if (found == state().disguises.end()) return std::nullopt;
+  if (!disguises().any) return std::nullopt;
+  const std::lock_guard lock(disguises().mutex);
+  const auto found = disguises().by_event.find(event);
+  if (found == disguises().by_event.end()) return std::nullopt;
   found->second.references += change;
   const Disguise disguise = found->second;
-  if (disguise.references == 0) state().disguises.erase(found);
-  state().any = !state().disguises.empty();
+  if (disguise.references == 0) disguises().by_event.erase(found);
+  disguises().any = !disguises().by_event.empty();
   return disguise;
 }
 
@@ -58,13 +58,13 @@ cl_int CL_API_CALL set_user_event(cl_event event, cl_int status) {
   return next.clSetUserEventStatus(event, status);
 }
 
-cl_int CL_API_CALL retain(cl_event event) {
+cl_int CL_API_CALL retain_event(cl_event event) {
   UnsetEvents::instance().retain(event);
   look_up(event, +1);
   return next.clRetainEvent(event);
 }
 
-cl_int CL_API_CALL release(cl_event event) {
+cl_int CL_API_CALL release_event(cl_event event) {
   UnsetEvents::instance().release(event);
   const std::optional<Disguise> disguise = look_up(event, -1);
   if (disguise && disguise->references == 0) next.clReleaseEvent(disguise->head);
@@ -109,18 +109,18 @@ void CL_CALLBACK call_back(cl_event event, cl_int status, void* data) {
   ++callback_depth;
   callback->notify(event, status, callback->data);
   --callback_depth;
-  if (callback->holds_event) release(event);
+  if (callback->holds_event) release_event(event);
 }
 
 cl_int CL_API_CALL set_callback(cl_event event, cl_int when, Notify notify, void* data) {
   if (notify == nullptr) return next.clSetEventCallback(event, when, notify, data);
   const bool disguised = look_up(event).has_value();
-  if (disguised) retain(event);
+  if (disguised) retain_event(event);
   auto* const callback = new Callback{notify, data, disguised};
   const cl_int status = next.clSetEventCallback(event, when, call_back, callback);
   if (status != CL_SUCCESS) {
     delete callback;
-    if (disguised) release(event);
+    if (disguised) release_event(event);
   }
   return status;
 }
@@ -129,9 +129,9 @@ cl_int CL_API_CALL set_callback(cl_event event, cl_int when, Notify notify, void
 
 void disguise(cl_event tail, cl_event head, cl_command_type type) {
   next.clRetainEvent(head);
-  const std::lock_guard lock(state().mutex);
-  state().disguises.insert_or_assign(tail, Disguise{head, type, 1});
-  state().any = true;
+  const std::lock_guard lock(disguises().mutex);
+  disguises().by_event.insert_or_assign(tail, Disguise{head, type, 1});
+  disguises().any = true;
 }
 
 bool has_unset_user_event(cl_context context) {
@@ -143,8 +143,8 @@ bool in_callback() { return callback_depth != 0; }
 void intercept_events(cl_icd_dispatch& table) {
   intercept(table.clCreateUserEvent, create_user_event);
   intercept(table.clSetUserEventStatus, set_user_event);
-  intercept(table.clRetainEvent, retain);
-  intercept(table.clReleaseEvent, release);
+  intercept(table.clRetainEvent, retain_event);
+  intercept(table.clReleaseEvent, release_event);
   intercept(table.clGetEventInfo, get_info);
   intercept(table.clGetEventProfilingInfo, get_profiling_info);
   intercept(table.clSetEventCallback, set_callback);

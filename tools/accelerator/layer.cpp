@@ -2,11 +2,11 @@
 
 #include "layer.hpp"
 
+#include "copy_calls.hpp"
 #include "events.hpp"
 #include "ledger.hpp"
 #include "memory.hpp"
 #include "queues.hpp"
-#include "take_over.hpp"
 
 #include <clferry/error.hpp>
 #include <clferry/export.hpp>

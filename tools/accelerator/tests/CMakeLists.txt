@@ -11,7 +11,7 @@ set_target_properties(accelerator_random_program accelerator_loading_client
                       PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 clferry_add_test_program(
-  accelerator_tests SOURCES behaviour_test.cpp transfer_test.cpp ../transfer.cpp
+  accelerator_tests SOURCES behaviour_test.cpp faults_test.cpp transfer_test.cpp ../transfer.cpp
   LIBRARIES clferry_ledger clferry_support clferry_strict Threads::Threads)
 
 add_library(accelerator_nvidia_habits MODULE nvidia_habits.cpp)

@@ -1,17 +1,9 @@
-// What a program can observe of a copy that is taken over. Runs under `clferry run --accelerate`,
-// and every test checks the ledger, so that it cannot pass on the driver's own work.
+// What a program can observe of a copy that is taken over.
 
-#include "../ledger.hpp"
-#include "session.hpp"
-
-#include <gtest/gtest.h>
-#include <strict/control.hpp>
+#include "fixture.hpp"
 
 #include <algorithm>
-#include <array>
 #include <chrono>
-#include <cstdint>
-#include <cstdlib>
 #include <future>
 #include <thread>
 #include <utility>
@@ -20,83 +12,12 @@ namespace clferry::accelerator::test {
 namespace {
 
 using namespace std::chrono_literals;
-using Bytes = std::vector<std::uint8_t>;
-
-constexpr std::size_t kLarge = std::size_t{8} << 20;
-
-bool is_all(const Bytes& bytes, std::uint8_t value) { return bytes == Bytes(bytes.size(), value); }
 
 cl_ulong time_of(const Owned<cl_event>& event, cl_profiling_info name) {
   cl_ulong time = 0;
   check(clGetEventProfilingInfo(event.get(), name, sizeof time, &time, nullptr), "profiling");
   return time;
 }
-
-cl_int wait(const Owned<cl_event>& event) {
-  cl_event handle = event.get();
-  return clWaitForEvents(1, &handle);
-}
-
-class Accelerated : public ::testing::Test {
- protected:
-  void SetUp() override {
-    ASSERT_NE(std::getenv(Ledger::kVariable), nullptr) << "run this under clferry run --accelerate";
-  }
-
-  /// The copies with this verdict since the test began.
-  [[nodiscard]] std::uint64_t copies(Verdict verdict) const {
-    return ledger().copies(verdict) - before_.at(static_cast<std::size_t>(verdict));
-  }
-
-  /// Enqueues a read or a write of all of `bytes`.
-  template <class Enqueue>
-  Owned<cl_event> copy(Enqueue enqueue, Bytes& bytes, cl_bool blocking, cl_event after = nullptr) {
-    cl_event done = nullptr;
-    check(enqueue(queue_.get(), buffer_.get(), blocking, 0, bytes.size(), bytes.data(),
-                  after != nullptr ? 1 : 0, after != nullptr ? &after : nullptr, &done),
-          "a copy");
-    return Owned<cl_event>(done);
-  }
-
-  Owned<cl_event> fill(std::uint8_t value) {
-    cl_event done = nullptr;
-    check(clEnqueueFillBuffer(queue_.get(), buffer_.get(), &value, 1, 0, kLarge, 0, nullptr, &done),
-          "clEnqueueFillBuffer");
-    return Owned<cl_event>(done);
-  }
-
-  [[nodiscard]] bool buffer_is_all(std::uint8_t value) {
-    Bytes bytes(kLarge, ~value);
-    copy(clEnqueueReadBuffer, bytes, CL_TRUE);
-    return is_all(bytes, value);
-  }
-
-  /// The status of a non-blocking read whose host pitch is below its width.
-  [[nodiscard]] cl_int read_invalid_rectangle(cl_command_queue queue, cl_event after = nullptr) {
-    static std::array<char, 1000> host;
-    const std::array<std::size_t, 3> origin = {};
-    const std::array<std::size_t, 3> region = {100, 10, 1};
-    return clEnqueueReadBufferRect(queue, buffer_.get(), CL_FALSE, origin.data(), origin.data(),
-                                   region.data(), 0, 0, region[0] - 1, 0, host.data(),
-                                   after != nullptr ? 1 : 0, after != nullptr ? &after : nullptr,
-                                   nullptr);
-  }
-
-  [[nodiscard]] bool is_nvidia() const {
-    cl_uint vendor = 0;
-    clGetDeviceInfo(session_.device, CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor, nullptr);
-    return vendor == 0x10DE;
-  }
-
-  Session session_;
-  Owned<cl_command_queue> queue_ = session_.queue(CL_QUEUE_PROFILING_ENABLE);
-  Owned<cl_mem> buffer_ = session_.buffer(kLarge);
-
- private:
-  const std::array<std::uint64_t, 3> before_ = {ledger().copies(Verdict::taken_over),
-                                                ledger().copies(Verdict::small),
-                                                ledger().copies(Verdict::pinned)};
-};
 
 TEST_F(Accelerated, BlockingCopyIsCompleteOnReturn) {
   Bytes bytes(kLarge, 7);
@@ -385,85 +306,6 @@ TEST_F(Accelerated, ReleasingTheContextFreesWhatWasHeldForIt) {
 
   Session untouched;
   EXPECT_EQ(references_left(session_), references_left(untouched));
-  EXPECT_EQ(copies(Verdict::taken_over), 1);
-}
-
-/// With a driver that breaks on request.
-class AcceleratedFault : public Accelerated {
- protected:
-  void SetUp() override {
-    Accelerated::SetUp();
-    if (!strict::loaded()) GTEST_SKIP() << "needs the strict driver";
-  }
-
-  void TearDown() override {
-    if (!strict::loaded()) return;
-    strict::inject({});
-    strict::configure(original_);
-  }
-
-  const strict::Settings original_ = strict::settings();
-};
-
-TEST_F(AcceleratedFault, BehindItsOwnUserEventTheProgramMeetsTheDriversLateness) {
-  const Owned<cl_event> gate = session_.user_event();
-  EXPECT_EQ(read_invalid_rectangle(queue_.get(), gate.get()),
-            is_nvidia() ? CL_SUCCESS : CL_INVALID_VALUE);
-  clSetUserEventStatus(gate.get(), CL_COMPLETE);
-}
-
-TEST_F(AcceleratedFault, NonBlockingCopyReturnsWhileTheDeviceStandsStill) {
-  Bytes bytes(kLarge, 3);
-  strict::stop_device();
-  const Owned<cl_event> done = copy(clEnqueueWriteBuffer, bytes, CL_FALSE);
-  EXPECT_GT(status_of(done.get()), CL_COMPLETE);
-  strict::start_device();
-
-  EXPECT_TRUE(buffer_is_all(3));
-  EXPECT_EQ(copies(Verdict::taken_over), 2);
-}
-
-TEST_F(AcceleratedFault, FailedTransferIsTheCallsErrorOrTheEvents) {
-  Bytes bytes(kLarge);
-  strict::inject({.command = 1, .only = "clEnqueueWriteBuffer"});
-  EXPECT_EQ(clEnqueueWriteBuffer(queue_.get(), buffer_.get(), CL_TRUE, 0, kLarge, bytes.data(), 0,
-                                 nullptr, nullptr),
-            CL_OUT_OF_RESOURCES);
-
-  queue_ = session_.queue();
-  strict::inject({.command = 1, .only = "clEnqueueReadBuffer"});
-  const Owned<cl_event> done = copy(clEnqueueReadBuffer, bytes, CL_FALSE);
-  EXPECT_EQ(wait(done), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
-  EXPECT_LT(status_of(done.get()), 0);
-  EXPECT_EQ(copies(Verdict::taken_over), 2);
-}
-
-TEST_F(AcceleratedFault, CopyWhosePlaceCannotBeHeldGoesToTheDriver) {
-  queue_ = session_.queue();
-  std::uint8_t value = 0;
-  for (const char* call : {"clEnqueueMigrateMemObjects", "clCreateUserEvent", "clEnqueueMarker"}) {
-    for (const cl_bool blocking : {CL_TRUE, CL_FALSE}) {
-      Bytes bytes(kLarge, ++value);
-      strict::inject({.call = 1, .only = call});
-      EXPECT_EQ(wait(copy(clEnqueueWriteBuffer, bytes, blocking)), CL_SUCCESS) << call;
-      EXPECT_NE(strict::injected(), "") << call;
-      EXPECT_TRUE(buffer_is_all(value)) << call;
-    }
-  }
-  EXPECT_EQ(copies(Verdict::taken_over), 6) << "the reads, and none of the writes";
-}
-
-TEST_F(AcceleratedFault, LackOfDeviceMemoryShowsInTheCall) {
-  Bytes bytes(kLarge);
-  copy(clEnqueueWriteBuffer, bytes, CL_TRUE);
-  strict::Settings full = original_;
-  full.device_bytes = kLarge;
-  strict::configure(full);
-
-  const Owned<cl_mem> too_much = session_.buffer(kLarge);
-  EXPECT_EQ(clEnqueueWriteBuffer(queue_.get(), too_much.get(), CL_FALSE, 0, kLarge, bytes.data(), 0,
-                                 nullptr, nullptr),
-            CL_MEM_OBJECT_ALLOCATION_FAILURE);
   EXPECT_EQ(copies(Verdict::taken_over), 1);
 }
 

@@ -1,0 +1,89 @@
+// What a program sees when the driver beneath the accelerator fails, is late or stands still.
+
+#include "fixture.hpp"
+
+#include <strict/control.hpp>
+
+namespace clferry::accelerator::test {
+namespace {
+
+class AcceleratedFault : public Accelerated {
+ protected:
+  void SetUp() override {
+    Accelerated::SetUp();
+    if (!strict::loaded()) GTEST_SKIP() << "needs the strict driver";
+  }
+
+  void TearDown() override {
+    if (!strict::loaded()) return;
+    strict::inject({});
+    strict::configure(original_);
+  }
+
+  const strict::Settings original_ = strict::settings();
+};
+
+TEST_F(AcceleratedFault, BehindItsOwnUserEventTheProgramMeetsTheDriversLateness) {
+  const Owned<cl_event> gate = session_.user_event();
+  EXPECT_EQ(read_invalid_rectangle(queue_.get(), gate.get()),
+            is_nvidia() ? CL_SUCCESS : CL_INVALID_VALUE);
+  clSetUserEventStatus(gate.get(), CL_COMPLETE);
+}
+
+TEST_F(AcceleratedFault, NonBlockingCopyReturnsWhileTheDeviceStandsStill) {
+  Bytes bytes(kLarge, 3);
+  strict::stop_device();
+  const Owned<cl_event> done = copy(clEnqueueWriteBuffer, bytes, CL_FALSE);
+  EXPECT_GT(status_of(done.get()), CL_COMPLETE);
+  strict::start_device();
+
+  EXPECT_TRUE(buffer_is_all(3));
+  EXPECT_EQ(copies(Verdict::taken_over), 2);
+}
+
+TEST_F(AcceleratedFault, FailedTransferIsTheCallsErrorOrTheEvents) {
+  Bytes bytes(kLarge);
+  strict::inject({.command = 1, .only = "clEnqueueWriteBuffer"});
+  EXPECT_EQ(clEnqueueWriteBuffer(queue_.get(), buffer_.get(), CL_TRUE, 0, kLarge, bytes.data(), 0,
+                                 nullptr, nullptr),
+            CL_OUT_OF_RESOURCES);
+
+  queue_ = session_.queue();
+  strict::inject({.command = 1, .only = "clEnqueueReadBuffer"});
+  const Owned<cl_event> done = copy(clEnqueueReadBuffer, bytes, CL_FALSE);
+  EXPECT_EQ(wait(done), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  EXPECT_LT(status_of(done.get()), 0);
+  EXPECT_EQ(copies(Verdict::taken_over), 2);
+}
+
+TEST_F(AcceleratedFault, CopyWhosePlaceCannotBeHeldGoesToTheDriver) {
+  queue_ = session_.queue();
+  std::uint8_t value = 0;
+  for (const char* call : {"clEnqueueMigrateMemObjects", "clCreateUserEvent", "clEnqueueMarker"}) {
+    for (const cl_bool blocking : {CL_TRUE, CL_FALSE}) {
+      Bytes bytes(kLarge, ++value);
+      strict::inject({.call = 1, .only = call});
+      EXPECT_EQ(wait(copy(clEnqueueWriteBuffer, bytes, blocking)), CL_SUCCESS) << call;
+      EXPECT_NE(strict::injected(), "") << call;
+      EXPECT_TRUE(buffer_is_all(value)) << call;
+    }
+  }
+  EXPECT_EQ(copies(Verdict::taken_over), 6) << "the reads, and none of the writes";
+}
+
+TEST_F(AcceleratedFault, LackOfDeviceMemoryShowsInTheCall) {
+  Bytes bytes(kLarge);
+  copy(clEnqueueWriteBuffer, bytes, CL_TRUE);
+  strict::Settings full = original_;
+  full.device_bytes = kLarge;
+  strict::configure(full);
+
+  const Owned<cl_mem> too_much = session_.buffer(kLarge);
+  EXPECT_EQ(clEnqueueWriteBuffer(queue_.get(), too_much.get(), CL_FALSE, 0, kLarge, bytes.data(), 0,
+                                 nullptr, nullptr),
+            CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  EXPECT_EQ(copies(Verdict::taken_over), 1);
+}
+
+}  // namespace
+}  // namespace clferry::accelerator::test
