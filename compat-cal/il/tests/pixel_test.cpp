@@ -136,6 +136,7 @@ FormatSample sample_of(const std::string& name) {
   const Words missing{0, 0, 0, family.find("SIGNED") != std::string::npos ? 1 : one};
   const int channels = (name.back() - '0') * (family == "FLOAT64" ? 2 : 1);
   std::copy(missing.begin() + channels, missing.end(), sample.lanes.begin() + channels);
+  if (channels == 1) sample.lanes = Words(4, sample.lanes[0]);
   return sample;
 }
 

@@ -59,12 +59,12 @@ std::vector<OpcodeCase> memory_cases() {
       {"mov g[1000], A | mov D.x, B.x | mov D, g[D.x]", {a, all(1000)}, a},
       {"mov g[A.x], A | mov g[A.y].y, A | mov D.xy, g[A.y] | mov D.zw, g[A.z].x", {far}, zero},
 
-      // i0 is 3 x 2 and holds 10 * y + x in lane x; i1 and i2 hold the words 100 to 107.
-      {"sample_resource(0)_sampler(0) D, A", {{2.5, 1.0, 0, 0}}, {12, 0, 0, 1}},
-      {"sample_l_resource(0)_sampler(3) D, A, A", {{1.0, 1.5, 0, 0}}, {11, 0, 0, 1}},
-      {"sample_resource(0)_sampler(0)_coordtype(normalized) D, A", {{0.5, 0.5, 0, 0}}, {11, 0, 0, 1}},
-      {"load_resource(0) D, A.yx", {a}, {12, 0, 0, 1}},
-      {"load_resource(0)_sampler(0)_aoffimmi(-1,-2,0) D, A.yy", {a}, {1, 0, 0, 1}},
+      // i0 is 3 x 2 and holds 10 * y + x in its one channel; i1 and i2 hold the words 100 to 107.
+      {"sample_resource(0)_sampler(0) D, A", {{2.5, 1.0, 0, 0}}, all(12)},
+      {"sample_l_resource(0)_sampler(3) D, A, A", {{1.0, 1.5, 0, 0}}, all(11)},
+      {"sample_resource(0)_sampler(0)_coordtype(normalized) D, A", {{0.5, 0.5, 0, 0}}, all(11)},
+      {"load_resource(0) D, A.yx", {a}, all(12)},
+      {"load_resource(0)_sampler(0)_aoffimmi(-1,-2,0) D, A.yy", {a}, all(1)},
       {"load_resource(0) D, A.zx", {a}, zero},
       {"resinfo_resource(0) D, l0.x", {}, {3.0, 2.0, 0.0, 1.0}},
       {"resinfo_resource(0)_uint D, l0.x", {}, {3, 2, 0, 1}},
@@ -86,6 +86,10 @@ std::vector<OpcodeCase> memory_cases() {
       {"uav_arena_store_id(0)_size(dword) l1.x, A.x | uav_arena_store_id(0)_size(byte) B.x, A.y | uav_arena_store_id(0)_size(short) B.y, A.z | "
        "uav_arena_load_id(0)_size(dword) D.x, l1.x | uav_arena_load_id(0)_size(byte) D.y, B.x | uav_arena_load_id(0)_size(short) D.z, B.y | uav_arena_load_id(0)_size(byte) D.w, B.z",
        {{0x11223344, 0x1F0, 0x18765, 0}, {5, 6, 64, 0}}, {0x8765F044U, 0xF0, 0x8765, 0}},
+      {"uav_raw_store_id(0) mem.x, l1.x, A | uav_byte_load_id(0) D.x, B.x | uav_ubyte_load_id(0) D.y, B.x | uav_short_load_id(0) D.z, B.y | uav_ushort_load_id(0) D.w, B.y",
+       {all(0x8765F044U), {5, 6, 0, 0}}, {-16, 0xF0, 0xFFFF8765U, 0x8765}},
+      {"bufinfo_resource(0)_uav D.x | bufinfo_uav_resource(1) D.y | bufinfo_resource(2)_uav D.z", {}, {64, 4, 4, kKept}},
+      {"resinfo_resource(2)_uav_uint D.xy, l0.x | resinfo_uav_resource(2) D.zw, l0.x", {}, {2, 2, 0.0, 1.0}},
       {"append_buf_alloc_id(1) D.x | append_buf_alloc_id(1) D.y | append_buf_consume_id(1) D.z | append_buf_alloc_id(1) D.w", {}, {0, 1, 2, 1}},
 
       // lds0 is raw and 32 bytes long; lds1 has two elements of 24 bytes.

@@ -50,11 +50,48 @@ TEST(Spelling, WhatPeopleWriteMeansTheSame) {
       {"r0.yxxx_neg(y)", "r0_neg(y).yx"},
       {"[r1.x+1]", "[ 1 + r1.x ]"},
       {"_sampler(1)_aoffimmi(1,0,0)", "_aoffimmi( 1.0, 0.0, 0.0 )_sampler(1)"},
+      {"_aoffimmi", "_addroffimmi"},
       {"1.5, 2, 0xAB, -1", "15e-1f, +2, 0X000000ab, 4294967295"},
   };
   for (const auto& [from, to] : respellings) {
     EXPECT_EQ(translated(respelt(from, to)), translated(kPlain)) << to;
   }
+}
+
+TEST(Spelling, StatementsNeedNoLinesOfTheirOwn) {
+  std::string text = R"(mdef(1)_out(1)_in(1)
+                        mov out0, in0_neg(x)
+                        mend
+                        il_cs_2_0
+                        dcl_global_flags refactoringAllowed
+                        dcl_num_thread_per_group 8, 8
+                        dcl_literal l0, 1, 2, 0x3, 4.0
+                        dcl_lds_sharing_mode _wavefrontRel
+                        dcl_typeless_uav_id(9)_stride(4)_length(4)_access(read_write)
+                        dcl_typed_uav_id(1)_type(1d)_fmtx(uint)
+                        whileloop
+                        mcall(1)(r0),(l0)
+                        break_logicalnz r0.x
+                        add g[r0.x + 1].x___, r0, l0.w
+                        endloop
+                        call 2
+                        endmain
+                        func 2
+                        fence_threads
+                        uav_raw_store_id(9) mem.x, r0, r0
+                        ret
+                        end)";
+  const auto without_line_numbers = [](std::string_view il) {
+    std::string kernel = translated(il);
+    for (std::size_t at = 0; (at = kernel.find("// ", at)) != std::string::npos; ++at) {
+      kernel.erase(at + 3, kernel.find_first_not_of("0123456789", at + 3) - (at + 3));
+    }
+    return kernel;
+  };
+  const std::string from_lines = without_line_numbers(text);
+  std::replace(text.begin(), text.end(), '\n', ' ');
+  EXPECT_EQ(without_line_numbers(text), from_lines);
+  EXPECT_EQ(verdict("il_ps nop mov r0, l1 end"), "1:19: this literal is not declared: 'l1'");
 }
 
 TEST(Spelling, Utf16IsRead) {
@@ -139,6 +176,7 @@ TEST(Errors, NameThePlaceTheCauseAndTheText) {
       {"dcl_literal l0, 1.0.0, 0, 0, 0", "2:17: expected a number: '1.0.0'"},
       {"dcl_literal l0, 0,0,0,0|dcl_literal l0, 1,0,0,0", "3:13: this contradicts an earlier declaration: 'l0'"},
       {"dcl_resource_id(0)_type(3d)", "2:25: expected one of 1d, 2d, buffer: '3d)'"},
+      {"dcl_typeless_uav_id(8)_access(private)", "2:31: expected one of read_write, read_only, write_only: 'private)'"},
       {"load_resource(2) r0, r0", "2:1: this resource is not declared: 'load_resource(2)'"},
       {"dcl_resource_id(0)_type(2d)|load_resource(0)_aoffimmi(0.5) r0, r0", "3:27: an offset is from -64 to 63.5 texels: whole, or halves in a sample: '0.5)'"},
       {"dcl_raw_uav_id(0)|uav_struct_load_id(0) r0, r0", "3:1: this resource is declared as another kind: 'uav_struct_load_id(0)'"},

@@ -130,6 +130,11 @@ static uint il_low(double a) { return as_uint2(a).x; }
 
 static uint il_high(double a) { return as_uint2(a).y; }
 
+static double il_double_div(double a, double b, double at_zero) {
+  if (b == 0.0 && !isinf(at_zero)) return a < 0.0 ? -at_zero : at_zero;
+  return a / b;
+}
+
 static double il_double_at_zero(double a, double result, double at_zero) {
   return a == 0.0 && !isinf(at_zero) ? at_zero : result;
 }

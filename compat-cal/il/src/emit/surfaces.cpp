@@ -32,9 +32,10 @@ std::string_view channel_type(const FormatInfo& info) {
   return bits == 8 ? "uchar" : bits == 16 ? "ushort" : "uint";
 }
 
-/// The register's bits for a channel of the element `e`.
+/// The register's bits for a channel of the element `e`. A sole channel fills every lane.
 std::string decoded(Format format, std::size_t lane) {
   const FormatInfo& info = describe(format);
+  if (info.channels == 1) lane = 0;
   if (lane >= info.channels) return lane < 3 ? "0u" : is_integer(info) ? "1u" : "as_uint(1.0f)";
   const Field field = field_of(format, lane);
   std::string raw = info.channels == 1 ? "e" : fmt::format("e.{}", kLaneNames[lane]);

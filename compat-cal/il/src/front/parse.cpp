@@ -6,6 +6,10 @@
 namespace clferry::il {
 namespace {
 
+bool is_section_word(std::string_view word) {
+  return word == "func" || word == "endfunc" || word == "endmain" || word == "end";
+}
+
 /// Sorts statements into macros, main and functions.
 class Parser {
  public:
@@ -17,9 +21,11 @@ class Parser {
     for (std::size_t begin = 0; begin < text.size(); ++line_) {
       const std::size_t end = text.find('\n', begin);
       Scanner scanner(source_, begin, end);
-      if (!scanner.at_end()) {
+      while (!scanner.at_end()) {
         last_statement = scanner.offset();
         statement(scanner);
+        // IL that a C macro has made a string of is all on one line.
+        if (!starts_statement(scanner)) scanner.expect_end();
       }
       begin = end + 1;
     }
@@ -75,14 +81,13 @@ class Parser {
     Modifiers modifiers(scanner);
     modifiers.ignore({"mp", "rt"});
     modifiers.expect_all_taken();
-    scanner.expect_end();
     has_header_ = true;
     body_ = &syntax_.main;
   }
 
   /// A function also ends at the next `func` or at `end`.
   bool section(Scanner& scanner, std::string_view word) {
-    if (word != "func" && word != "endfunc" && word != "endmain" && word != "end") return false;
+    if (!is_section_word(word)) return false;
     if (word == "endmain" && body_ != &syntax_.main) scanner.fail("main has already ended");
     if (word == "endfunc" && (body_ == nullptr || body_ == &syntax_.main)) {
       scanner.fail("no function is open");
@@ -90,7 +95,6 @@ class Parser {
     scanner.advance(word.size());
     body_ = word == "func" ? &define(syntax_.functions, scanner) : nullptr;
     has_end_ = word == "end";
-    scanner.expect_end();
     return true;
   }
 
@@ -116,13 +120,11 @@ class Parser {
     macro_->input_count = count("in");
     modifiers.ignore({"outline"});
     modifiers.expect_all_taken();
-    scanner.expect_end();
   }
 
   void macro_statement(Scanner& scanner, std::string_view word) {
     if (word == "mend") {
       scanner.advance(word.size());
-      scanner.expect_end();
       macro_ = nullptr;
     } else if (word.starts_with("il_") || word == "end") {
       source_.fail(macro_offset_, "this macro has no mend");
@@ -145,6 +147,12 @@ class Parser {
 };
 
 }  // namespace
+
+bool starts_statement(Scanner scanner) {
+  const std::string_view word = scanner.peek_word();
+  return is_section_word(word) || word == "mdef" || word == "mend" || word.starts_with("il_") ||
+         word.starts_with("dcl_") || take_longest_name(scanner, find_opcode) != nullptr;
+}
 
 Syntax parse(const Source& source) { return Parser(source).run(); }
 

@@ -132,6 +132,16 @@ void declare_resource(Statement& statement) {
   declare(statement, kSpace == Space::input ? declared.inputs : declared.uavs, id, resource);
 }
 
+/// How AMD's OpenCL compiler declares a raw UAV.
+void declare_typeless_uav(Statement& statement) {
+  if (std::optional<Scanner> access = statement.modifiers.arguments("access")) {
+    access->choice({"read_write", "read_only", "write_only"});  // "private" has no resource.
+    access->expect_end();
+  }
+  statement.modifiers.ignore({"stride", "length"});
+  declare_resource<Space::uav, Layout::raw>(statement);
+}
+
 void check_lds(const Statement& statement) {
   const Declarations& declared = statement.declared;
   if (!declared.lds.empty() && declared.lds_words_per_thread != 0) {
@@ -216,7 +226,7 @@ void declare_group_count(Statement& statement) {
 
 /// The flags only permit liberties, which we do not take.
 void declare_global_flags(Statement& statement) {
-  while (!statement.scanner.peek_word().empty()) {
+  while (!statement.scanner.peek_word().empty() && !starts_statement(statement.scanner)) {
     statement.scanner.advance(statement.scanner.peek_word().size());
     if (!statement.scanner.accept('|')) statement.scanner.accept(',');
   }
@@ -234,6 +244,8 @@ constexpr std::pair<std::string_view, Handler> kDeclarations[] = {
     {"dcl_raw_srv", declare_resource<Space::input, Layout::raw>},
     {"dcl_struct_srv", declare_resource<Space::input, Layout::structured>},
     {"dcl_uav", declare_resource<Space::uav, Layout::two_d>},
+    {"dcl_typed_uav", declare_resource<Space::uav, Layout::two_d>},
+    {"dcl_typeless_uav", declare_typeless_uav},
     {"dcl_raw_uav", declare_resource<Space::uav, Layout::raw>},
     {"dcl_arena_uav", declare_resource<Space::uav, Layout::raw>},
     {"dcl_struct_uav", declare_resource<Space::uav, Layout::structured>},
@@ -264,7 +276,6 @@ bool parse_declaration(Scanner& scanner, Syntax& syntax, Literals& literals) {
   Statement statement{scanner, Modifiers(scanner), offset, syntax, syntax.declarations, literals};
   handler(statement);
   statement.modifiers.expect_all_taken();
-  scanner.expect_end();
   return true;
 }
 

@@ -19,7 +19,7 @@ std::optional<std::size_t> take_choice(Modifiers& modifiers, std::string_view na
 
 /// `mul_sat_ieee` is the row `mul_ieee`.
 const Opcode* select_sibling(const Opcode* opcode, Modifiers& modifiers) {
-  for (const std::string_view ending : {"ieee", "nrm3", "nrm4"}) {
+  for (const std::string_view ending : {"ieee", "nrm3", "nrm4", "uav"}) {
     if (!modifiers.has(ending)) continue;
     if (const Opcode* sibling = find_opcode(fmt::format("{}_{}", opcode->name, ending))) {
       modifiers.flag(ending);
@@ -53,18 +53,19 @@ void take_code_holes(const Opcode& opcode, Modifiers& modifiers, Controls& contr
     controls.compared = inside.real();
     inside.expect_end();
   }
-  if (opcode.name == "ddiv") take_choice(modifiers, "zeroop", {"infinity", "inf_else_max"});
   if (opcode.mentions("$z")) {
     constexpr ZeroRule kRules[] = {ZeroRule::largest, ZeroRule::zero, ZeroRule::infinity,
                                    ZeroRule::infinity};
-    controls.zero_rule =
-        kRules[take_choice(modifiers, "zeroop", {"fltmax", "zero", "infinity", "inf_else_max"})
-                   .value_or(0)];
+    if (opcode.name == "ddiv") controls.zero_rule = ZeroRule::infinity;  // Its default is IEEE's.
+    const auto rule =
+        take_choice(modifiers, "zeroop", {"fltmax", "zero", "infinity", "inf_else_max"});
+    if (rule) controls.zero_rule = kRules[*rule];
   }
 }
 
 void take_texel_offset(Form form, Modifiers& modifiers, Controls& controls) {
   std::optional<Scanner> inside = modifiers.arguments("aoffimmi");
+  if (!inside) inside = modifiers.arguments("addroffimmi");
   if (!inside) return;
   const float steps_per_texel = form == Form::sample ? 2 : 1;
   std::size_t axis = 0;
@@ -232,7 +233,6 @@ void parse_instruction(Scanner& scanner, std::uint32_t line, Syntax& syntax,
     modifiers.expect_all_taken();
     parse_operands(scanner, instruction);
   }
-  scanner.expect_end();
 
   if (instruction.form() == Form::transpose) return append_transpose(scanner, instruction, code);
   if (instruction.controls.exchange) {

@@ -9,7 +9,7 @@
 
 namespace clferry::il {
 
-/// Reads the tokens of one statement, or of one modifier's arguments.
+/// Reads the tokens of one line, or of one modifier's arguments.
 ///
 /// IL cannot be cut into tokens beforehand: `_` joins a name, starts a modifier or keeps a lane,
 /// and only the parser knows which. Every reader skips spaces first, except `peek` and `take_*`.

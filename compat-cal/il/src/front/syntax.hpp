@@ -48,6 +48,9 @@ void check(const Source& source, Syntax& syntax);
 
 // Parts of `parse`.
 
+/// Whether the next word is one that a statement can begin with.
+[[nodiscard]] bool starts_statement(Scanner scanner);
+
 [[nodiscard]] Register parse_register(Scanner& scanner);
 [[nodiscard]] Operand parse_source(Scanner& scanner);
 [[nodiscard]] Operand parse_destination(Scanner& scanner);
