@@ -56,6 +56,7 @@ add_library(
   runtime/resource.cpp
   runtime/runtime.cpp
   runtime/sampler_state.cpp
+  runtime/shared_kernel.cpp
   runtime/step.cpp
   runtime/timeline.cpp
   runtime/transfer.cpp)

@@ -1,24 +1,17 @@
 #pragma once
 
+#include "shared_kernel.hpp"
+
 #include <clferry/engine.hpp>
 #include <clferry/il/launch.hpp>
 
-#include <array>
 #include <cstddef>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
 namespace clferry::cal {
-
-/// An OpenCL kernel that several threads launch.
-struct SharedKernel {
-  cl_kernel handle = nullptr;
-  std::shared_ptr<const void> owner;
-  std::mutex arguments_mutex;  ///< Held from the first argument to the enqueue.
-};
 
 /// A launch in OpenCL's terms.
 struct Dispatch {
@@ -27,13 +20,7 @@ struct Dispatch {
   std::function<std::shared_ptr<SharedKernel>()> build;
 
   std::vector<il::Argument> arguments;
-  std::array<std::size_t, 3> offset{};
-  std::array<std::size_t, 3> global_size{};
-  std::array<std::size_t, 3> local_size{};  ///< Zeros leave it to the driver.
-
-  [[nodiscard]] bool empty() const {
-    return global_size[0] == 0 || global_size[1] == 0 || global_size[2] == 0;
-  }
+  Range range;
 };
 
 /// An entry point on one device, in either language. Thread-safe, and usable while its engine

@@ -15,7 +15,7 @@ HostBuffer::HostBuffer(const Engine& engine, std::span<std::byte> memory)
   const OwnedBuffer created(
       clCreateBuffer(engine.context(), CL_MEM_USE_HOST_PTR, memory.size(), memory.data(), &status));
   check_call(status, "clCreateBuffer");
-  buffer_ = engine.wrap(created.get());
+  buffer_ = KernelBuffer(engine.wrap(created.get()));
 }
 
 HostBuffer::~HostBuffer() {

@@ -2,6 +2,7 @@
 
 #include "command.hpp"
 #include "hazards.hpp"
+#include "kernel_buffer.hpp"
 
 #include <clferry/engine.hpp>
 
@@ -23,7 +24,7 @@ class HostBuffer {
   /// Its steps must have ended.
   ~HostBuffer();
 
-  [[nodiscard]] const Buffer& buffer() const { return buffer_; }
+  [[nodiscard]] const KernelBuffer& buffer() const { return buffer_; }
 
   /// False once a launch has failed, and left it unknown whether the buffer is mapped.
   [[nodiscard]] bool is_usable() const;
@@ -37,7 +38,7 @@ class HostBuffer {
 
   const Engine& engine_;
   std::span<std::byte> memory_;
-  Buffer buffer_;
+  KernelBuffer buffer_;
   bool is_new_ = true;
   StepPtr map_;  ///< Null while kernels have the buffer.
 };

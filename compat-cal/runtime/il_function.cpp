@@ -5,6 +5,7 @@
 #include <clferry/il/translate.hpp>
 #include <clferry/log.hpp>
 
+#include <mutex>
 #include <utility>
 
 namespace clferry::cal {
@@ -40,9 +41,8 @@ class IlFunction final : public Function {
     il::LaunchPlan plan = il::plan_launch(program_, launch);
     Dispatch dispatch;
     dispatch.arguments = std::move(plan.arguments);
-    dispatch.global_size = plan.global_size;
-    dispatch.local_size = plan.local_size;
-    if (dispatch.empty()) return dispatch;
+    dispatch.range = {.global_size = plan.global_size, .local_size = plan.local_size};
+    if (dispatch.range.empty()) return dispatch;
     dispatch.kernel = find(plan.variant);
     if (!dispatch.kernel)
       dispatch.build = [this, variant = std::move(plan.variant)] { return build(variant); };
@@ -72,9 +72,7 @@ class IlFunction final : public Function {
     const auto owner = std::make_shared<Kernel>(engine_.build(
         source.text, source.name,
         source.options + device_options_ + (takes_nvidia_options_ ? source.nvidia_options : "")));
-    auto kernel = std::make_shared<SharedKernel>();
-    kernel->handle = owner->native();
-    kernel->owner = owner;
+    auto kernel = std::make_shared<SharedKernel>(owner->native(), owner);
 
     const std::lock_guard lock(kernels_mutex_);
     kernels_.emplace_back(variant, kernel);

@@ -15,7 +15,7 @@ struct Launch::Use {
   Access access = Access::read;
   Region needed;   ///< What the kernel must find there.
   Region written;  ///< What it may change.
-  std::vector<std::size_t> bindings;
+  Few<std::size_t> bindings;
   Mirror* mirror = nullptr;  ///< Set by `stage`, as is the next.
   bool is_handed_over = false;
 };
@@ -35,25 +35,6 @@ Region region_under(const il::Domain& domain, const Layout& layout) {
 void widen(Region& region, const Region& other) {
   if (other.extent.row_bytes * other.extent.rows > region.extent.row_bytes * region.extent.rows)
     region = other;
-}
-
-cl_int enqueue_dispatch(const Dispatch& dispatch, const std::vector<Buffer>& buffers,
-                        cl_command_queue queue, cl_event* event) {
-  SharedKernel& kernel = *dispatch.kernel;
-  const std::lock_guard lock(kernel.arguments_mutex);
-  cl_uint index = 0;
-  for (const il::Argument& argument : dispatch.arguments) {
-    cl_mem buffer = argument.buffer ? buffers[*argument.buffer].native() : nullptr;
-    const cl_int status =
-        argument.buffer
-            ? clSetKernelArg(kernel.handle, index, sizeof buffer, &buffer)
-            : clSetKernelArg(kernel.handle, index, argument.size, argument.value.data());
-    if (status != CL_SUCCESS) return status;
-    ++index;
-  }
-  return clEnqueueNDRangeKernel(
-      queue, kernel.handle, 3, dispatch.offset.data(), dispatch.global_size.data(),
-      dispatch.local_size[0] != 0 ? dispatch.local_size.data() : nullptr, 0, nullptr, event);
 }
 
 }  // namespace
@@ -123,8 +104,8 @@ std::function<void()> Launch::missing_kernel() const {
   return [keep_alive = function_, build = dispatch_.build] { build(); };
 }
 
-std::vector<Launch::Use> Launch::gather_uses() const {
-  std::vector<Use> uses;
+Few<Launch::Use> Launch::gather_uses() const {
+  Few<Use> uses;
   for (const il::Argument& argument : dispatch_.arguments) {
     if (!argument.buffer || resources_[*argument.buffer] == nullptr) continue;
     const std::size_t index = *argument.buffer;
@@ -153,7 +134,7 @@ std::vector<Launch::Use> Launch::gather_uses() const {
   return uses;
 }
 
-const Buffer& Launch::stage(Command& command, Use& use) {
+const KernelBuffer& Launch::stage(Command& command, Use& use) {
   Resource& resource = *use.resource;
   if (!resource.on_host()) return resource.buffer();
   if (use.is_snapshot) {
@@ -163,7 +144,7 @@ const Buffer& Launch::stage(Command& command, Use& use) {
   }
 
   command.stays_on_device = false;
-  if (const Buffer* const in_place = resource.hand_over(command, *context_.device)) {
+  if (const KernelBuffer* const in_place = resource.hand_over(command, *context_.device)) {
     use.is_handed_over = true;
     use.access = Access::write;
     return *in_place;
@@ -174,14 +155,14 @@ const Buffer& Launch::stage(Command& command, Use& use) {
 }
 
 void Launch::submit(Command& command) {
-  if (dispatch_.empty()) return;
+  if (dispatch_.range.empty()) return;
   if (!dispatch_.kernel) dispatch_.kernel = dispatch_.build();
 
-  std::vector<Use> uses = gather_uses();
-  std::vector<Buffer> buffers(resources_.size());
+  Few<Use> uses = gather_uses();
+  std::vector<KernelBuffer> buffers(resources_.size());
   WaitList after;
   for (Use& use : uses) {
-    const Buffer& buffer = stage(command, use);
+    const KernelBuffer& buffer = stage(command, use);
     for (const std::size_t binding : use.bindings) buffers[binding] = buffer;
     if (use.mirror != nullptr) {
       use.mirror->hazards.order(use.access, after);
@@ -208,7 +189,7 @@ void Launch::submit(Command& command) {
   tie_results_to_take_backs(command, uses);
 }
 
-void Launch::tie_results_to_take_backs(Command& command, const std::vector<Use>& uses) const {
+void Launch::tie_results_to_take_backs(Command& command, const Few<Use>& uses) const {
   for (const Use& result : uses) {
     if (result.written.empty()) continue;
     WaitList after;
@@ -222,7 +203,7 @@ void Launch::tie_results_to_take_backs(Command& command, const std::vector<Use>&
   }
 }
 
-StepPtr Launch::enqueue_kernel(Command& command, std::vector<Buffer> buffers,
+StepPtr Launch::enqueue_kernel(Command& command, std::vector<KernelBuffer> buffers,
                                const WaitList& after) {
   std::vector<Counter*> counters;
   for (const auto& [handle, counter] : context_.counters.all()) {
@@ -234,7 +215,7 @@ StepPtr Launch::enqueue_kernel(Command& command, std::vector<Buffer> buffers,
   auto commands = [dispatch = std::move(dispatch_), buffers = std::move(buffers), timing](
                       cl_command_queue queue, cl_event* last) {
     if (timing) timing->enqueued = std::chrono::steady_clock::now();
-    const cl_int status = enqueue_dispatch(dispatch, buffers, queue, last);
+    const cl_int status = dispatch.kernel->enqueue(queue, dispatch.range, dispatch.arguments, buffers, last);
     if (timing && status == CL_SUCCESS && clRetainEvent(*last) == CL_SUCCESS)
       timing->event.reset(*last);
     return status;

@@ -6,10 +6,16 @@
 
 #include <clferry/il/launch.hpp>
 
+#include <boost/container/small_vector.hpp>
+
 #include <memory>
 #include <vector>
 
 namespace clferry::cal {
+
+/// A vector that allocates nothing for the bindings of a usual kernel.
+template <class Item>
+using Few = boost::container::small_vector<Item, 4>;
 
 /// What a program asks for: a function, and in `shape` its domain or its grid.
 struct LaunchRequest {
@@ -37,19 +43,19 @@ class Launch {
 
   [[nodiscard]] Resource& bound_resource(const Name& name) const;
   void check_aliasing();
-  [[nodiscard]] std::vector<Use> gather_uses() const;
+  [[nodiscard]] Few<Use> gather_uses() const;
   /// Adds the steps that bring a resource to the device, and gives the buffer for the kernel.
-  [[nodiscard]] const Buffer& stage(Command& command, Use& use);
+  [[nodiscard]] const KernelBuffer& stage(Command& command, Use& use);
   /// Taking an input back can fail the launch after its kernel has succeeded. An empty step on each
   /// result passes that on, so that what depends on a failed launch always fails.
-  void tie_results_to_take_backs(Command& command, const std::vector<Use>& uses) const;
-  [[nodiscard]] StepPtr enqueue_kernel(Command& command, std::vector<Buffer> buffers,
+  void tie_results_to_take_backs(Command& command, const Few<Use>& uses) const;
+  [[nodiscard]] StepPtr enqueue_kernel(Command& command, std::vector<KernelBuffer> buffers,
                                        const WaitList& after);
 
   Context& context_;
   std::shared_ptr<Function> function_;
   il::Launch shape_;
-  std::vector<Resource*> resources_;  ///< By binding; null for a name that the kernel never uses.
+  Few<Resource*> resources_;  ///< By binding; null for a name that the kernel never uses.
   Dispatch dispatch_;
 };
 

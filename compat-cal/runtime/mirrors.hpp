@@ -3,6 +3,7 @@
 #include "command.hpp"
 #include "device.hpp"
 #include "hazards.hpp"
+#include "kernel_buffer.hpp"
 
 #include <cstddef>
 #include <list>
@@ -17,7 +18,7 @@ struct Mirror {
   Mirror(std::shared_ptr<Device> owner, std::size_t bytes);
 
   std::shared_ptr<Device> device;
-  Buffer buffer;
+  KernelBuffer buffer;
   std::vector<std::byte> captured;  ///< Of a snapshot, the bytes that it holds.
   Hazards hazards;
 };

@@ -117,8 +117,8 @@ class OpenClFunction final : public Function {
     }
     interface_.lds_bytes = static_cast<cl_uint>(
         query<cl_ulong>(clGetKernelWorkGroupInfo, kernel.get(), device, CL_KERNEL_LOCAL_MEM_SIZE));
-    kernel_->handle = kernel.get();
-    kernel_->owner = std::move(kernel);
+    cl_kernel handle = kernel.get();
+    kernel_ = std::make_shared<SharedKernel>(handle, std::move(kernel));
   }
 
   [[nodiscard]] const std::string& name() const override { return name_; }
@@ -137,11 +137,8 @@ class OpenClFunction final : public Function {
     dispatch.kernel = kernel_;
     for (const Parameter& parameter : parameters_)
       dispatch.arguments.push_back(argument_for(parameter, launch));
-    if (kind == il::ShaderKind::pixel) {
-      cover_domain(launch.domain, dispatch);
-    } else {
-      cover_grid(launch, dispatch);
-    }
+    dispatch.range =
+        kind == il::ShaderKind::pixel ? cover_domain(launch.domain) : cover_grid(launch);
     return dispatch;
   }
 
@@ -170,26 +167,28 @@ class OpenClFunction final : public Function {
   }
 
   /// A kernel that is told the domain counts from its corner and guards its own edges.
-  void cover_domain(const il::Domain& domain, Dispatch& dispatch) const {
+  [[nodiscard]] Range cover_domain(const il::Domain& domain) const {
     const bool is_told =
         std::ranges::find(parameters_, Role::domain, &Parameter::role) != parameters_.end();
-    if (!is_told) dispatch.offset = {domain.x, domain.y, 0};
-    dispatch.global_size = {domain.width, domain.height, 1};
-    if (!interface_.group_size) return;
+    Range range;
+    if (!is_told) range.offset = {domain.x, domain.y, 0};
+    range.global_size = {domain.width, domain.height, 1};
+    if (!interface_.group_size) return range;
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      const std::size_t step = dispatch.local_size[axis] = (*interface_.group_size)[axis];
-      const std::size_t padded = (dispatch.global_size[axis] + step - 1) / step * step;
-      if (padded != dispatch.global_size[axis] && !is_told) {
+      const std::size_t step = range.local_size[axis] = (*interface_.group_size)[axis];
+      const std::size_t padded = (range.global_size[axis] + step - 1) / step * step;
+      if (padded != range.global_size[axis] && !is_told) {
         refuse(CAL_RESULT_ERROR,
                "{} pixels are no multiple of the group size {} that kernel '{}' requires; give it "
                "a 'uint4 domain' parameter, and guard its edges",
-               dispatch.global_size[axis], step, name_);
+               range.global_size[axis], step, name_);
       }
-      dispatch.global_size[axis] = padded;
+      range.global_size[axis] = padded;
     }
+    return range;
   }
 
-  void cover_grid(const il::Launch& launch, Dispatch& dispatch) const {
+  [[nodiscard]] Range cover_grid(const il::Launch& launch) const {
     const auto [x, y, z] = launch.group_size;
     const double threads = 1.0 * x * y * z;
     if (threads == 0 || threads > static_cast<double>(launch.device_group_threads)) {
@@ -201,16 +200,18 @@ class OpenClFunction final : public Function {
       refuse(CAL_RESULT_ERROR, "gridBlock is {} x {} x {}; kernel '{}' requires {} x {} x {}", x, y,
              z, name_, (*required)[0], (*required)[1], (*required)[2]);
     }
+    Range range;
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      dispatch.local_size[axis] = launch.group_size[axis];
-      dispatch.global_size[axis] = dispatch.local_size[axis] * launch.group_count[axis];
+      range.local_size[axis] = launch.group_size[axis];
+      range.global_size[axis] = range.local_size[axis] * launch.group_count[axis];
     }
+    return range;
   }
 
   std::string name_;
   il::Interface interface_;
   std::vector<Parameter> parameters_;
-  std::shared_ptr<SharedKernel> kernel_ = std::make_shared<SharedKernel>();
+  std::shared_ptr<SharedKernel> kernel_;
 };
 
 OwnedProgram build_program(const Engine& engine, const std::string& source) {

@@ -84,7 +84,7 @@ bool Resource::host_is_current() const {
   return current;
 }
 
-const Buffer* Resource::hand_over(Command& command, const Device& device) {
+const KernelBuffer* Resource::hand_over(Command& command, const Device& device) {
   if (kind_ != Kind::remote || mapped_ || !aliases_.empty() || &device != device_.get() ||
       device.engine().info().route.path != Path::zero_copy) {
     return nullptr;

@@ -4,6 +4,7 @@
 #include "device.hpp"
 #include "hazards.hpp"
 #include "host_buffer.hpp"
+#include "kernel_buffer.hpp"
 #include "layout.hpp"
 #include "mirrors.hpp"
 
@@ -46,13 +47,13 @@ class Resource {
 
   /// Empty for a local resource that was never mapped.
   [[nodiscard]] std::span<std::byte> host() const { return host_; }
-  [[nodiscard]] const Buffer& buffer() const { return buffer_; }
+  [[nodiscard]] const KernelBuffer& buffer() const { return buffer_; }
   [[nodiscard]] Mirrors& mirrors() { return mirrors_; }
 
   /// Gives host memory to the kernels of `device` in place, until `take_back`. Null where they need
   /// a mirror: on a device with memory of its own, and for memory that the program may touch
   /// meanwhile.
-  [[nodiscard]] const Buffer* hand_over(Command& command, const Device& device);
+  [[nodiscard]] const KernelBuffer* hand_over(Command& command, const Device& device);
   void take_back(Command& command) { host_buffer_->take_back(command, hazards_); }
 
   /// As in `Hazards`, for this resource and those that share its memory.
@@ -94,7 +95,7 @@ class Resource {
   Layout layout_;
   std::shared_ptr<Device> device_;
   Reservation reservation_;
-  Buffer buffer_;
+  KernelBuffer buffer_;
   PinnedMemory pinned_;
   std::span<std::byte> host_;
   bool mapped_ = false;

@@ -14,7 +14,9 @@ namespace {
 
 /// Below this many commands in flight, a new one spends no driver call on the old ones.
 constexpr std::size_t kUnpolledCommands = 16;
-constexpr std::size_t kMostCommandsInFlight = 4096;
+/// Launches that stay on the device hold no memory, and each poll interrupts a burst of them.
+constexpr std::size_t kLaunchesPerPoll = 64;
+constexpr std::size_t kMostCommandsInFlight = 64 * kLaunchesPerPoll;
 
 /// The end of a run of failures that the program has not heard of yet.
 constexpr std::uint64_t kUntilReported = std::numeric_limits<std::uint64_t>::max();
@@ -50,6 +52,7 @@ StepPtr Timeline::poll(CALevent event) {
 StepPtr Timeline::congestion() {
   for (std::deque<Issued>* entries : {&ordered_, &on_device_}) {
     if (entries->size() < kUnpolledCommands) continue;
+    if (entries == &on_device_ && entries->size() % kLaunchesPerPoll != 0) continue;
     StepPtr oldest = retire(*entries, issued_);
     if (entries->size() >= kMostCommandsInFlight) return oldest;
   }

@@ -1,0 +1,33 @@
+#include "shared_kernel.hpp"
+
+namespace clferry::cal {
+
+cl_int SharedKernel::enqueue(cl_command_queue queue, const Range& range,
+                             std::span<const il::Argument> arguments,
+                             std::span<const KernelBuffer> buffers, cl_event* event) {
+  const std::lock_guard lock(mutex_);
+  held_.resize(arguments.size());
+  for (cl_uint index = 0; index < arguments.size(); ++index) {
+    const cl_int status = set_argument(index, arguments[index], buffers);
+    if (status != CL_SUCCESS) return status;
+  }
+  return clEnqueueNDRangeKernel(queue, handle_, 3, range.offset.data(), range.global_size.data(),
+                                range.local_size[0] != 0 ? range.local_size.data() : nullptr, 0,
+                                nullptr, event);
+}
+
+cl_int SharedKernel::set_argument(cl_uint index, const il::Argument& argument,
+                                  std::span<const KernelBuffer> buffers) {
+  const KernelBuffer* const buffer = argument.buffer ? &buffers[*argument.buffer] : nullptr;
+  const Held wanted{buffer != nullptr ? buffer->serial() : 0, argument.value};
+  if (held_[index] == wanted) return CL_SUCCESS;
+
+  cl_mem memory = buffer != nullptr ? buffer->native() : nullptr;
+  const cl_int status = buffer != nullptr
+                            ? clSetKernelArg(handle_, index, sizeof memory, &memory)
+                            : clSetKernelArg(handle_, index, argument.size, argument.value.data());
+  held_[index] = status == CL_SUCCESS ? std::optional(wanted) : std::nullopt;
+  return status;
+}
+
+}  // namespace clferry::cal

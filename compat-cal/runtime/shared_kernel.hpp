@@ -1,0 +1,60 @@
+#pragma once
+
+#include "kernel_buffer.hpp"
+
+#include <clferry/il/launch.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace clferry::cal {
+
+/// The work-items of a launch.
+struct Range {
+  std::array<std::size_t, 3> offset{};
+  std::array<std::size_t, 3> global_size{};
+  std::array<std::size_t, 3> local_size{};  ///< Zeros leave it to the driver.
+
+  [[nodiscard]] bool empty() const {
+    return global_size[0] == 0 || global_size[1] == 0 || global_size[2] == 0;
+  }
+};
+
+/// An OpenCL kernel that several threads launch. Nothing else may set its arguments, since it sets
+/// only those that differ from the last launch's.
+class SharedKernel {
+ public:
+  SharedKernel(cl_kernel handle, std::shared_ptr<const void> owner)
+      : handle_(handle), owner_(std::move(owner)) {}
+
+  /// `buffers` is by binding.
+  [[nodiscard]] cl_int enqueue(cl_command_queue queue, const Range& range,
+                               std::span<const il::Argument> arguments,
+                               std::span<const KernelBuffer> buffers, cl_event* event);
+
+ private:
+  /// What one of the kernel's parameters holds.
+  struct Held {
+    std::uint64_t buffer_serial = 0;
+    std::array<std::uint32_t, 4> value{};
+
+    bool operator==(const Held&) const = default;
+  };
+
+  [[nodiscard]] cl_int set_argument(cl_uint index, const il::Argument& argument,
+                                    std::span<const KernelBuffer> buffers);
+
+  cl_kernel handle_;
+  std::shared_ptr<const void> owner_;
+  std::mutex mutex_;  ///< Held from the first argument to the enqueue.
+  std::vector<std::optional<Held>> held_;
+};
+
+}  // namespace clferry::cal
