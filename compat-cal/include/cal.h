@@ -416,7 +416,7 @@ CALAPI CALresult CALAPIENTRY calCtxRunProgramGridArray(CALevent* event, CALconte
  * event of the context may be asked about, at any time. */
 CALAPI CALresult CALAPIENTRY calCtxIsEventDone(CALcontext ctx, CALevent event);
 
-/* Only checks the handle: commands go to the device as they are given. */
+/* Only checks the handle: commands reach the device without it. */
 CALAPI CALresult CALAPIENTRY calCtxFlush(CALcontext ctx);
 
 /* Copies all of the source to the destination's top left corner, and returns at once.

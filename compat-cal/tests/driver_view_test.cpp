@@ -6,6 +6,9 @@
 
 #include <malloc.h>
 
+#include <chrono>
+#include <thread>
+
 namespace clferry::cal::test {
 namespace {
 
@@ -17,7 +20,10 @@ class CalDriverView : public CalTest {
   }
 
   void TearDown() override {
-    if (strict::loaded()) strict::inject({});
+    if (strict::loaded()) {
+      strict::start_device();
+      strict::inject({});
+    }
     CalTest::TearDown();
   }
 
@@ -73,6 +79,84 @@ TEST_F(CalDriverView, ARepeatedLaunchIsOneKernelAndNothingIsBuiltTwice) {
   EXPECT_EQ(strict::injected(), "");
   EXPECT_EQ(strict::counters().commands, 1U);
   EXPECT_EQ(out.read(), Words(64 * 64, 4));
+}
+
+/// Launches that each add 1 to `sum`, given while the device stands still.
+class CalBurst : public CalDriverView {
+ protected:
+  static constexpr std::uint32_t kLaunches = 50;
+
+  void SetUp() override {
+    CalDriverView::SetUp();
+    if (IsSkipped()) return;
+    program = load(kAddConstantIl);
+    sum = make(Kind::local, 1, 1);
+    bind(program, {{"i0", sum}, {"cb0", make_with(Words{1}, Kind::remote, 1, 1)}, {"o0", sum}});
+    finish(launch());
+    strict::stop_device();
+    strict::reset_counters();
+    events.push_back(launch());
+  }
+
+  CALevent launch() { return run(program, {0, 0, 1, 1}); }
+
+  void launch_the_rest() {
+    while (events.size() < kLaunches) events.push_back(launch());
+  }
+
+  Program program;
+  Surface sum;
+  std::vector<CALevent> events;
+};
+
+TEST_F(CalBurst, EachFurtherLaunchCostsItsThreadOneCall) {
+  const std::uint64_t before = strict::calls_by_this_thread();
+  launch_the_rest();
+  EXPECT_EQ(strict::calls_by_this_thread() - before, kLaunches - 1);
+  strict::start_device();
+  finish(events.back());
+  // The enqueue, the wait, the release, at most one flush, and a poll for each status it can have.
+  EXPECT_LE(strict::counters().calls, 7 * kLaunches);
+  EXPECT_EQ(sum.read(), Words{1 + kLaunches});
+}
+
+TEST_F(CalBurst, RunsThoughNobodyAsks) {
+  launch_the_rest();
+  strict::start_device();
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+  while (strict::counters().commands < kLaunches && std::chrono::steady_clock::now() < deadline)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  EXPECT_EQ(strict::counters().commands, kLaunches);
+}
+
+TEST_F(CalBurst, AFailureShowsFromItsOwnLaunchOn) {
+  launch_the_rest();
+  strict::inject({.command = 20, .only = "clEnqueueNDRangeKernel"});
+  strict::start_device();
+  for (std::size_t i = 0; i < kLaunches; ++i)
+    EXPECT_EQ(outcome(events[i]), i + 1 < 20 ? CAL_RESULT_OK : CAL_RESULT_ERROR) << i;
+  EXPECT_THROW(std::ignore = sum.read(), std::runtime_error);
+}
+
+TEST_F(CalBurst, SurvivesARefusedFlush) {
+  strict::inject({.call = 1, .only = "clFlush"});
+  launch_the_rest();
+  strict::start_device();
+  EXPECT_EQ(sum.read(), Words{1 + kLaunches});
+  EXPECT_EQ(strict::injected(), "clFlush");
+}
+
+TEST_F(CalDriverView, ANewBufferIsSetEvenIfItHasTheHandleOfAFreedOne) {
+  const Program program = load(kAddConstantIl);
+  bind(program, {{"i0", make(Kind::local, 1, 1)}, {"cb0", make(Kind::remote, 1, 1)}});
+  for (int round = 0; round < 3; ++round) {
+    const Surface out = make_with(Words{7}, Kind::local, 1, 1);
+    bind(program, {{"o0", out}});
+    run(program, {0, 0, 1, 1});
+    EXPECT_EQ(out.read(), Words{0});
+    ok(calCtxReleaseMem(context, out.mem));
+    ok(calResFree(out.res));
+  }
 }
 
 TEST_F(CalDriverView, AMirrorBringsBackOnlyTheDomainAndFetchesNoOutputThatIsReplaced) {

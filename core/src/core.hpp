@@ -9,6 +9,7 @@
 #include "device/queues.hpp"
 #include "memory/device_memory.hpp"
 #include "memory/pinned_pool.hpp"
+#include "work/burst.hpp"
 #include "work/callback_threads.hpp"
 #include "work/command.hpp"
 #include "work/scheduler.hpp"
@@ -42,6 +43,7 @@ class Core final : private process::Resident {
   const cl::Context context;
   Timeline timeline;
   Queues queues;
+  Burst burst;
   const DriverMemory driver_memory;
   PinnedPool pinned;
   DeviceMemory device_memory;

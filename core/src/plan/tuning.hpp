@@ -89,6 +89,11 @@ inline constexpr Microseconds kMaxNap{1000};
 /// The longest that work stands still when a stream's thread stays in a callback.
 inline constexpr Microseconds kAttendedNap{500};
 
+/// Launches this close together are a burst. While one lasts and nobody waits, each stays unflushed
+/// and unpolled for up to the delay, since those calls would hold up the thread that is launching.
+inline constexpr Microseconds kBurstGap{30};
+inline constexpr Microseconds kBurstDelay{250};
+
 inline constexpr std::chrono::seconds kStallWarning{5};
 
 }  // namespace clferry::detail::tuning

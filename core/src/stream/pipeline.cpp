@@ -219,6 +219,7 @@ void Pipeline::launch() {
       error = std::current_exception();
     }
     batch.close(/*needs_marker=*/true);
+    batch.flush();
   }
   if (!error) error = batch.error();
   last_queue_ = batch.queue();

@@ -29,11 +29,14 @@ void ComputeBatch::close(bool needs_marker) noexcept {
   if (queue_ == nullptr) return;
   try {
     if (needs_marker) add_marker(nullptr);
-    entries_.back().command.flush();
   } catch (...) {
     error_ = std::current_exception();
     clFinish(queue_);
   }
+}
+
+void ComputeBatch::flush() noexcept {
+  if (!entries_.empty()) entries_.back().command.flush();
 }
 
 bool ComputeBatch::poll() noexcept {

@@ -19,9 +19,12 @@ class ComputeBatch {
   /// `is_kernel` puts the command on the timeline.
   void add(Command command, bool is_kernel);
 
-  /// Flushes. It must be called once the queue has been lent, whatever the callback did, and never
+  /// It must be called once the queue has been lent, whatever the callback did, and never
   /// throws: if the driver refuses a marker, it waits for the queue instead.
   void close(bool needs_marker) noexcept;
+
+  /// Must follow `close`, unless something else flushes the queue.
+  void flush() noexcept;
 
   /// Whether all commands have ended; `error()` is then the first failure.
   [[nodiscard]] bool poll() noexcept;

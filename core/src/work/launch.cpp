@@ -63,10 +63,21 @@ Operation::Step Launch::advance(Turn turn) {
       return Step::away;
     }
   }
+  if (on_shared_queue_ && !attend_to_queue(turn)) return Step::waiting;
   if (!batch_.poll()) return Step::waiting;
   if (callback_error_) fail(callback_error_);
   if (batch_.error()) fail(batch_.error());
   return Step::ended;
+}
+
+bool Launch::attend_to_queue(Turn turn) {
+  Clock::time_point limit = Clock::time_point::max();
+  if (turn == Turn::scheduler && !scheduler().waiter_drives()) {
+    const Clock::time_point now = Clock::now();
+    if (core_.burst.is_arriving(now)) limit = now - tuning::kBurstDelay;
+  }
+  if (!core_.burst.flush(batch_.queue(), limit)) batch_.flush();
+  return enqueued_ < limit;
 }
 
 void Launch::call(bool only_shared) noexcept {
@@ -77,7 +88,14 @@ void Launch::call(bool only_shared) noexcept {
       const bool shared = loan.queue() == core_.queues.shared_compute_queue();
       if (only_shared && !shared) return;
       enqueue_on(loan.queue());
-      on_shared_queue_ = shared && !callback_error_ && !batch_.error();
+      enqueued_ = Clock::now();
+      const bool sound = !callback_error_ && !batch_.error();
+      if (only_shared && sound) {
+        core_.burst.join(enqueued_);
+      } else {
+        batch_.flush();
+      }
+      on_shared_queue_ = shared && sound;
     }
   } catch (...) {
     callback_error_ = std::current_exception();

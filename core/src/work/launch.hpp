@@ -37,7 +37,10 @@ class Launch final : public Operation {
   void release() noexcept override;
   [[nodiscard]] std::string describe() const override { return std::string(name_); }
 
-  /// With `only_shared`, does nothing unless it gets the shared compute queue.
+  /// Flushes the launches of a burst, unless that can wait. Returns whether to poll this one now.
+  [[nodiscard]] bool attend_to_queue(Turn turn);
+
+  /// With `only_shared`, does nothing unless it gets the shared compute queue, and joins the burst.
   void call(bool only_shared) noexcept;
   void enqueue_on(cl_command_queue queue);
 
@@ -54,6 +57,7 @@ class Launch final : public Operation {
   std::optional<Queues::Borrower> borrower_;
   ComputeBatch batch_;
   std::exception_ptr callback_error_;
+  Clock::time_point enqueued_;
   bool handed_over_ = false;
   std::atomic<bool> called_ = false;
   std::atomic<bool> on_shared_queue_ = false;

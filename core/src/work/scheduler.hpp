@@ -65,6 +65,7 @@ class Scheduler {
   // For operations.
   [[nodiscard]] const Logger& logger() const noexcept { return logger_; }
   [[nodiscard]] unsigned cancel_epoch() const noexcept { return cancel_epoch_; }
+  [[nodiscard]] bool waiter_drives() const noexcept { return waiter_drives_; }
   void count_started() noexcept { ++running_; }
   void count_ended();
 

@@ -10,6 +10,8 @@ namespace {
 // A broken loop must not flood the log or the memory.
 constexpr std::size_t kMostViolations = 50;
 
+thread_local std::uint64_t own_calls = 0;
+
 bool counts_down_to_zero(std::uint64_t& remaining) { return remaining != 0 && --remaining == 0; }
 
 }  // namespace
@@ -27,6 +29,7 @@ void Driver::report(Rule rule, const std::string& message) {
 
 void Driver::count_call() {
   ++counters.calls;
+  ++own_calls;
   if (std::string_view(current_call).starts_with(fault.only) && counts_down_to_zero(fault.call)) {
     injected = current_call;
     throw Refusal{CL_OUT_OF_RESOURCES};
@@ -72,6 +75,8 @@ void Driver::sleep_until(std::condition_variable& signal, Clock::time_point dead
   signal.wait_until(lock, deadline);  // NOLINT(bugprone-spuriously-wake-up-functions): callers loop
   lock.release();
 }
+
+std::uint64_t calls_by_this_thread() { return own_calls; }
 
 Driver& driver() {
   static auto* const instance = new Driver;

@@ -121,6 +121,8 @@ void settle();
 Counters counters();
 /// Zeroes the counts, and lowers the peaks to what is in use now.
 void reset_counters();
+/// The part of `Counters::calls` that the calling thread has made since it began.
+std::uint64_t calls_by_this_thread();
 
 /// The violations so far. Those that a test takes no longer fail the program.
 std::vector<Violation> take_violations();

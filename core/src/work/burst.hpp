@@ -1,0 +1,43 @@
+#pragma once
+
+#include "base/opencl.hpp"
+#include "plan/tuning.hpp"
+#include "work/pace.hpp"
+
+#include <atomic>
+
+namespace clferry::detail {
+
+/// The launches that joined the shared compute queue behind another, and are not flushed yet. The
+/// launch ahead of them is being watched, so one flush from there serves them all. Thread-safe.
+class Burst {
+ public:
+  /// For the thread that has the queue on loan, after it has enqueued.
+  void join(Clock::time_point now) noexcept {
+    latest_ = now;
+    Clock::time_point none = kNone;
+    oldest_unflushed_.compare_exchange_strong(none, now);
+  }
+
+  /// Whether more are likely to follow at once.
+  [[nodiscard]] bool is_arriving(Clock::time_point now) const noexcept {
+    return now - latest_.load() < tuning::kBurstGap;
+  }
+
+  /// Flushes if a launch that joined before `limit` needs it. Returns false if the driver refused.
+  [[nodiscard]] bool flush(cl_command_queue queue, Clock::time_point limit) noexcept {
+    if (oldest_unflushed_.load() >= limit) return true;
+    oldest_unflushed_ = kNone;
+    if (clFlush(queue) == CL_SUCCESS) return true;
+    oldest_unflushed_ = Clock::time_point::min();
+    return false;
+  }
+
+ private:
+  static constexpr Clock::time_point kNone = Clock::time_point::max();
+
+  std::atomic<Clock::time_point> latest_ = Clock::time_point();
+  std::atomic<Clock::time_point> oldest_unflushed_ = kNone;
+};
+
+}  // namespace clferry::detail
