@@ -9,6 +9,7 @@ add_library(
   src/emit/library.cpp
   src/emit/memory.cpp
   src/emit/operands.cpp
+  src/emit/owned_lds.cpp
   src/emit/registers.cpp
   src/emit/resources.cpp
   src/emit/surfaces.cpp

@@ -348,8 +348,8 @@ CALAPI CALresult CALAPIENTRY calGetVersion(CALuint* major, CALuint* minor, CALui
  * valid until this thread's next error or next call of this function. */
 CALAPI const CALchar* CALAPIENTRY calGetErrorString(void);
 
-/* Devices: the GPUs, or where there is none the other OpenCL devices; with CLFERRY_DEVICE set, just
- * that one. An ordinal past the count is CAL_RESULT_ERROR. */
+/* Devices: the GPUs, or where there is none the other OpenCL devices; with CLFERRY_DEVICE set,
+ * those that it names. An ordinal past the count is CAL_RESULT_ERROR. */
 
 CALAPI CALresult CALAPIENTRY calDeviceGetCount(CALuint* count);
 CALAPI CALresult CALAPIENTRY calDeviceGetInfo(CALdeviceinfo* info, CALuint ordinal);
@@ -447,7 +447,7 @@ CALAPI CALresult CALAPIENTRY calModuleGetName(CALname* name, CALcontext ctx, CAL
 
 /* CALfuncInfo grew over the releases and has no size field. So this symbol, which old binaries
  * call, fills only the 40 bytes that the oldest had. A call compiled with this header gets all of
- * it. */
+ * it, unless CLFERRY_CAL_NO_INLINE is defined. */
 CALAPI CALresult CALAPIENTRY calModuleGetFuncInfo(CALfuncInfo* pInfo, CALcontext ctx,
                                                   CALmodule module, CALfunc func);
 
@@ -458,7 +458,8 @@ CALAPI CALresult calClferryGetProc(CALclferrySizedFuncInfo*, CALuint,
 CALAPI CALresult calClferryShortFuncInfo(CALfuncInfo*, CALcontext, CALmodule,
                                          CALfunc) __asm__("calModuleGetFuncInfo");
 
-/* Only ever inlined: the function's address is still the symbol's. 0xC1F0 is CAL_EXT_OPENCL. */
+/* The names above are not part of the interface. This is only ever inlined: the function's address
+ * is still the symbol's. 0xC1F0 is CAL_EXT_OPENCL. */
 extern __inline__ __attribute__((__gnu_inline__, __always_inline__)) CALresult calModuleGetFuncInfo(
     CALfuncInfo* pInfo, CALcontext ctx, CALmodule module, CALfunc func) {
   CALclferrySizedFuncInfo sized;

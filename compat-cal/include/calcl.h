@@ -14,7 +14,9 @@ extern "C" {
 
 typedef enum CALlanguageEnum {
   CAL_LANGUAGE_IL = 1,
-  /* clferry's own, for porting kernels one by one: see cal_ext_opencl.h. */
+  /* clferry's own, for porting kernels one by one. Each kernel is an entry, and each pointer
+   * parameter P a name to bind; "Porting from CAL" lists the other parameters. calModuleLoad
+   * compiles it, and so reports its errors. */
   CAL_LANGUAGE_OPENCL_C = 0x434C
 } CALlanguage;
 

@@ -20,7 +20,7 @@ struct Dispatch {
   std::function<std::shared_ptr<SharedKernel>()> build;
 
   std::vector<il::Argument> arguments;
-  Range range;
+  il::Range range;
 };
 
 /// An entry point on one device, in either language. Thread-safe, and usable while its engine

@@ -41,7 +41,7 @@ class IlFunction final : public Function {
     il::LaunchPlan plan = il::plan_launch(program_, launch);
     Dispatch dispatch;
     dispatch.arguments = std::move(plan.arguments);
-    dispatch.range = {.global_size = plan.global_size, .local_size = plan.local_size};
+    dispatch.range = plan.range;
     if (dispatch.range.empty()) return dispatch;
     dispatch.kernel = find(plan.variant);
     if (!dispatch.kernel)

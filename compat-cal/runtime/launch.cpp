@@ -215,7 +215,8 @@ StepPtr Launch::enqueue_kernel(Command& command, std::vector<KernelBuffer> buffe
   auto commands = [dispatch = std::move(dispatch_), buffers = std::move(buffers), timing](
                       cl_command_queue queue, cl_event* last) {
     if (timing) timing->enqueued = std::chrono::steady_clock::now();
-    const cl_int status = dispatch.kernel->enqueue(queue, dispatch.range, dispatch.arguments, buffers, last);
+    const cl_int status =
+        dispatch.kernel->enqueue(queue, dispatch.range, dispatch.arguments, buffers, last);
     if (timing && status == CL_SUCCESS && clRetainEvent(*last) == CL_SUCCESS)
       timing->event.reset(*last);
     return status;

@@ -6,8 +6,6 @@
 #include "opencl_calls.hpp"
 
 #include <algorithm>
-#include <cstdint>
-#include <limits>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -16,23 +14,24 @@ namespace clferry::cal {
 namespace {
 
 /// What a parameter receives.
-enum class Role { buffer, shape, words, bytes, domain };
+enum class Role { buffer, measure, domain };
 
 struct Parameter {
   Role role = Role::buffer;
   std::size_t binding = 0;
+  il::Measure measure = {};
 };
 
 /// A value that describes a buffer is named after it.
 struct Suffix {
   std::string_view text;
   std::string_view type;
-  Role role;
+  il::Measure measure;
 };
 
-constexpr std::array kSuffixes = {Suffix{"_shape", "uint4", Role::shape},
-                                  Suffix{"_words", "uint", Role::words},
-                                  Suffix{"_bytes", "uint", Role::bytes}};
+constexpr std::array kSuffixes = {Suffix{"_shape", "uint4", il::Measure::shape},
+                                  Suffix{"_words", "uint", il::Measure::words},
+                                  Suffix{"_bytes", "uint", il::Measure::bytes}};
 
 /// A parameter as the source declares it.
 struct Declared {
@@ -81,21 +80,8 @@ il::Binding binding_for(const Declared& buffer) {
 
 il::Argument argument_for(const Parameter& parameter, const il::Launch& launch) {
   if (parameter.role == Role::buffer) return {parameter.binding};
-  if (parameter.role == Role::domain) {
-    return {{},
-            sizeof(cl_uint4),
-            {launch.domain.x, launch.domain.y, launch.domain.width, launch.domain.height}};
-  }
-  const auto saturated = [](std::uint64_t size) {
-    return static_cast<cl_uint>(std::min<std::uint64_t>(size, std::numeric_limits<cl_uint>::max()));
-  };
-  const il::Surface& surface = launch.surfaces[parameter.binding];
-  const std::uint64_t elements = std::uint64_t{surface.height - 1} * surface.pitch + surface.width;
-  if (parameter.role == Role::shape)
-    return {
-        {}, sizeof(cl_uint4), {surface.width, surface.height, surface.pitch, saturated(elements)}};
-  const std::uint64_t bytes = elements * il::describe(surface.format).element_bytes;
-  return {{}, sizeof(cl_uint), {saturated(parameter.role == Role::words ? bytes / 4 : bytes)}};
+  if (parameter.role == Role::domain) return il::argument_for(launch.domain);
+  return il::argument_for(launch.surfaces[parameter.binding], parameter.measure);
 }
 
 class OpenClFunction final : public Function {
@@ -157,7 +143,7 @@ class OpenClFunction final : public Function {
     for (const Suffix& suffix : kSuffixes) {
       if (!name.ends_with(suffix.text) || parameter.type != suffix.type) continue;
       if (const auto binding = binding_of(name.substr(0, name.size() - suffix.text.size())))
-        return {suffix.role, *binding};
+        return {Role::measure, *binding, suffix.measure};
     }
     refuse(CAL_RESULT_ERROR,
            "CAL has no value for the parameter '{} {}' of kernel '{}'; a parameter is a global or "
@@ -167,10 +153,10 @@ class OpenClFunction final : public Function {
   }
 
   /// A kernel that is told the domain counts from its corner and guards its own edges.
-  [[nodiscard]] Range cover_domain(const il::Domain& domain) const {
+  [[nodiscard]] il::Range cover_domain(const il::Domain& domain) const {
     const bool is_told =
         std::ranges::find(parameters_, Role::domain, &Parameter::role) != parameters_.end();
-    Range range;
+    il::Range range;
     if (!is_told) range.offset = {domain.x, domain.y, 0};
     range.global_size = {domain.width, domain.height, 1};
     if (!interface_.group_size) return range;
@@ -188,7 +174,7 @@ class OpenClFunction final : public Function {
     return range;
   }
 
-  [[nodiscard]] Range cover_grid(const il::Launch& launch) const {
+  [[nodiscard]] il::Range cover_grid(const il::Launch& launch) const {
     const auto [x, y, z] = launch.group_size;
     const double threads = 1.0 * x * y * z;
     if (threads == 0 || threads > static_cast<double>(launch.device_group_threads)) {
@@ -200,7 +186,7 @@ class OpenClFunction final : public Function {
       refuse(CAL_RESULT_ERROR, "gridBlock is {} x {} x {}; kernel '{}' requires {} x {} x {}", x, y,
              z, name_, (*required)[0], (*required)[1], (*required)[2]);
     }
-    Range range;
+    il::Range range;
     for (std::size_t axis = 0; axis < 3; ++axis) {
       range.local_size[axis] = launch.group_size[axis];
       range.global_size[axis] = range.local_size[axis] * launch.group_count[axis];

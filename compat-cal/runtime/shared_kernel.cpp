@@ -2,7 +2,7 @@
 
 namespace clferry::cal {
 
-cl_int SharedKernel::enqueue(cl_command_queue queue, const Range& range,
+cl_int SharedKernel::enqueue(cl_command_queue queue, const il::Range& range,
                              std::span<const il::Argument> arguments,
                              std::span<const KernelBuffer> buffers, cl_event* event) {
   const std::lock_guard lock(mutex_);

@@ -5,7 +5,6 @@
 #include <clferry/il/launch.hpp>
 
 #include <array>
-#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -16,17 +15,6 @@
 
 namespace clferry::cal {
 
-/// The work-items of a launch.
-struct Range {
-  std::array<std::size_t, 3> offset{};
-  std::array<std::size_t, 3> global_size{};
-  std::array<std::size_t, 3> local_size{};  ///< Zeros leave it to the driver.
-
-  [[nodiscard]] bool empty() const {
-    return global_size[0] == 0 || global_size[1] == 0 || global_size[2] == 0;
-  }
-};
-
 /// An OpenCL kernel that several threads launch. Nothing else may set its arguments, since it sets
 /// only those that differ from the last launch's.
 class SharedKernel {
@@ -35,7 +23,7 @@ class SharedKernel {
       : handle_(handle), owner_(std::move(owner)) {}
 
   /// `buffers` is by binding.
-  [[nodiscard]] cl_int enqueue(cl_command_queue queue, const Range& range,
+  [[nodiscard]] cl_int enqueue(cl_command_queue queue, const il::Range& range,
                                std::span<const il::Argument> arguments,
                                std::span<const KernelBuffer> buffers, cl_event* event);
 

@@ -71,8 +71,8 @@ Variant choose_variant(const Module& module, const Launch& launch) {
   return variant;
 }
 
-Argument scalar(std::uint64_t size) {
-  return {{}, 4, {static_cast<std::uint32_t>(std::min<std::uint64_t>(size, kLargestSize))}};
+std::uint32_t saturated_size(std::uint64_t size) {
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>(size, kLargestSize));
 }
 
 Argument vector(const Vector& value) { return {{}, sizeof(Vector), value}; }
@@ -109,16 +109,15 @@ Argument fill(const Parameter& parameter, const Launch& launch) {
     case Role::buffer:
       break;
     case Role::shape:
-      return vector({surface().width, surface().height, pitch_of(surface()),
-                     static_cast<std::uint32_t>(elements_of(surface()))});
+      return argument_for(surface(), Measure::shape);
     case Role::words:
-      return scalar(bytes_of(surface()) / 4);
+      return argument_for(surface(), Measure::words);
     case Role::bytes:
-      return scalar(bytes_of(surface()));
+      return argument_for(surface(), Measure::bytes);
     case Role::slot:
       return constant_slot(surface(), parameter.detail);
     case Role::domain:
-      return vector({domain.x, domain.y, domain.width, domain.height});
+      return argument_for(domain);
     case Role::origin:
       return vector(std::bit_cast<Vector>(corners().upper_left));
     case Role::step_x:
@@ -149,6 +148,18 @@ std::array<std::size_t, 3> pixel_group(const Module& module, const Launch& launc
 
 }  // namespace
 
+Argument argument_for(const Surface& surface, Measure measure) {
+  if (measure == Measure::shape) {
+    return vector(
+        {surface.width, surface.height, pitch_of(surface), saturated_size(elements_of(surface))});
+  }
+  return {{}, 4, {saturated_size(bytes_of(surface) / (measure == Measure::words ? 4 : 1))}};
+}
+
+Argument argument_for(const Domain& domain) {
+  return vector({domain.x, domain.y, domain.width, domain.height});
+}
+
 LaunchPlan plan_launch(const Program& program, const Launch& launch) {
   const Module& module = program.module();
   LaunchPlan plan;
@@ -159,19 +170,20 @@ LaunchPlan plan_launch(const Program& program, const Launch& launch) {
   for (const Parameter& parameter : parameters) plan.arguments.push_back(fill(parameter, launch));
 
   if (module.interface.kind == ShaderKind::pixel) {
-    plan.local_size = pixel_group(module, launch);
+    plan.range.local_size = pixel_group(module, launch);
     const Size3 pixels{launch.domain.width, launch.domain.height, 1};
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      const std::size_t step = plan.local_size[axis];
-      plan.global_size[axis] = (pixels[axis] + step - 1) / step * step;
+      const std::size_t step = plan.range.local_size[axis];
+      plan.range.global_size[axis] = (pixels[axis] + step - 1) / step * step;
     }
     return plan;
   }
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    plan.local_size[axis] = launch.group_size[axis];
-    plan.global_size[axis] = plan.local_size[axis] * launch.group_count[axis];
+    plan.range.local_size[axis] = launch.group_size[axis];
+    plan.range.global_size[axis] = plan.range.local_size[axis] * launch.group_count[axis];
   }
-  const std::size_t threads = plan.local_size[0] * plan.local_size[1] * plan.local_size[2];
+  const std::size_t threads =
+      plan.range.local_size[0] * plan.range.local_size[1] * plan.range.local_size[2];
   const std::size_t array_bytes = threads * module.interface.scratch_registers * sizeof(Vector);
   if (array_bytes > kMaxGroupArrayBytes) {
     throw LaunchError(

@@ -11,9 +11,9 @@ namespace clferry::il {
 struct Parameter {
   enum class Role : std::uint8_t {
     buffer,
-    shape,   ///< uint4: width, height, pitch, and elements in all.
-    words,   ///< uint: the size in words of 4 bytes.
-    bytes,   ///< uint: the size in bytes.
+    shape,  ///< This and the next two: see `Measure`.
+    words,
+    bytes,
     slot,    ///< uint4: slot `detail` of a constant buffer.
     domain,  ///< uint4: x, y, width, height.
     // float4: input register `detail` at the domain's corner, and its change from pixel to pixel.

@@ -90,10 +90,10 @@ class Device {
                    "clSetKernelArg");
       ++index;
     }
-    check_status(
-        clEnqueueNDRangeKernel(queue_.get(), kernel.get(), 3, nullptr, plan.global_size.data(),
-                               plan.local_size.data(), 0, nullptr, nullptr),
-        "clEnqueueNDRangeKernel");
+    check_status(clEnqueueNDRangeKernel(queue_.get(), kernel.get(), 3, nullptr,
+                                        plan.range.global_size.data(), plan.range.local_size.data(),
+                                        0, nullptr, nullptr),
+                 "clEnqueueNDRangeKernel");
     for (auto& [name, bound] : job.bound) {
       download(name, buffers.at(interface.find(name).value()).get(), bound.bytes);
     }

@@ -118,15 +118,15 @@ TEST(Plan, GroupsCoverAnyDomainWithLittleWaste) {
       Launch launch = scale_launch(width, height);
       launch.device_group_threads = limit;
       const LaunchPlan plan = plan_launch(program, launch);
-      EXPECT_LE(plan.local_size[0] * plan.local_size[1], limit);
-      EXPECT_GE(plan.global_size[0], width);
-      EXPECT_GE(plan.global_size[1], height);
-      EXPECT_LT(plan.global_size[0] * plan.global_size[1], 2 * width * height);
+      EXPECT_LE(plan.range.local_size[0] * plan.range.local_size[1], limit);
+      EXPECT_GE(plan.range.global_size[0], width);
+      EXPECT_GE(plan.range.global_size[1], height);
+      EXPECT_LT(plan.range.global_size[0] * plan.range.global_size[1], 2 * width * height);
     }
   }
   Launch nothing = scale_launch(8, 8);
   nothing.domain.height = 0;
-  EXPECT_TRUE(plan_launch(program, nothing).empty());
+  EXPECT_TRUE(plan_launch(program, nothing).range.empty());
 }
 
 TEST(Plan, OnlyWhatChangesTheKernelChangesTheVariant) {
@@ -168,7 +168,7 @@ TEST(Plan, ALoopOverInputsGetsATileAndRegistersForAllItsLanes) {
   EXPECT_EQ(options(looping(30)), " -cl-nv-maxrregcount=144");
   EXPECT_EQ(options(looping(99)), " -cl-nv-maxrregcount=255");
   const Launch launch{.surfaces = {{Format::float32_1, 1}}, .domain = {0, 0, 64, 64}};
-  EXPECT_THAT(plan_launch(looping(1), launch).local_size, ElementsAre(4, 32, 1));
+  EXPECT_THAT(plan_launch(looping(1), launch).range.local_size, ElementsAre(4, 32, 1));
 }
 
 TEST(Plan, AnOutputIsOverwrittenOnlyIfEveryChannelOfEveryElementIs) {

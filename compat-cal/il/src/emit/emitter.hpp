@@ -71,10 +71,12 @@ void write_result(Emitter& emitter, const Instruction& instruction, const Lanes&
 /// Writes one value to every lane, or to every pair if it is wide.
 void write_to_all(Emitter& emitter, const Instruction& instruction, const Value& result);
 
-// arithmetic.cpp, resources.cpp, flow.cpp
+// arithmetic.cpp, resources.cpp, owned_lds.cpp, flow.cpp
 
 void emit_arithmetic(Emitter& emitter, const Instruction& instruction);
 void emit_resource_access(Emitter& emitter, const Instruction& instruction);
+/// The LDS of R7xx: a thread writes only its own words, and reads anyone's.
+void emit_owned_lds(Emitter& emitter, const Instruction& instruction);
 void emit_code(Emitter& emitter);
 
 // surfaces.cpp. Each but the first gives the name of a function that it adds to the emitter.

@@ -65,17 +65,34 @@ struct Argument {
   std::array<std::uint32_t, 4> value{};
 };
 
-/// A launch in OpenCL's terms: three dimensions, no global offset.
-struct LaunchPlan {
-  Variant variant;
-  std::vector<Argument> arguments;  ///< In the kernel's order.
+/// What a kernel is told of a surface. Sizes saturate.
+enum class Measure : std::uint8_t {
+  shape,  ///< uint4: width, height, pitch, and elements in all.
+  words,  ///< uint: the size in words of 4 bytes.
+  bytes,  ///< uint: the size in bytes.
+};
+
+[[nodiscard]] Argument argument_for(const Surface& surface, Measure measure);
+/// uint4: x, y, width, height.
+[[nodiscard]] Argument argument_for(const Domain& domain);
+
+/// The work-items of a launch.
+struct Range {
+  std::array<std::size_t, 3> offset{};
   std::array<std::size_t, 3> global_size{};
-  std::array<std::size_t, 3> local_size{};
+  std::array<std::size_t, 3> local_size{};  ///< Zeros leave it to the driver.
 
   /// There is nothing to run, and OpenCL 1.2 would refuse the sizes.
   [[nodiscard]] bool empty() const {
     return global_size[0] == 0 || global_size[1] == 0 || global_size[2] == 0;
   }
+};
+
+/// A launch in OpenCL's terms. Its range has no offset, and always a local size.
+struct LaunchPlan {
+  Variant variant;
+  std::vector<Argument> arguments;  ///< In the kernel's order.
+  Range range;
 };
 
 /// A pure function, cheap enough for every launch. Throws `LaunchError` if a name in use has no
