@@ -8,15 +8,15 @@
 
 namespace clferry::detail {
 
-/// The launches that joined the shared compute queue behind another, and are not flushed yet. The
-/// launch ahead of them is being watched, so one flush from there serves them all. Thread-safe.
+/// The latest launches on the shared compute queue. Those that joined it behind another are not
+/// flushed: the one ahead is being watched, and a flush from there serves them all. Thread-safe.
 class Burst {
  public:
   /// For the thread that has the queue on loan, after it has enqueued.
-  void join(Clock::time_point now) noexcept {
+  void add(Clock::time_point now, bool needs_flush) noexcept {
     latest_ = now;
     Clock::time_point none = kNone;
-    oldest_unflushed_.compare_exchange_strong(none, now);
+    if (needs_flush) oldest_unflushed_.compare_exchange_strong(none, now);
   }
 
   /// Whether more are likely to follow at once.
@@ -24,7 +24,7 @@ class Burst {
     return now - latest_.load() < tuning::kBurstGap;
   }
 
-  /// Flushes if a launch that joined before `limit` needs it. Returns false if the driver refused.
+  /// Flushes if a launch from before `limit` needs it. Returns false if the driver refused.
   [[nodiscard]] bool flush(cl_command_queue queue, Clock::time_point limit) noexcept {
     if (oldest_unflushed_.load() >= limit) return true;
     oldest_unflushed_ = kNone;

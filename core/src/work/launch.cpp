@@ -88,14 +88,11 @@ void Launch::call(bool only_shared) noexcept {
       const bool shared = loan.queue() == core_.queues.shared_compute_queue();
       if (only_shared && !shared) return;
       enqueue_on(loan.queue());
+      const bool in_line = shared && !callback_error_ && !batch_.error();
+      if (!in_line || !only_shared) batch_.flush();
       enqueued_ = Clock::now();
-      const bool sound = !callback_error_ && !batch_.error();
-      if (only_shared && sound) {
-        core_.burst.join(enqueued_);
-      } else {
-        batch_.flush();
-      }
-      on_shared_queue_ = shared && sound;
+      if (in_line) core_.burst.add(enqueued_, /*needs_flush=*/only_shared);
+      on_shared_queue_ = in_line;
     }
   } catch (...) {
     callback_error_ = std::current_exception();

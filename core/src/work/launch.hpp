@@ -40,7 +40,8 @@ class Launch final : public Operation {
   /// Flushes the launches of a burst, unless that can wait. Returns whether to poll this one now.
   [[nodiscard]] bool attend_to_queue(Turn turn);
 
-  /// With `only_shared`, does nothing unless it gets the shared compute queue, and joins the burst.
+  /// With `only_shared`, does nothing unless it gets the shared compute queue, and leaves the
+  /// flush to the `Burst`.
   void call(bool only_shared) noexcept;
   void enqueue_on(cl_command_queue queue);
 
