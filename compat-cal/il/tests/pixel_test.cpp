@@ -58,6 +58,20 @@ TEST(Pixels, OutputsSurviveAReturnAndVanishOnADiscard) {
   EXPECT_THAT(bound["o0"].as(), ElementsAre(0, 2, 9, 9, 9, 9, 3, 9, 9, 9));
 }
 
+TEST(Pixels, AnOutputIsReadBackAsItWasWrittenAndStartsAtZero) {
+  auto bound = run({.il = R"(il_ps_2_0
+                             dcl_literal l0, 2.0, 0.25, 0, 0
+                             add o0.xy, o0, l0
+                             mad o0.xy, o0.yx, l0.x, o0
+                             add o1.x, o0.y, o2.x
+                             end)",
+                    .bound = {{"o0", memory(Format::float32_2, Floats{9, 9})},
+                              {"o1", memory(Format::unorm_int8_1, std::vector<std::uint8_t>{9})}},
+                    .launch = {.domain = {0, 0, 1, 1}}});
+  EXPECT_THAT(bound["o0"].as<float>(), ElementsAre(2.5, 4.25));
+  EXPECT_THAT(bound["o1"].as<std::uint8_t>(), ElementsAre(255));
+}
+
 TEST(Pixels, InterpolantsReplaceGenericInputsButNotThePosition) {
   std::array<Interpolant, 8> corners{};
   corners[2] = {.upper_left = {0, 100}, .lower_left = {0, 140}, .lower_right = {8, 140}};

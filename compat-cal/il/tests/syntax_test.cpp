@@ -94,6 +94,19 @@ TEST(Spelling, StatementsNeedNoLinesOfTheirOwn) {
   EXPECT_EQ(verdict("il_ps nop mov r0, l1 end"), "1:19: this literal is not declared: 'l1'");
 }
 
+TEST(Spelling, AStatementMayFollowAnOperandWithNoSpace) {
+  const auto joined_by = [](const char* gap) {
+    std::string text = "il_ps ";
+    for (const char* statement : {"dcl_input_interp(linear) v0.xy__", "dcl_output_generic o0",
+                                  "dcl_cb cb0[1]", "ftoi r0.y, v0.y", "itof r0, r0.wzyx",
+                                  "add r0, r0, cb0[0]", "mov r1, r0_neg(x)", "mov o0, r1", "end"}) {
+      text.append(statement).append(gap);
+    }
+    return translated(text);
+  };
+  EXPECT_EQ(joined_by(""), joined_by(" "));
+}
+
 TEST(Spelling, Utf16IsRead) {
   std::string little = "\xFF\xFE";
   std::string big = "\xFE\xFF";
@@ -166,7 +179,7 @@ TEST(Errors, NameThePlaceTheCauseAndTheText) {
       {"mov r0, x1[0]", "2:9: this array is not declared: 'x1[0]'"},
       {"mov r0, g[r0.x+r1.x]", "2:16: an index is one register plus a number: 'r1.x]'"},
       {"mov r0, g[1.5]", "2:11: expected a whole number: '1.5]'"},
-      {"mov r0, o0", "2:9: this register cannot be read: 'o0'"},
+      {"mov r0, mem", "2:9: this register cannot be read: 'mem'"},
       {"mov vWinCoord0, r0", "2:5: this register cannot be written: 'vWinCoord0'"},
       {"mov r0, vaTid", "2:9: only a compute shader has this register: 'vaTid'"},
       {"mov r0, in0", "2:9: no macro here has this operand: 'in0'"},

@@ -171,8 +171,7 @@ class ReferenceCheck {
 
   void source(Operand& operand, Type type) const {
     location(operand);
-    require(operand.reg.file != File::output && operand.reg.file != File::mem, operand.offset,
-            "this register cannot be read");
+    require(operand.reg.file != File::mem, operand.offset, "this register cannot be read");
     if (type == Type::f32 || type == Type::bits) return;
     require(!operand.modifiers.computes() && (type == Type::f64 || !operand.modifiers.absolute),
             operand.offset,

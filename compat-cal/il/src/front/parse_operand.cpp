@@ -58,14 +58,26 @@ Select to_select(char c) {
   return static_cast<Select>(place < 4 ? place : place - 4);
 }
 
+/// Whether an operand that ends here would end inside a word. The next statement may follow with no
+/// space, since C programs forget the line end between two strings and AMD's compiler let that
+/// pass.
+bool ends_in_word(const Scanner& scanner) {
+  return is_digit(scanner.peek()) || (is_letter(scanner.peek()) && !starts_statement(scanner));
+}
+
+std::string_view take_up_to_four(Scanner& scanner, std::string_view characters) {
+  const std::string_view text = Scanner(scanner).take_any_of(characters).substr(0, 4);
+  scanner.advance(text.size());
+  return text;
+}
+
 std::array<Select, 4> parse_swizzle(Scanner& scanner) {
   const std::size_t start = scanner.offset();
-  const std::string_view text = scanner.take_any_of(kSelectCharacters);
+  const std::string_view text = take_up_to_four(scanner, kSelectCharacters);
   // Padding as in a write mask, `.xy__`, but not the underscore of a modifier.
   std::size_t padding = 0;
   for (; scanner.peek() == '_' && !is_letter(scanner.peek(1)); ++padding) scanner.advance(1);
-  if (text.empty() || text.size() + padding > 4 || is_letter(scanner.peek()) ||
-      is_digit(scanner.peek())) {
+  if (text.empty() || text.size() + padding > 4 || ends_in_word(scanner)) {
     scanner.fail_at(start, "a swizzle has one to four of x, y, z, w, 0 and 1");
   }
   std::array<Select, 4> lanes{};
@@ -78,8 +90,8 @@ std::array<Select, 4> parse_swizzle(Scanner& scanner) {
 /// A letter names its own lane; `_`, `0` and `1` take the next one.
 std::array<Select, 4> parse_write_mask(Scanner& scanner) {
   const std::size_t start = scanner.offset();
-  const std::string_view text = scanner.take_any_of("xyzwrgba01_");
-  bool valid = !text.empty() && !is_word_character(scanner.peek());
+  const std::string_view text = take_up_to_four(scanner, "xyzwrgba01_");
+  bool valid = !text.empty() && scanner.peek() != '_' && !ends_in_word(scanner);
   std::array<Select, 4> lanes{Select::keep, Select::keep, Select::keep, Select::keep};
   std::size_t next = 0;
   for (const char c : text) {
@@ -166,7 +178,7 @@ Register parse_register(Scanner& scanner) {
   const std::string_view digits = scanner.take_while(is_digit);
   if (name.empty()) scanner.fail_at(start, "expected a register");
   for (const NumberedFile& row : kNumberedFiles) {
-    if (row.name != name || digits.empty() || is_letter(scanner.peek())) continue;
+    if (row.name != name || digits.empty() || ends_in_word(scanner)) continue;
     std::uint32_t number = 0;
     const auto parsed = std::from_chars(digits.data(), digits.data() + digits.size(), number);
     if (parsed.ec != std::errc() || number > row.largest) {
