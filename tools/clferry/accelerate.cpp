@@ -3,6 +3,8 @@
 #include "../accelerator/ledger.hpp"
 #include "supervisor.hpp"
 
+#include <support/command_line.hpp>
+
 #include <dlfcn.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
@@ -73,6 +75,23 @@ const Ledger& share_ledger() {
   return *ledger;
 }
 
+/// Null if it had an effect, or if the program made no copy that it could have helped.
+const char* why_no_effect(const Ledger& ledger) {
+  using accelerator::Verdict;
+  if (!ledger.was_loaded()) {
+    return "the program made no OpenCL call, or used a loader of its own that ignores "
+           "OPENCL_LAYERS";
+  }
+  if (ledger.copies(Verdict::taken_over) != 0) return nullptr;
+  if (ledger.copies(Verdict::shared_memory) != 0) {
+    return "the device shares the host's memory, so there is no link to speed up";
+  }
+  for (const Verdict verdict : {Verdict::single_queue, Verdict::unproven, Verdict::no_engine}) {
+    if (ledger.copies(verdict) != 0) return "every copy went to the driver; --summary says why";
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 void accelerate(const std::filesystem::path& library_dir, bool summary) {
@@ -82,13 +101,11 @@ void accelerate(const std::filesystem::path& library_dir, bool summary) {
   const std::optional<int> status = fork_and_supervise();
   if (!status) return;
 
-  if (ledger.was_loaded()) {
-    if (summary) std::fputs(ledger.summary().c_str(), stderr);
-  } else if (!never_started(*status)) {
-    std::fputs(
-        "clferry run: --accelerate had no effect: the program made no OpenCL call, or used a "
-        "loader of its own that ignores OPENCL_LAYERS\n",
-        stderr);
+  if (summary && ledger.was_loaded()) {
+    std::fputs(ledger.summary().c_str(), stderr);
+  } else if (const char* cause = why_no_effect(ledger);
+             cause != nullptr && !never_started(*status)) {
+    support::complain("clferry run", std::string("--accelerate had no effect: ") + cause);
   }
   end_like(*status);
 }

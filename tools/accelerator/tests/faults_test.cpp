@@ -31,14 +31,16 @@ TEST_F(AcceleratedFault, BehindItsOwnUserEventTheProgramMeetsTheDriversLateness)
 }
 
 TEST_F(AcceleratedFault, NonBlockingCopyReturnsWhileTheDeviceStandsStill) {
-  Bytes bytes(kLarge, 3);
+  Bytes bytes(kLarge);
+  copy(clEnqueueReadBuffer, bytes, CL_TRUE);
+  bytes.assign(kLarge, 3);
   strict::stop_device();
   const Owned<cl_event> done = copy(clEnqueueWriteBuffer, bytes, CL_FALSE);
   EXPECT_GT(status_of(done.get()), CL_COMPLETE);
   strict::start_device();
 
   EXPECT_TRUE(buffer_is_all(3));
-  EXPECT_EQ(copies(Verdict::taken_over), 2);
+  EXPECT_EQ(copies(Verdict::taken_over), 3);
 }
 
 TEST_F(AcceleratedFault, FailedTransferIsTheCallsErrorOrTheEvents) {

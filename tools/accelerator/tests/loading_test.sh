@@ -51,6 +51,12 @@ complains '^passed on: device is kept to one queue +1 '
 accelerated 0 env CLFERRY_PATH=zero-copy "$client" libOpenCL.so.1 finish
 complains '^passed on: device shares host memory +1 '
 
+# Without --summary, a device where nothing can be taken over is still worth a line.
+exits 0 env CLFERRY_PATH=zero-copy "$clferry" run --accelerate -- "$client" libOpenCL.so.1 finish
+complains "no effect: the device shares the host's memory"
+exits 0 env CLFERRY_QUEUES=1 "$clferry" run --accelerate -- "$client" libOpenCL.so.1 finish
+complains 'no effect: .*--summary says why'
+
 # A bad setting is named, and costs the program nothing but the speed.
 accelerated 0 env CLFERRY_ACCELERATE_FROM=plenty "$client" libOpenCL.so.1 finish
 complains 'nothing is accelerated: .*CLFERRY_ACCELERATE_FROM'
