@@ -7,7 +7,7 @@
 #include <clferry/frame_pipeline.hpp>
 #include <support/plain_opencl.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

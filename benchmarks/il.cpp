@@ -7,7 +7,7 @@
 #include <clferry/il/launch.hpp>
 #include <support/plain_opencl.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -3,7 +3,7 @@
 #include "harness/copies.hpp"
 #include "harness/suite.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

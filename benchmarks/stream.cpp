@@ -6,7 +6,7 @@
 
 #include <support/plain_opencl.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

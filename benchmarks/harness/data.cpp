@@ -2,7 +2,7 @@
 
 #include <support/parallel.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <stdexcept>

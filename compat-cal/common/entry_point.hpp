@@ -5,7 +5,7 @@
 
 #include "exports.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <stdexcept>

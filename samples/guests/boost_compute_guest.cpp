@@ -4,7 +4,7 @@
 #include <clferry/clferry.hpp>
 #include <support/command_line.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <boost/compute/algorithm/transform.hpp>
 #include <boost/compute/container/vector.hpp>
 #include <boost/compute/functional/integer.hpp>

@@ -2,7 +2,7 @@
 
 #include <support/plain_opencl.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <strings.h>
 
 #include <algorithm>

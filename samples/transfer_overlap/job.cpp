@@ -3,7 +3,7 @@
 #include <support/parallel.hpp>
 #include <support/plain_opencl.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

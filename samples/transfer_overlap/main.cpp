@@ -7,7 +7,7 @@
 
 #include <clferry/clferry.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

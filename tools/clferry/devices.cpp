@@ -7,7 +7,7 @@
 #include <clferry/log.hpp>
 #include <clferry/size.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <vector>

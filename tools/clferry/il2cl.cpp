@@ -4,7 +4,7 @@
 
 #include <clferry/il/translate.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cerrno>

@@ -2,7 +2,7 @@
 
 #include "subcommand.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <string>

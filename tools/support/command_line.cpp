@@ -5,7 +5,7 @@
 #include <clferry/version.hpp>
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>

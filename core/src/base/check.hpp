@@ -2,7 +2,7 @@
 
 #include <clferry/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstddef>
 #include <exception>

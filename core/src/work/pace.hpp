@@ -3,7 +3,7 @@
 #include "base/logger.hpp"
 #include "plan/tuning.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

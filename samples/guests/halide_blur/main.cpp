@@ -6,7 +6,7 @@
 
 #include <HalideRuntimeOpenCL.h>
 #include <blur.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -7,7 +7,7 @@ extern "C" {
 #include <libswscale/swscale.h>
 }
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <new>

@@ -6,7 +6,7 @@
 #include <clferry/clferry.hpp>
 #include <support/command_line.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <cstdio>

@@ -5,7 +5,7 @@
 
 #include "session.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstdint>

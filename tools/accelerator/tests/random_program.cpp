@@ -9,7 +9,7 @@
 #include "random_order.hpp"
 #include "session.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <chrono>

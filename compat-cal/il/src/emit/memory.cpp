@@ -1,6 +1,6 @@
 #include "emit/memory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

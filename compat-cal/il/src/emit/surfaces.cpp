@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "emit/emitter.hpp"
 #include "text.hpp"

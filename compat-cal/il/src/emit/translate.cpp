@@ -1,6 +1,6 @@
 #include "clferry/il/translate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

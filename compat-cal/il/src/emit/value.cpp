@@ -1,6 +1,6 @@
 #include "emit/value.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cmath>
