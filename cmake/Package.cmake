@@ -28,11 +28,10 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-opencl-dev | opencl-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
 
 # CPack's own list of libraries would offer the accelerator's private libOpenCL.so.1 to other packages.
-set(control ${PROJECT_BINARY_DIR}/debian)
-file(CONFIGURE OUTPUT ${control}/shlibs
+set(shlibs ${PROJECT_BINARY_DIR}/shlibs)
+file(CONFIGURE OUTPUT ${shlibs}
      CONTENT "libclferry ${CLFERRY_ABI_VERSION} clferry (>= ${PROJECT_VERSION})\n")
-file(CONFIGURE OUTPUT ${control}/triggers CONTENT "activate-noawait ldconfig\n")
-set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${control}/shlibs ${control}/triggers)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${shlibs})
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 
 include(CPack)
