@@ -19,6 +19,10 @@ for block in '```\ncode\n```' '```console\n$ ls\n```' '- Item\n  ~~~rust\n  code
   checking 1 "$block"
   prints 'no test checks'
 done
+for command in '$ ls' 'bin/program' 'clferry run x'; do
+  checking 1 "~~~text\n$command\n~~~"
+  prints "commands are 'sh'"
+done
 for block in '    code' '```cpp\ncode'; do
   checking 1 "$block"
   prints 'no test sees it'

@@ -15,7 +15,7 @@ exits 0 "$cmake" --install "$build" --prefix prefix
 export PATH="$work/prefix/bin:$PATH" PKG_CONFIG_PATH="$work/prefix/$libdir/pkgconfig"
 
 ln -s "$build" build
-cp -r "$root/scripts" "$root/samples" "$root/CMakeLists.txt" .
+cp -r "$root/scripts" "$root/samples" "$root/tools" "$root/CMakeLists.txt" .
 cp "$root/samples/cal/sample.h" .
 cp "$root/samples/cal/first_kernel.c" old.c
 cp "$root/compat-cal/il/tests/corpus/pixel.il" kernel.il

@@ -17,6 +17,7 @@ WHOLE_FILES = {
 KINDS = (*FRAGMENTS, *WHOLE_FILES, "sh", "sh ci", "text")
 
 FENCED = re.compile(r"^[ >]*(```+|~~~+)([^\n]*)\n(.*?)^[ >]*\1$", re.MULTILINE | re.DOTALL)
+COMMAND = re.compile(r"\$ |(sh|cc|cmake|ctest|sudo|clferry (run|devices|il2cl)) |(\.|\w+)/")
 
 
 @dataclass
@@ -51,6 +52,8 @@ def block_faults(blocks: list[Block], ci_script: str) -> Iterator[str]:
     for block in blocks:
         if block.kind not in KINDS:
             yield f"{block.place}: no test checks '{block.kind}'; use one of: {', '.join(KINDS)}"
+        if block.kind == "text" and COMMAND.match(block.code):
+            yield f"{block.place}: 'text' is for output and diagrams; commands are 'sh'"
         if block.kind in WHOLE_FILES and block.kind in seen:
             yield f"{block.place}: only one '{block.kind}' is checked"
         seen.add(block.kind)
