@@ -84,6 +84,8 @@ def fragment(block: Block) -> str:
     if block.kind == "opencl":
         kernel = re.findall(r"kernel void (\w+)", block.code)[0]
         body = f'(void)engine.build(R"cl({block.code})cl", "{kernel}");\n'
+    elif block.kind == "c":  # It is compiled as C++, but C has no nullptr.
+        body = f"// NOLINTBEGIN(modernize-use-nullptr)\n{body}// NOLINTEND(modernize-use-nullptr)\n"
     code = (f"namespace examples::{re.sub(r'[^a-z]', '_', block.page.stem.lower())} {{\n"
             f"struct {name} : Surroundings {{\n  void run() {{\n{body}  }}\n}};\n")
     if block.kind == "cpp mpi":
