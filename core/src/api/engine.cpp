@@ -19,8 +19,10 @@ void require_member(cl_context context, cl_device_id device) {
   check(clGetContextInfo(context, CL_CONTEXT_DEVICES, members.size() * sizeof(cl_device_id),
                          members.data(), nullptr),
         kWhat);
-  if (std::find(members.begin(), members.end(), device) == members.end()) {
-    reject("Engine::attach: the device is not one of the context's");
+  // PoCL lists the parent of a sub-device that the context was made from.
+  while (std::find(members.begin(), members.end(), device) == members.end()) {
+    device = query<cl_device_id>(clGetDeviceInfo, device, CL_DEVICE_PARENT_DEVICE, kWhat);
+    if (device == nullptr) reject("Engine::attach: the device is not one of the context's");
   }
 }
 

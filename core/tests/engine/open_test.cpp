@@ -30,6 +30,24 @@ TEST_F(Engines, RefuseNullHandlesAndUseAfterAMove) {
   EXPECT_EQ(moved.context(), shared().context());
 }
 
+TEST_F(Engines, AttachToASubDevice) {
+  const std::array<cl_device_partition_property, 4> one_unit = {
+      CL_DEVICE_PARTITION_BY_COUNTS, 1, CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
+  cl_device_id part = nullptr;
+  if (engine.info().kind != DeviceKind::cpu ||
+      clCreateSubDevices(engine.device(), one_unit.data(), 1, &part, nullptr) != CL_SUCCESS) {
+    GTEST_SKIP() << "only a CPU of several cores can be partitioned";
+  }
+  cl_context context = clCreateContext(nullptr, 1, &part, nullptr, nullptr, nullptr);
+  engine = Engine::attach(context, part);
+  clReleaseContext(context);
+  EXPECT_EQ(engine.info().compute_units, 1U);
+  const Words words = pattern(300000);
+  EXPECT_TRUE(contents(filled(words)) == words);
+  engine = engine_with({});
+  clReleaseDevice(part);
+}
+
 TEST_F(Engines, GiveTheBuildLogOrTheKernelsNames) {
   EXPECT_TRUE(throws(ErrorCode::build_failed, "undeclared_name", [&] {
     return engine.build("kernel void k() { undeclared_name = 1; }", "k");
