@@ -148,8 +148,8 @@ class IlRace {
   void run(bool translated) {
     support::check(
         clEnqueueNDRangeKernel(queue_.get(), (translated ? translated_ : by_hand_).native(), 3,
-                               nullptr, plan_.global_size.data(),
-                               (translated ? plan_.local_size : job_.group_by_hand).data(), 0,
+                               nullptr, plan_.range.global_size.data(),
+                               (translated ? plan_.range.local_size : job_.group_by_hand).data(), 0,
                                nullptr, nullptr),
         "clEnqueueNDRangeKernel");
     support::check(clFinish(queue_.get()), "clFinish");
