@@ -28,6 +28,10 @@ TEST(Barriers, StandOnlyBetweenAccessesWhoseOrderMatters) {
   EXPECT_EQ(barriers(compute_kernel({"lds_add_id(0) r0, r1\nlds_max_id(0) r1, r0\n"})), 1);
 }
 
+TEST(Barriers, APixelShaderHasNoneEvenWithAFence) {
+  EXPECT_EQ(barriers(translated("il_ps\nmov g[0], v0\nfence_threads\nmov o0, g[1]\nend")), 0);
+}
+
 TEST(Barriers, StayOutsideADivergentLoopThatOnlyReads) {
   const std::string kernel =
       compute_kernel({kStore, "whileloop\nbreak_logicalz vTid\n", kLoad, "endloop\n"});

@@ -195,7 +195,6 @@ TEST(Errors, NameThePlaceTheCauseAndTheText) {
       {"dcl_raw_uav_id(0)|uav_struct_load_id(0) r0, r0", "3:1: this resource is declared as another kind: 'uav_struct_load_id(0)'"},
       {"dcl_raw_uav_id(0)|uav_raw_store_id(0) r0, r0, r0", "3:21: expected mem: 'r0'"},
       {"dcl_lds_id(0) 64", "2:1: only a compute shader can declare this: 'dcl_lds_id(0)'"},
-      {"fence_threads", "2:1: a pixel shader has no groups: 'fence_threads'"},
       {"whileloop|if_logicalz r0|endloop", "4:1: no loop is open here: 'endloop'"},
       {"whileloop", "2:1: this block is never closed: 'whileloop'"},
       {"ifnz r0|else|else|endif", "4:1: this if already has an else: 'else'"},

@@ -234,9 +234,6 @@ class ReferenceCheck {
       case Form::discard:
         require(pixel(), offset, "only a pixel shader can discard");
         break;
-      case Form::fence:
-        require(!pixel() || !controls.fences_threads, offset, "a pixel shader has no groups");
-        break;
       case Form::owner_write:
       case Form::owner_read:
         require(declared_.lds_words_per_thread != 0, offset, "this needs dcl_lds_size_per_thread");
