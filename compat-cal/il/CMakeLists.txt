@@ -4,6 +4,7 @@ add_library(
   src/analysis/barriers.cpp
   src/analysis/divergence.cpp
   src/analysis/interface.cpp
+  src/analysis/overwrites.cpp
   src/emit/arithmetic.cpp
   src/emit/flow.cpp
   src/emit/library.cpp

@@ -147,7 +147,8 @@ struct Instruction {
 
   // Set by `place_barriers`.
   bool barrier_before = false;
-  bool holds_barrier = false;   ///< Of an opener.
+  bool barrier_is_global = false;  ///< It orders `g[]` and UAVs, not only LDS.
+  bool holds_barrier = false;      ///< Of an opener.
   bool divergent_loop = false;  ///< Of a loop: threads of a group may leave it at different times.
 
   [[nodiscard]] Form form() const { return opcode->form; }
@@ -166,6 +167,12 @@ constexpr bool divides_block(Form form) {
 }
 constexpr bool is_jump(Form form) {
   return form == Form::break_jump || form == Form::continue_jump || form == Form::return_jump;
+}
+constexpr bool is_load(Form form) {
+  return form == Form::load_element || form == Form::load_vector || form == Form::load_scalar;
+}
+constexpr bool is_store(Form form) {
+  return form == Form::store_element || form == Form::store_vector || form == Form::store_scalar;
 }
 
 /// Calls `visit` with the destination, if there is one, and each source.

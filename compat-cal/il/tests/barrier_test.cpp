@@ -28,6 +28,22 @@ TEST(Barriers, StandOnlyBetweenAccessesWhoseOrderMatters) {
   EXPECT_EQ(barriers(compute_kernel({"lds_add_id(0) r0, r1\nlds_max_id(0) r1, r0\n"})), 1);
 }
 
+TEST(Barriers, GuardAnOverwriteOnlyOnAPathThatAllThreadsTake) {
+  constexpr std::string_view kRead = "mov r1, g[vTid.x]\n";
+  constexpr std::string_view kWrite = "mov g[r0.x], r1\n";
+  EXPECT_EQ(barriers(compute_kernel({kRead, kRead, kWrite, kWrite})), 1);
+  EXPECT_EQ(barriers(compute_kernel({kRead, "fence_threads\n", kWrite})), 1);
+  EXPECT_EQ(barriers(compute_kernel({kWrite, kRead})), 0);
+  EXPECT_EQ(barriers(compute_kernel({"iadd g[vTid.x], g[vTid.x], r0\n"})), 0);
+  EXPECT_EQ(barriers(compute_kernel({"dcl_raw_uav_id(0)\nuav_raw_load_id(0) r1, r0\n", kWrite})),
+            0);
+  EXPECT_EQ(barriers(compute_kernel({"ret_logicalz vTid\n", kRead, kWrite})), 0);
+  EXPECT_EQ(barriers(compute_kernel({"if_logicalz vTid\n", kRead, kWrite, "endif\n"})), 0);
+  const std::string around = compute_kernel({kRead, "if_logicalz vTid\n", kWrite, "endif\n"});
+  EXPECT_EQ(barriers(around), 1);
+  EXPECT_FALSE(in_lock_step(around));
+}
+
 TEST(Barriers, APixelShaderHasNoneEvenWithAFence) {
   EXPECT_EQ(barriers(translated("il_ps\nmov g[0], v0\nfence_threads\nmov o0, g[1]\nend")), 0);
 }

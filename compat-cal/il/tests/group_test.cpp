@@ -29,6 +29,36 @@ Words for_each_thread(std::uint32_t threads, Expected expected) {
   return all;
 }
 
+TEST(Groups, AWavefrontReversesItsBuffersInPlaceWithNoFence) {
+  Words rising(4 * 64);
+  std::iota(rising.begin(), rising.end(), 0);
+  auto bound = run({.il = R"(il_cs_2_0
+                             dcl_num_thread_per_group 64
+                             dcl_raw_uav_id(0)
+                             dcl_literal l0, 63, 16, 0, 0
+                             ixor r0.x, vTid.x, l0.x
+                             call 1
+                             mov g[r0.x], r1
+                             umul r2.x, vTid.x, l0.y
+                             uav_raw_load_id(0) r1, r2.x
+                             umul r2.x, r0.x, l0.y
+                             if_logicalnz l0.x
+                               uav_raw_store_id(0) mem, r2.x, r1
+                             endif
+                             endmain
+                             func 1
+                             mov r1, g[vTid.x]
+                             ret
+                             end)",
+                    .bound = {{"g[]", words(rising)}, {"uav0", words(rising)}}});
+  const Words reversed = for_each_thread(64, [](std::uint32_t thread) {
+    const std::uint32_t first = 4 * (63 - thread);
+    return Words{first, first + 1, first + 2, first + 3};
+  });
+  EXPECT_EQ(bound["g[]"].as(), reversed);
+  EXPECT_EQ(bound["uav0"].as(), reversed);
+}
+
 TEST(Groups, ThreadIdsInThreeDimensions) {
   const Size3 size{4, 3, 2};
   const Size3 count{2, 2, 3};

@@ -46,7 +46,7 @@ class BarrierPlacer {
     if (opcode.form == Form::owner_read) return kLoad;
     if (opcode.form == Form::owner_write || opcode.form == Form::post_address) return kOwnerWrite;
     if (opcode.space != Space::lds) return 0;
-    if (opcode.form == Form::load_scalar || opcode.form == Form::load_vector) return kLoad;
+    if (is_load(opcode.form)) return kLoad;
     // An atomic whose result is used shows its order, like a store.
     if (opcode.form != Form::atomic || opcode.result() != Type::none) return kStore;
     auto found = std::find(atomics_.begin(), atomics_.end(), &opcode);
@@ -62,7 +62,7 @@ class BarrierPlacer {
         open.push_back(place);
         continue;
       }
-      instruction.barrier_before =
+      instruction.barrier_before = instruction.barrier_is_global =
           instruction.controls.fences_threads || instruction.controls.fences_memory;
       blocks_[place] = {accesses_of(*instruction.opcode), instruction.barrier_before};
       std::size_t finished = place;
@@ -186,6 +186,7 @@ void end_loops_with_barriers(std::span<Instruction> code) {
 void place_barriers(Module& module) {
   if (module.declarations.kind != ShaderKind::compute) return;
   BarrierPlacer(module.code).run();
+  guard_overwrites(module);
   mark_blocks_with_barriers(module.code);
   if (!module.code.front().holds_barrier) return;
   mark_divergent_loops(module);

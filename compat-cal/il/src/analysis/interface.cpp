@@ -122,10 +122,8 @@ class InterfaceBuilder {
       return;
     }
     Entry& resource = entry(space == Space::input ? BindingKind::input : BindingKind::uav, id);
-    const bool stores =
-        form == Form::store_element || form == Form::store_vector || form == Form::store_scalar;
-    resource.binding.read |= !stores;
-    resource.binding.written |= stores || form == Form::atomic;
+    resource.binding.read |= !is_store(form);
+    resource.binding.written |= is_store(form) || form == Form::atomic;
     resource.use.atomics |= form == Form::atomic;
     resource.use.typed = is_typed(declared_.resources(space).at(id).layout);
     if (form == Form::sample) samplers_.insert(instruction.controls.sampler);

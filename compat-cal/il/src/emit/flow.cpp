@@ -72,8 +72,8 @@ class FlowEmitter {
 
   void barrier(const Instruction& instruction) {
     end_run();
-    if (instruction.form() != Form::fence) return out_.line("barrier(CLK_LOCAL_MEM_FENCE);");
-    annotate(instruction);
+    if (!instruction.barrier_is_global) return out_.line("barrier(CLK_LOCAL_MEM_FENCE);");
+    if (instruction.form() == Form::fence) annotate(instruction);
     if (instruction.controls.fences_memory) out_.line("mem_fence(CLK_GLOBAL_MEM_FENCE);");
     out_.line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
   }
