@@ -61,7 +61,7 @@ add_library(
   runtime/timeline.cpp
   runtime/transfer.cpp)
 target_include_directories(aticalrt PRIVATE runtime)
-target_link_libraries(aticalrt PRIVATE clferry::clferry Threads::Threads)
+target_link_libraries(aticalrt PRIVATE Threads::Threads)
 # The files are small and their headers are not.
 set_target_properties(aticalrt PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
 
@@ -69,8 +69,8 @@ set_target_properties(aticalrt PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 
 # lasts as long as the process, so dlclose must not unload them. They bind to their own functions,
 # because programs have variables of the same names.
 foreach(library aticalrt aticalcl)
-  target_link_libraries(${library} PUBLIC clferry_cal_headers PRIVATE clferry_cal_common
-                                                                      clferry_cal_images clferry_il)
+  target_link_libraries(${library} PUBLIC clferry_cal_headers
+                        PRIVATE clferry::clferry clferry_cal_common clferry_cal_images clferry_il)
   target_link_options(${library} PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
   clferry_export_only(${library} cal*)
 endforeach()

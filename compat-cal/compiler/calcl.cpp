@@ -1,8 +1,8 @@
 // libaticalcl.so. Compiling only checks the source: the runtime translates it for each device and
 // set of bindings.
 
-#include "entry_point.hpp"
 #include "image_handle.hpp"
+#include "logged.hpp"
 
 #include <clferry/il/translate.hpp>
 
@@ -68,13 +68,13 @@ void disassemble(const Image& image, CALLogFunction log_line) {
 }  // namespace
 
 CALresult calclGetVersion(CALuint* major, CALuint* minor, CALuint* imp) {
-  return guarded(__func__, [&] { report_version(major, minor, imp); });
+  return logged(__func__, [&] { report_version(major, minor, imp); });
 }
 
 CALresult calclCompile(CALobject* obj, CALlanguage language, const CALchar* source,
                        CALtarget target) {
   clear(obj);
-  return guarded(__func__, [&] {
+  return logged(__func__, [&] {
     require_pointer(obj, "obj");
     require_pointer(source, "source");
     const Object object{number_in(language), number_in(target), source};
@@ -85,7 +85,7 @@ CALresult calclCompile(CALobject* obj, CALlanguage language, const CALchar* sour
 
 CALresult calclLink(CALimage* image, CALobject* obj, CALuint objCount) {
   clear(image);
-  return guarded(__func__, [&] {
+  return logged(__func__, [&] {
     require_pointer(image, "image");
     require_pointer(obj, "obj");
     *image = new_image_handle<CALimage>(link_objects({obj, objCount}));
@@ -93,19 +93,19 @@ CALresult calclLink(CALimage* image, CALobject* obj, CALuint objCount) {
 }
 
 CALresult calclFreeObject(CALobject obj) {
-  return guarded(__func__, [&] { free_image_handle(obj); });
+  return logged(__func__, [&] { free_image_handle(obj); });
 }
 
 CALresult calclFreeImage(CALimage image) {
-  return guarded(__func__, [&] { free_image_handle(image); });
+  return logged(__func__, [&] { free_image_handle(image); });
 }
 
 void calclDisassembleImage(CALimage image, CALLogFunction logfunc) {
-  guarded(__func__, [&] { disassemble(*image_behind(image), logfunc); });
+  logged(__func__, [&] { disassemble(*image_behind(image), logfunc); });
 }
 
 void calclDisassembleObject(const CALobject* obj, CALLogFunction logfunc) {
-  guarded(__func__, [&] {
+  logged(__func__, [&] {
     require_pointer(obj, "obj");
     disassemble(*image_behind(*obj), logfunc);
   });
@@ -114,7 +114,7 @@ void calclDisassembleObject(const CALobject* obj, CALLogFunction logfunc) {
 CALresult calclAssembleObject(CALobject* obj, CALCLprogramType /*type*/, const CALchar* /*source*/,
                               CALtarget /*target*/) {
   clear(obj);
-  return guarded(__func__, [] {
+  return logged(__func__, [] {
     refuse(CAL_RESULT_NOT_SUPPORTED,
            "assembler text is machine code for AMD's old chips; give IL to calclCompile instead");
   });
@@ -122,14 +122,14 @@ CALresult calclAssembleObject(CALobject* obj, CALCLprogramType /*type*/, const C
 
 CALresult calclImageGetSize(CALuint* size, CALimage image) {
   clear(size);
-  return guarded(__func__, [&] {
+  return logged(__func__, [&] {
     require_pointer(size, "size");
     *size = static_cast<CALuint>(store_image(*image_behind(image)).size());
   });
 }
 
 CALresult calclImageWrite(CALvoid* buffer, CALuint size, CALimage image) {
-  return guarded(__func__, [&] {
+  return logged(__func__, [&] {
     require_pointer(buffer, "buffer");
     const std::vector<std::byte> stored = store_image(*image_behind(image));
     if (size < stored.size()) {
@@ -144,10 +144,10 @@ CALresult calclImageWrite(CALvoid* buffer, CALuint size, CALimage image) {
 const CALchar* calclGetErrorString() { return latest_error(); }
 
 CALresult calclExtSupported(CALCLextid extid) {
-  return guarded(__func__, [&] { refuse_extension(number_in(extid)); });
+  return logged(__func__, [&] { refuse_extension(number_in(extid)); });
 }
 
 CALresult calclExtGetProc(CALCLextproc* proc, CALCLextid extid, const CALchar* /*procname*/) {
   clear(proc);
-  return guarded(__func__, [&] { refuse_extension(number_in(extid)); });
+  return logged(__func__, [&] { refuse_extension(number_in(extid)); });
 }

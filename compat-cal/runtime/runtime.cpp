@@ -1,12 +1,9 @@
 #include "runtime.hpp"
 
-#include <clferry/log.hpp>
-
 #include <pthread.h>
 
 #include <cstdlib>
 #include <map>
-#include <string_view>
 #include <utility>
 
 namespace clferry::cal {
@@ -126,14 +123,6 @@ void watch_process() {
     guarded("exit", rescue_local_resources);
     driver_is_gone = true;
   });
-}
-
-void log_refusal() noexcept {
-  // Programs spin on calls that keep failing.
-  thread_local std::size_t logged_hash = 0;
-  const std::string_view sentence = latest_error();
-  const std::size_t hash = std::hash<std::string_view>()(sentence);
-  if (std::exchange(logged_hash, hash) != hash) log(LogLevel::info, sentence);
 }
 
 }  // namespace clferry::cal

@@ -6,6 +6,7 @@
 #include "device_list.hpp"
 #include "entry_point.hpp"
 #include "handle_table.hpp"
+#include "logged.hpp"
 #include "resource.hpp"
 
 #include <memory>
@@ -74,17 +75,6 @@ class Call {
 /// Keeps `driver_is_gone` true to the facts, and makes the process wait at exit for the commands in
 /// flight, before their memory and the driver are destroyed. Call it after the driver has started.
 void watch_process();
-
-/// Logs the latest error at the `info` level, for programs that never show it.
-void log_refusal() noexcept;
-
-/// As `guarded`, for the runtime's entry points.
-template <class Work>
-CALresult logged(const char* function, const Work& work) noexcept {
-  const CALresult result = guarded(function, work);
-  if (result != CAL_RESULT_OK && result != CAL_RESULT_PENDING) log_refusal();
-  return result;
-}
 
 /// An entry point that needs calInit: runs `work(Call&)` under the lock.
 template <class Work>

@@ -99,6 +99,19 @@ TEST_F(CalImage, ACompileErrorGivesLineColumnAndText) {
             CAL_RESULT_NOT_SUPPORTED);
 }
 
+TEST_F(CalImage, ACompileErrorIsLoggedForProgramsThatHideIt) {
+  const auto logged_at = [](const char* level, const char* source) {
+    const Setting setting("CLFERRY_LOG", level);
+    CALobject object = nullptr;
+    testing::internal::CaptureStderr();
+    calclCompile(&object, CAL_LANGUAGE_IL, source, CAL_TARGET_770);
+    return testing::internal::GetCapturedStderr();
+  };
+  EXPECT_THAT(logged_at("info", "il_ps\nhidden\nend"),
+              HasSubstr("2:1: unknown instruction: 'hidden'"));
+  EXPECT_EQ(logged_at("warn", "il_ps\nquiet\nend"), "");
+}
+
 TEST_F(CalImage, LinksOneObjectForEachTarget) {
   std::array<CALobject, 3> objects = {};
   ok(calclCompile(&objects[0], CAL_LANGUAGE_IL, kAddConstantIl, CAL_TARGET_770));

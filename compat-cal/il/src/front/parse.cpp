@@ -39,9 +39,10 @@ class Parser {
   static constexpr std::string_view kNoHeader = "expected the header il_ps_2_0 or il_cs_2_0";
 
   void statement(Scanner& scanner) {
-    if (has_end_) scanner.fail("nothing may follow 'end'");
     const std::uint32_t offset = scanner.offset();
     const std::string_view word = scanner.peek_word();
+    // Programs add an `end` to what their generator has already ended.
+    if (has_end_ && word != "end") scanner.fail("nothing may follow 'end'");
     if (word == "mdef") {
       begin_macro(scanner);
     } else if (macro_ != nullptr) {

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "entry_point.hpp"
+
+#include <clferry/log.hpp>
+
+#include <cstddef>
+#include <string_view>
+#include <utility>
+
+namespace clferry::cal {
+
+inline void log_refusal() noexcept {
+  // Programs spin on calls that keep failing.
+  thread_local std::size_t logged_hash = 0;
+  const std::string_view sentence = latest_error();
+  const std::size_t hash = std::hash<std::string_view>()(sentence);
+  if (std::exchange(logged_hash, hash) != hash) log(LogLevel::info, sentence);
+}
+
+/// As `guarded`, and logs a refusal at the `info` level, for programs that never show it.
+template <class Work>
+CALresult logged(const char* function, const Work& work) noexcept {
+  const CALresult result = guarded(function, work);
+  if (result != CAL_RESULT_OK && result != CAL_RESULT_PENDING) log_refusal();
+  return result;
+}
+
+}  // namespace clferry::cal
