@@ -455,17 +455,17 @@ CALAPI CALresult CALAPIENTRY calModuleGetFuncInfo(CALfuncInfo* pInfo, CALcontext
 typedef CALresult (*CALclferrySizedFuncInfo)(CALfuncInfo*, CALuint, CALcontext, CALmodule, CALfunc);
 CALAPI CALresult calClferryGetProc(CALclferrySizedFuncInfo*, CALuint,
                                    const CALchar*) __asm__("calExtGetProc");
-CALAPI CALresult calClferryShortFuncInfo(CALfuncInfo*, CALcontext, CALmodule,
-                                         CALfunc) __asm__("calModuleGetFuncInfo");
 
 /* The names above are not part of the interface. This is only ever inlined: the function's address
  * is still the symbol's. 0xC1F0 is CAL_EXT_OPENCL. */
 extern __inline__ __attribute__((__gnu_inline__, __always_inline__)) CALresult calModuleGetFuncInfo(
     CALfuncInfo* pInfo, CALcontext ctx, CALmodule module, CALfunc func) {
+  /* Through a pointer, because Clang does not inline a body that calls its own symbol. */
+  CALresult (*volatile symbol)(CALfuncInfo*, CALcontext, CALmodule, CALfunc) = calModuleGetFuncInfo;
   CALclferrySizedFuncInfo sized;
   return calClferryGetProc(&sized, 0xC1F0, "calModuleGetFuncInfoSized") == CAL_RESULT_OK
              ? sized(pInfo, sizeof *pInfo, ctx, module, func)
-             : calClferryShortFuncInfo(pInfo, ctx, module, func);
+             : symbol(pInfo, ctx, module, func);
 }
 #endif
 
