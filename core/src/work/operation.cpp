@@ -200,13 +200,14 @@ void Operation::fail(std::exception_ptr error) noexcept {
 
 bool Operation::needs_this_thread() const {
   if (innermost_callback == nullptr) return false;
-  std::vector<std::shared_ptr<const Operation>> reached{shared_from_this()};
-  std::unordered_set<const Operation*> seen;
+  std::unordered_set<std::shared_ptr<Operation>> seen;
+  std::vector<const Operation*> to_visit{this};
   const auto reach = [&](const std::shared_ptr<Operation>& other) {
-    if (other && !other->ended() && seen.insert(other.get()).second) reached.push_back(other);
+    if (other && !other->ended() && seen.insert(other).second) to_visit.push_back(other.get());
   };
-  for (std::size_t i = 0; i < reached.size(); ++i) {
-    const Operation& next = *reached[i];
+  while (!to_visit.empty()) {
+    const Operation& next = *to_visit.back();
+    to_visit.pop_back();
     for (const auto* scope = innermost_callback; scope != nullptr; scope = scope->outer_) {
       if (scope->operation_ == &next) return true;
     }
