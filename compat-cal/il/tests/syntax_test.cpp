@@ -98,9 +98,13 @@ TEST(Spelling, StatementsNeedNoLinesOfTheirOwn) {
 TEST(Spelling, AStatementMayFollowAnOperandWithNoSpace) {
   const auto joined_by = [](const char* gap) {
     std::string text = "il_ps ";
-    for (const char* statement : {"dcl_input_interp(linear) v0.xy__", "dcl_output_generic o0",
-                                  "dcl_cb cb0[1]", "ftoi r0.y, v0.y", "itof r0, r0.wzyx",
-                                  "add r0, r0, cb0[0]", "mov r1, r0_neg(x)", "mov o0, r1", "end"}) {
+    for (const char* statement :
+         {"dcl_input_interp(linear) v0.xy__", "dcl_output_generic o0", "dcl_cb cb0[1]",
+          "ftoi r0.y, v0.y", "itof r0, r0.wzyx", "add r0, r0, cb0[0]", "mov r1, r0_neg(x)",
+          "dcl_output_generic o1.xy", "abs r1, r1.x", "and r1, r1, r0.xyz", "whileloop ",
+          "break_logicalnz r1.ra", "ge r1, r1, r0.xyzw", "asin r1, r1.y", "break ", "endloop ",
+          "dcl_global_flags refactoringAllowed | enableRawStructuredBuffers", "mov o0, r1",
+          "end"}) {
       text.append(statement).append(gap);
     }
     return translated(text);
@@ -167,6 +171,9 @@ TEST(Errors, NameThePlaceTheCauseAndTheText) {
       {"mov r0, r99999999999", "2:9: the last such register is r2147483647: 'r99999999999'"},
       {"mov r0.yx, r1", "2:8: a write mask names its lanes once each, in the order xyzw: 'yx'"},
       {"mov r0, r1.xyzwx", "2:12: a swizzle has one to four of x, y, z, w, 0 and 1: 'xyzwx'"},
+      {"mov r0, r1.xasin r2, r0", "2:12: these lanes could end in two places, so put a space after them: 'xasin'"},
+      {"dcl_output_generic o0.xyacos r2, r0", "2:23: these lanes could end in two places, so put a space after them: 'xyacos'"},
+      {"dcl_global_flags refactoringAllowed mvo o0, r0", "2:37: unknown flag or instruction: 'mvo'"},
       {"mov r0, r1.xq", "2:12: a swizzle has one to four of x, y, z, w, 0 and 1: 'xq'"},
       {"mov r0, r1_twice", "2:11: this modifier does not belong here: '_twice'"},
       {"iadd_sat r0, r1, r2", "2:5: this modifier does not belong here: '_sat'"},

@@ -224,12 +224,27 @@ void declare_group_count(Statement& statement) {
   } while (statement.scanner.accept(','));
 }
 
-/// The flags only permit liberties, which we do not take.
-void declare_global_flags(Statement& statement) {
-  while (!statement.scanner.peek_word().empty() && !starts_statement(statement.scanner)) {
-    statement.scanner.advance(statement.scanner.peek_word().size());
-    if (!statement.scanner.accept('|')) statement.scanner.accept(',');
+bool accept_global_flag(Scanner& scanner) {
+  const std::string_view word = scanner.peek_word();
+  for (const std::string_view flag :
+       {"refactoringallowed", "refactoring_allowed", "forceearlydepthstencil",
+        "force_early_depth_stencil", "enablerawstructuredbuffers", "enable_raw_structured_buffers",
+        "enabledoubleprecisionfloatops", "enable_double_precision_float_ops"}) {
+    if (!word.starts_with(flag)) continue;
+    scanner.advance(flag.size());
+    return true;
   }
+  return false;
+}
+
+/// The flags only permit liberties, which we do not take. Skipping any other word could lose a
+/// statement on the same line.
+void declare_global_flags(Statement& statement) {
+  Scanner& scanner = statement.scanner;
+  while (accept_global_flag(scanner)) {
+    if (!scanner.accept('|')) scanner.accept(',');
+  }
+  if (!scanner.at_end() && !starts_statement(scanner)) scanner.fail("unknown flag or instruction");
 }
 
 using Handler = void (*)(Statement&);

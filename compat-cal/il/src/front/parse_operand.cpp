@@ -65,15 +65,31 @@ bool ends_in_word(const Scanner& scanner) {
   return is_digit(scanner.peek()) || (is_letter(scanner.peek()) && !starts_statement(scanner));
 }
 
-std::string_view take_up_to_four(Scanner& scanner, std::string_view characters) {
-  const std::string_view text = Scanner(scanner).take_any_of(characters).substr(0, 4);
+bool statement_adjoins(Scanner scanner, std::size_t ahead) {
+  scanner.advance(ahead);
+  return is_letter(scanner.peek()) && starts_statement(scanner);
+}
+
+/// Takes up to four lanes. Their letters also begin opcodes: `.xadd` is `.x` and `add`, but
+/// `.xasin` may be `.xa` and `sin` as well.
+std::string_view take_lanes(Scanner& scanner, std::string_view characters) {
+  std::string_view text = Scanner(scanner).take_any_of(characters).substr(0, 4);
+  if (is_letter(scanner.peek(text.size()))) {
+    bool found = false;
+    for (std::size_t length = text.size(); length > 0; --length) {
+      if (!statement_adjoins(scanner, length)) continue;
+      if (found) scanner.fail("these lanes could end in two places, so put a space after them");
+      found = true;
+      text = text.substr(0, length);
+    }
+  }
   scanner.advance(text.size());
   return text;
 }
 
 std::array<Select, 4> parse_swizzle(Scanner& scanner) {
   const std::size_t start = scanner.offset();
-  const std::string_view text = take_up_to_four(scanner, kSelectCharacters);
+  const std::string_view text = take_lanes(scanner, kSelectCharacters);
   // Padding as in a write mask, `.xy__`, but not the underscore of a modifier.
   std::size_t padding = 0;
   for (; scanner.peek() == '_' && !is_letter(scanner.peek(1)); ++padding) scanner.advance(1);
@@ -90,7 +106,7 @@ std::array<Select, 4> parse_swizzle(Scanner& scanner) {
 /// A letter names its own lane; `_`, `0` and `1` take the next one.
 std::array<Select, 4> parse_write_mask(Scanner& scanner) {
   const std::size_t start = scanner.offset();
-  const std::string_view text = take_up_to_four(scanner, "xyzwrgba01_");
+  const std::string_view text = take_lanes(scanner, "xyzwrgba01_");
   bool valid = !text.empty() && scanner.peek() != '_' && !ends_in_word(scanner);
   std::array<Select, 4> lanes{Select::keep, Select::keep, Select::keep, Select::keep};
   std::size_t next = 0;
