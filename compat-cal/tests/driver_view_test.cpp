@@ -268,6 +268,19 @@ TEST_F(CalDriverView, MemoryStaysFlatWhenNobodyAsksAboutEvents) {
   EXPECT_LT(heap_after(15000), before + 15000 * 32);
 }
 
+TEST_F(CalDriverView, MemoryStaysFlatOverEmptyArraysOfLaunches) {
+  const auto heap_after = [&](int arrays) {
+    CALprogramGridArray empty = {nullptr, 0, 0};
+    CALevent event = 0;
+    for (int i = 0; i < arrays; ++i) ok(calCtxRunProgramGridArray(&event, context, &empty));
+    const auto heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+  };
+  const std::size_t before = heap_after(5000);
+  if (before == 0) GTEST_SKIP() << "a sanitizer has replaced the allocator, which reports no use";
+  EXPECT_LT(heap_after(15000), before + 15000 * 8);
+}
+
 using CalOnApu = CalDriverView;
 
 TEST_F(CalOnApu, KernelsUseRemoteMemoryInPlace) {

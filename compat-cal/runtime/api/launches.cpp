@@ -57,8 +57,10 @@ std::optional<Launch> prepare_all(Call& call, Context& context,
 CALevent run_all(Call& call, CALcontext ctx, std::span<const LaunchRequest> requests) {
   Command command("launch");
   command.stays_on_device = true;
-  while (!requests.empty()) {
+  for (;;) {
+    // Even an empty command takes a place in the timeline, which this keeps short.
     const std::shared_ptr<Context> context = call.context_for_command(ctx);
+    if (requests.empty()) break;
     std::optional<Launch> first = prepare_all(call, *context, requests);
     if (!first) continue;
     first->submit(command);
