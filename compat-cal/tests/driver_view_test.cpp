@@ -3,8 +3,7 @@
 #include "fixture.hpp"
 
 #include <strict/control.hpp>
-
-#include <malloc.h>
+#include <strict/heap.hpp>
 
 #include <chrono>
 #include <thread>
@@ -261,7 +260,7 @@ TEST_F(CalDriverView, MemoryStaysFlatWhenNobodyAsksAboutEvents) {
     copy(local, in);
     std::ignore = in.read();
     strict::settle();
-    return mallinfo2().uordblks;
+    return strict::heap_bytes_in_use();
   };
   const std::size_t before = heap_after(5000);
   if (before == 0) GTEST_SKIP() << "a sanitizer has replaced the allocator, which reports no use";
@@ -273,8 +272,7 @@ TEST_F(CalDriverView, MemoryStaysFlatOverEmptyArraysOfLaunches) {
     CALprogramGridArray empty = {nullptr, 0, 0};
     CALevent event = 0;
     for (int i = 0; i < arrays; ++i) ok(calCtxRunProgramGridArray(&event, context, &empty));
-    const auto heap = mallinfo2();
-    return heap.uordblks + heap.hblkhd;
+    return strict::heap_bytes_in_use();
   };
   const std::size_t before = heap_after(5000);
   if (before == 0) GTEST_SKIP() << "a sanitizer has replaced the allocator, which reports no use";

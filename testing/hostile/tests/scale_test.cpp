@@ -1,6 +1,6 @@
 // Very large copies, and very many.
 
-#include <malloc.h>
+#include <strict/heap.hpp>
 
 #include <array>
 #include <cstring>
@@ -82,7 +82,7 @@ TEST_F(Scale, AMillionChainedCopiesLeaveMemoryFlat) {
     if (round != rounds / 10 && round != rounds) continue;
     for (const Event& event : fetched) event.wait();
     for (std::size_t i = 0; i < kChains; ++i) ASSERT_EQ(values[i], (i + round) % kChains);
-    heap_bytes.push_back(mallinfo2().uordblks);
+    heap_bytes.push_back(strict::heap_bytes_in_use());
   }
   EXPECT_LT(heap_bytes.back(), heap_bytes.front() + kMiB);
   EXPECT_LE(strict::counters().peak_events, 4 * kChains);
