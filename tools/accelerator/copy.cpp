@@ -22,6 +22,12 @@ DeviceSurface surface_of(const Engine& engine, const Request& request, const Tra
                        span.slice_pitch};
 }
 
+bool has_property(cl_command_queue queue, cl_command_queue_properties property) {
+  return (query<cl_command_queue_properties>(next.clGetCommandQueueInfo, queue,
+                                             CL_QUEUE_PROPERTIES) &
+          property) != 0;
+}
+
 }  // namespace
 
 Copy::Copy(std::shared_ptr<const Engine> engine, const Request& request, const Transfer& transfer)
@@ -45,47 +51,49 @@ Copy::~Copy() {
 bool Copy::hold_place(cl_command_queue queue, cl_uint count, const cl_event* after,
                       bool event_wanted) {
   ended_ = next.clCreateUserEvent(context_, nullptr);
+  return ended_ != nullptr && enqueue_head(queue, count, after, event_wanted) &&
+         enqueue_tail(queue);
+}
+
+bool Copy::enqueue_head(cl_command_queue queue, cl_uint count, const cl_event* after,
+                        bool event_wanted) {
   // A migration and not a marker: it is ordered as the copy would be on an out-of-order queue too,
   // and it makes a driver that allocates lazily report a lack of memory from this call.
-  if (ended_ == nullptr || next.clEnqueueMigrateMemObjects(queue, 1, &request_.memory, 0, count,
-                                                           after, &head_) != CL_SUCCESS) {
+  if (next.clEnqueueMigrateMemObjects(queue, 1, &request_.memory, 0, count, after, &head_) !=
+      CL_SUCCESS) {
     return false;
   }
+  if (!event_wanted || !has_property(queue, CL_QUEUE_PROFILING_ENABLE)) return true;
 
-  const auto properties =
-      query<cl_command_queue_properties>(next.clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES);
-  if (event_wanted && (properties & CL_QUEUE_PROFILING_ENABLE) != 0) return enqueue_timed(queue);
+  scratch_ = next.clCreateBuffer(context_, 0, 1, nullptr, nullptr);
+  cl_event begun = nullptr;
+  if (scratch_ == nullptr || stamp(queue, head_, &begun) != CL_SUCCESS) return false;
+  migrated_ = std::exchange(head_, begun);
+  return true;
+}
+
+bool Copy::enqueue_tail(cl_command_queue queue) {
+  cl_event after = ended_ != nullptr ? ended_ : head_;
+  if (scratch_ != nullptr) return stamp(queue, after, &tail_) == CL_SUCCESS;
   // Out of order, PoCL's marker would wait for every earlier command, whatever its list says.
   const cl_int status =
-      (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0
-          ? next.clEnqueueMigrateMemObjects(queue, 1, &request_.memory, 0, 1, &ended_, &tail_)
-          : next.clEnqueueMarkerWithWaitList(queue, 1, &ended_, &tail_);
+      has_property(queue, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+          ? next.clEnqueueMigrateMemObjects(queue, 1, &request_.memory, 0, 1, &after, &tail_)
+          : next.clEnqueueMarkerWithWaitList(queue, 1, &after, &tail_);
   return status == CL_SUCCESS;
 }
 
 // NVIDIA's markers and migrations have no profiling times. So a write of one byte to a buffer of
 // our own follows the head and takes its part, and another is the tail.
-bool Copy::enqueue_timed(cl_command_queue queue) {
+cl_int Copy::stamp(cl_command_queue queue, cl_event after, cl_event* done) const {
   static constexpr char kByte = 0;
-  scratch_ = next.clCreateBuffer(context_, 0, 1, nullptr, nullptr);
-  if (scratch_ == nullptr) return false;
-  const auto stamp = [&](cl_event after, cl_event* done) {
-    return next.clEnqueueWriteBuffer(queue, scratch_, CL_FALSE, 0, 1, &kByte, 1, &after, done) ==
-           CL_SUCCESS;
-  };
-  cl_event begun = nullptr;
-  if (stamp(head_, &begun)) migrated_ = std::exchange(head_, begun);
-  return begun != nullptr && stamp(ended_, &tail_);
-}
-
-cl_event Copy::share_tail() const {
-  next.clRetainEvent(tail_);
-  return tail_;
+  return next.clEnqueueWriteBuffer(queue, scratch_, CL_FALSE, 0, 1, &kByte, 1, &after, done);
 }
 
 cl_event Copy::share_event() const {
   disguise(tail_, head_, request_.type);
-  return share_tail();
+  next.clRetainEvent(tail_);
+  return tail_;
 }
 
 void Copy::wait_for_tail() const { next.clWaitForEvents(1, &tail_); }
@@ -93,8 +101,6 @@ void Copy::wait_for_tail() const { next.clWaitForEvents(1, &tail_); }
 cl_int Copy::head_status() const {
   return query<cl_int>(next.clGetEventInfo, head_, CL_EVENT_COMMAND_EXECUTION_STATUS);
 }
-
-bool Copy::may_start() const { return head_status() <= CL_COMPLETE; }
 
 void Copy::start() {
   started_ = true;
@@ -152,7 +158,7 @@ cl_int Copy::finish() {
   moved_ = {};
   surface_ = {};
   engine_.reset();
-  next.clSetUserEventStatus(ended_, status_);
+  if (ended_ != nullptr) next.clSetUserEventStatus(ended_, status_);
   return result_;
 }
 

@@ -16,7 +16,8 @@ namespace clferry::accelerator {
 ///
 /// Two commands hold its place in the program's queue. The head has the program's wait list, and
 /// completes when the copy may begin. The tail waits for a user event that is set when the copy
-/// has ended, so whatever would have waited for the copy waits for the tail.
+/// has ended, so whatever would have waited for the copy waits for the tail. A caller that keeps
+/// the queue to itself meanwhile needs no user event: it enqueues the tail afterwards.
 class Copy {
  public:
   /// Retains the memory object. Throws if the engine cannot take it.
@@ -30,14 +31,18 @@ class Copy {
   [[nodiscard]] bool hold_place(cl_command_queue queue, cl_uint count, const cl_event* after,
                                 bool event_wanted);
 
-  /// The event that completes with the copy. The caller owns the reference.
-  [[nodiscard]] cl_event share_tail() const;
+  /// The two halves of that, with no user event between them.
+  [[nodiscard]] bool enqueue_head(cl_command_queue queue, cl_uint count, const cl_event* after,
+                                  bool event_wanted);
+  [[nodiscard]] bool enqueue_tail(cl_command_queue queue);
 
-  /// The same, disguised for the program, which owns the reference.
+  /// The tail, disguised for the program, which owns the reference.
   [[nodiscard]] cl_event share_event() const;
 
+  [[nodiscard]] cl_int head_status() const;
+
   /// Whether the head has ended, so that `start` would not block.
-  [[nodiscard]] bool may_start() const;
+  [[nodiscard]] bool may_start() const { return head_status() <= CL_COMPLETE; }
 
   /// Waits for the head, and hands the bytes to the engine unless that has failed.
   void start();
@@ -56,8 +61,7 @@ class Copy {
   void wait_for_tail() const;
 
  private:
-  [[nodiscard]] bool enqueue_timed(cl_command_queue queue);
-  [[nodiscard]] cl_int head_status() const;
+  [[nodiscard]] cl_int stamp(cl_command_queue queue, cl_event after, cl_event* done) const;
   [[nodiscard]] Event submit() const;
   void fail(const std::exception& error);
 

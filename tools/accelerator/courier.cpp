@@ -14,7 +14,6 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr auto kSpinTime = 200us;
 constexpr auto kPollPeriod = 100us;
 constexpr auto kLingerTime = 1s;
 

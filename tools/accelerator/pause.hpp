@@ -6,6 +6,9 @@
 
 namespace clferry::accelerator {
 
+/// How long to poll before the first pause.
+inline constexpr std::chrono::microseconds kSpinTime{200};
+
 /// Sleeps between two polls, for longer as the wait goes on, so that a long one costs little CPU
 /// and still ends hardly later than it could.
 inline void pause_after(std::chrono::nanoseconds waited) {

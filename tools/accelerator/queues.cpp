@@ -1,9 +1,11 @@
 #include "queues.hpp"
 
+#include "events.hpp"
 #include "layer.hpp"
+#include "pause.hpp"
 #include "registry.hpp"
 
-#include <thread>
+#include <tuple>
 #include <utility>
 
 namespace clferry::accelerator {
@@ -17,6 +19,17 @@ using Queues = Registry<cl_command_queue, Queue>;
 /// The queue that this thread has claimed. A driver may run the program's callbacks inside any
 /// call.
 thread_local const Queue* claimed_queue = nullptr;
+
+template <class Lock>
+bool acquire(Lock& lock, std::chrono::nanoseconds patience) {
+  const auto start = std::chrono::steady_clock::now();
+  while (!lock.try_lock()) {
+    const auto waited = std::chrono::steady_clock::now() - start;
+    if (waited >= patience) return false;
+    pause_after(waited);
+  }
+  return true;
+}
 
 template <auto kEntry, class... Arguments>
 cl_context CL_API_CALL create_context(Arguments... arguments) {
@@ -86,18 +99,19 @@ std::shared_ptr<Queue> find_queue(cl_command_queue handle) {
 }
 
 EnqueueGuard::EnqueueGuard(std::shared_ptr<Queue> queue) : queue_(std::move(queue)) {
-  if (queue_ && queue_.get() != claimed_queue) lock_ = std::shared_lock(queue_->gate);
+  if (!queue_ || queue_.get() == claimed_queue) return;
+  lock_ = std::shared_lock(queue_->gate, std::defer_lock);
+  // A callback may be running on the very thread of the driver that the claimant's copy needs.
+  if (in_callback()) {
+    std::ignore = acquire(lock_, std::chrono::seconds(5));
+  } else {
+    lock_.lock();
+  }
 }
 
 QueueClaim::QueueClaim(Queue& queue, std::chrono::nanoseconds patience)
     : lock_(queue.gate, std::defer_lock) {
-  if (claimed_queue != nullptr) return;
-  const auto deadline = std::chrono::steady_clock::now() + patience;
-  while (!lock_.try_lock()) {
-    if (std::chrono::steady_clock::now() >= deadline) return;
-    std::this_thread::sleep_for(std::chrono::microseconds(20));
-  }
-  claimed_queue = &queue;
+  if (claimed_queue == nullptr && acquire(lock_, patience)) claimed_queue = &queue;
 }
 
 QueueClaim::~QueueClaim() {

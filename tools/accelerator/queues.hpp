@@ -22,7 +22,7 @@ struct Queue {
   bool on_nvidia = false;
   std::shared_ptr<Engines> engines;
   std::shared_ptr<Courier> courier;
-  /// Shared by every enqueue call, and exclusive while a copy's head and tail are enqueued: another
+  /// Shared by every enqueue call, and exclusive from a copy's head to its tail: another
   /// thread's command between the two would run during the copy.
   std::shared_mutex gate;
 };

@@ -12,6 +12,7 @@
 #include <climits>
 #include <span>
 #include <string>
+#include <thread>
 #include <utility>
 
 namespace clferry::accelerator {
@@ -34,8 +35,8 @@ bool is_sound_wait_list(const Call& call) {
 
 bool suits_queue(const MemoryFacts& facts, const Queue& queue) {
   if (facts.context != queue.context) return false;
-  // On NVIDIA's driver, programs with held copies on an out-of-order queue have stalled.
-  if (queue.on_nvidia && !queue.in_order) return false;
+  // There the call waits for the copy's turn, which must not depend on what the program does next.
+  if (queue.on_nvidia && (in_callback() || has_unset_user_event(queue.context))) return false;
   if (facts.sub_buffer_offset == 0) return true;
   const std::size_t alignment =
       query<cl_uint>(next.clGetDeviceInfo, queue.device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / CHAR_BIT;
@@ -57,48 +58,50 @@ Outcome run_blocking(Queue& queue, Copy& copy, const Call& call) {
   return {Verdict::taken_over, status};
 }
 
-/// Hands the copy to the courier. Stores its tail in `tail`, unless that is null.
-Verdict dispatch(Queue& queue, std::unique_ptr<Copy> copy, const Call& call, cl_event* tail) {
+Outcome run_non_blocking(Queue& queue, std::unique_ptr<Copy> copy, const Call& call) {
   // Held until delivery, so that the courier gets the copies in the queue's order.
   const QueueClaim claim(queue, 1ms);
-  if (!claim) return Verdict::queue_busy;
+  if (!claim) return {Verdict::queue_busy};
   queue.courier->reserve();
   if (!copy->hold_place(queue.handle, call.count, call.after, call.done != nullptr)) {
     queue.courier->deliver(nullptr);
-    return Verdict::unproven;
+    return {Verdict::unproven};
   }
   next.clFlush(queue.handle);
   if (call.done != nullptr) *call.done = copy->share_event();
-  if (tail != nullptr) *tail = copy->share_tail();
   queue.courier->deliver(std::move(copy));
-  return Verdict::taken_over;
+  return {Verdict::taken_over};
 }
 
-/// Not for ever: the copy may depend on the program in a way that the layer does not see, such as a
-/// queue that it has yet to flush.
-void linger_until_ended(cl_event tail) {
+/// Whether the head succeeds. It does not wait for ever: the head may depend on the program in a
+/// way that the layer does not see, such as a queue that it has yet to flush.
+bool turn_comes(const Copy& copy) {
   const auto start = std::chrono::steady_clock::now();
-  while (query<cl_int>(next.clGetEventInfo, tail, CL_EVENT_COMMAND_EXECUTION_STATUS) >
-         CL_COMPLETE) {
+  while (!copy.may_start()) {
     const auto waited = std::chrono::steady_clock::now() - start;
-    if (waited > 2s) return;
-    pause_after(waited);
+    if (waited > 2s) return false;
+    waited < kSpinTime ? std::this_thread::yield() : pause_after(waited);
   }
+  return copy.head_status() == CL_COMPLETE;
 }
 
-// NVIDIA's driver makes a copy of ordinary memory within its call, blocking or not, and programs
-// notice if we do otherwise: on a queue that a user event holds, as ours does during a copy, it
-// reports some errors of later calls only in their events.
-Outcome run_non_blocking(Queue& queue, std::unique_ptr<Copy> copy, const Call& call) {
-  const bool within_call =
-      queue.on_nvidia && !in_callback() && !has_unset_user_event(queue.context);
-  cl_event tail = nullptr;
-  const Verdict verdict = dispatch(queue, std::move(copy), call, within_call ? &tail : nullptr);
-  if (tail != nullptr) {
-    linger_until_ended(tail);
-    next.clReleaseEvent(tail);
+// NVIDIA's driver makes a copy of ordinary memory within its call, blocking or not, and so do we. A
+// user event would hand the queue to a thread of that driver, which reports errors late.
+Outcome run_within_call(Queue& queue, Copy& copy, const Call& call) {
+  const QueueClaim claim(queue, call.blocking != CL_FALSE ? 100ms : 1ms);
+  if (!claim) return {Verdict::queue_busy};
+  if (!copy.enqueue_head(queue.handle, call.count, call.after, call.done != nullptr) ||
+      next.clFlush(queue.handle) != CL_SUCCESS || !turn_comes(copy)) {
+    return {Verdict::unproven};
   }
-  return {verdict};
+  copy.start();
+  const cl_int status = copy.finish();
+  if (status != CL_SUCCESS || call.done == nullptr) return {Verdict::taken_over, status};
+  // Nothing has seen the copy yet, so the driver may as well make it again.
+  if (!copy.enqueue_tail(queue.handle)) return {Verdict::unproven};
+  copy.wait_for_tail();
+  *call.done = copy.share_event();
+  return {Verdict::taken_over};
 }
 
 Outcome try_take_over(Queue& queue, const Request& request, const MemoryFacts& facts,
@@ -114,6 +117,7 @@ Outcome try_take_over(Queue& queue, const Request& request, const MemoryFacts& f
   if (!offer.engine) return {offer.verdict};
 
   auto copy = std::make_unique<Copy>(std::move(offer.engine), request, *transfer);
+  if (queue.on_nvidia) return run_within_call(queue, *copy, call);
   return call.blocking != CL_FALSE ? run_blocking(queue, *copy, call)
                                    : run_non_blocking(queue, std::move(copy), call);
 }

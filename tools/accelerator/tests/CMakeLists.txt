@@ -14,31 +14,19 @@ clferry_add_test_program(
   accelerator_tests SOURCES behaviour_test.cpp faults_test.cpp transfer_test.cpp ../transfer.cpp
   LIBRARIES clferry_ledger clferry_support clferry_strict Threads::Threads)
 
-add_library(accelerator_nvidia_habits MODULE nvidia_habits.cpp)
-target_include_directories(accelerator_nvidia_habits SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
-target_compile_definitions(accelerator_nvidia_habits PRIVATE CL_TARGET_OPENCL_VERSION=300)
-target_compile_options(accelerator_nvidia_habits PRIVATE -O0)
-set_target_properties(accelerator_nvidia_habits
-                      PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-set(environment_nvidia
-    "OPENCL_LAYERS=$<TARGET_FILE:clferry_strict>:$<TARGET_FILE:accelerator_nvidia_habits>")
-
 set(clferry $<TARGET_FILE:clferry_command>)
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 
-foreach(run staged nvidia)
+foreach(run staged discrete nvidia)
   clferry_add_device_test(
-    accelerator.behaviour ONLY ${run} LABELS threads ENVIRONMENT ${environment_${run}}
+    accelerator.behaviour ONLY ${run} LABELS threads
     COMMAND ${clferry} run --accelerate -- $<TARGET_FILE:accelerator_tests>)
 endforeach()
-clferry_add_device_test(
-  accelerator.out_of_order ONLY discrete
-  COMMAND ${clferry} run --accelerate -- $<TARGET_FILE:accelerator_tests> --gtest_filter=*OutOfOrder*)
 
 set(first_seed 0)
 foreach(run staged discrete nvidia amd)
   clferry_add_device_test(
-    accelerator.random ONLY ${run} ENVIRONMENT ${environment_${run}}
+    accelerator.random ONLY ${run}
     COMMAND sh ${here}/random_test.sh ${clferry} $<TARGET_FILE:accelerator_random_program>
             ${first_seed} 4)
   math(EXPR first_seed "${first_seed} + 100")

@@ -13,6 +13,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr const char* kLeftToNvidia =
+    "while a user event is unset, NVIDIA's driver gets the copies";
+
 cl_ulong time_of(const Owned<cl_event>& event, cl_profiling_info name) {
   cl_ulong time = 0;
   check(clGetEventProfilingInfo(event.get(), name, sizeof time, &time, nullptr), "profiling");
@@ -73,6 +76,7 @@ TEST_F(Accelerated, QueueWithoutProfilingGivesNoTimes) {
 }
 
 TEST_F(Accelerated, UnsetUserEventHoldsTheCopyAndTheQueueBehindIt) {
+  if (is_nvidia()) GTEST_SKIP() << kLeftToNvidia;
   Bytes source(kLarge, 1);
   Bytes destination(kLarge, 0);
   const Owned<cl_event> gate = session_.user_event();
@@ -103,8 +107,12 @@ TEST_F(Accelerated, InvalidRectangleBehindACopyFailsInItsCall) {
 TEST_F(Accelerated, CopyOnNvidiaEndsWithinItsCallOnceAllUserEventsAreSet) {
   if (!is_nvidia()) GTEST_SKIP() << "the device is not NVIDIA's";
   const Owned<cl_event> gate = session_.user_event();
-  clSetUserEventStatus(gate.get(), CL_COMPLETE);
   Bytes bytes(kLarge, 2);
+  const Owned<cl_event> held = copy(clEnqueueWriteBuffer, bytes, CL_FALSE, gate.get());
+  clSetUserEventStatus(gate.get(), CL_COMPLETE);
+  EXPECT_EQ(wait(held), CL_SUCCESS);
+  EXPECT_EQ(copies(Verdict::taken_over), 0);
+
   const Owned<cl_event> written = copy(clEnqueueWriteBuffer, bytes, CL_FALSE);
   EXPECT_EQ(status_of(written.get()), CL_COMPLETE);
   std::fill(bytes.begin(), bytes.end(), 0);
@@ -122,20 +130,17 @@ TEST_F(Accelerated, ContextMayBeReleasedTheMomentThatACopyEnds) {
   EXPECT_EQ(copies(Verdict::taken_over), 1);
 }
 
-TEST_F(Accelerated, OutOfOrderQueueOnNvidiaIsLeftToTheDriver) {
-  if (!is_nvidia()) GTEST_SKIP() << "the device is not NVIDIA's";
+TEST_F(Accelerated, OutOfOrderQueueKeepsToTheWaitLists) {
   queue_ = session_.queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-  Bytes bytes(kLarge, 4);
-  EXPECT_EQ(wait(copy(clEnqueueWriteBuffer, bytes, CL_FALSE)), CL_SUCCESS);
-  EXPECT_EQ(copies(Verdict::taken_over), 0);
-
-  queue_ = session_.queue();
-  EXPECT_TRUE(buffer_is_all(4));
+  Bytes bytes(kLarge, 0);
+  const Owned<cl_event> filled = fill(4);
+  EXPECT_EQ(wait(copy(clEnqueueReadBuffer, bytes, CL_FALSE, filled.get())), CL_SUCCESS);
+  EXPECT_TRUE(is_all(bytes, 4));
   EXPECT_EQ(copies(Verdict::taken_over), 1);
 }
 
 TEST_F(Accelerated, OutOfOrderQueueLetsALaterCopyPassAHeldOne) {
-  if (is_nvidia()) GTEST_SKIP() << "NVIDIA's out-of-order queues are left to the driver";
+  if (is_nvidia()) GTEST_SKIP() << kLeftToNvidia;
   queue_ = session_.queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   Bytes bytes(kLarge, 4);
   const Owned<cl_event> gate = session_.user_event();
@@ -151,6 +156,7 @@ TEST_F(Accelerated, OutOfOrderQueueLetsALaterCopyPassAHeldOne) {
 }
 
 TEST_F(Accelerated, FailedUserEventFailsTheCopyAndMovesNothing) {
+  if (is_nvidia()) GTEST_SKIP() << kLeftToNvidia;
   ASSERT_EQ(wait(fill(5)), CL_SUCCESS);
   Bytes bytes(kLarge, 6);
   const Owned<cl_event> gate = session_.user_event();
@@ -165,6 +171,7 @@ TEST_F(Accelerated, FailedUserEventFailsTheCopyAndMovesNothing) {
 }
 
 TEST_F(Accelerated, CallbackSeesTheBytesAndTheEventThatWasReleased) {
+  if (is_nvidia()) GTEST_SKIP() << kLeftToNvidia;
   struct Watch {
     Bytes bytes = Bytes(kLarge, 0);
     std::promise<bool> all_was_right;
@@ -197,6 +204,7 @@ TEST_F(Accelerated, CallbackMayEnqueueACopyAndReleaseEverything) {
     Bytes& bytes;
     std::promise<Owned<cl_event>> read = {};
   };
+  const bool callback_copies_too = !is_nvidia();
   Bytes source(kLarge, 3);
   Bytes destination(kLarge, 0);
   const Owned<cl_event> written = copy(clEnqueueWriteBuffer, source, CL_FALSE);
@@ -216,7 +224,7 @@ TEST_F(Accelerated, CallbackMayEnqueueACopyAndReleaseEverything) {
 
   EXPECT_EQ(wait(read.get()), CL_SUCCESS);
   EXPECT_TRUE(is_all(destination, 3));
-  EXPECT_EQ(copies(Verdict::taken_over), 2);
+  EXPECT_EQ(copies(Verdict::taken_over), callback_copies_too ? 2 : 1);
 }
 
 TEST_F(Accelerated, AnotherThreadsCommandNeverRunsDuringACopy) {

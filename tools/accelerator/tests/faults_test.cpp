@@ -23,11 +23,12 @@ class AcceleratedFault : public Accelerated {
   const strict::Settings original_ = strict::settings();
 };
 
-TEST_F(AcceleratedFault, BehindItsOwnUserEventTheProgramMeetsTheDriversLateness) {
-  const Owned<cl_event> gate = session_.user_event();
-  EXPECT_EQ(read_invalid_rectangle(queue_.get(), gate.get()),
-            is_nvidia() ? CL_SUCCESS : CL_INVALID_VALUE);
-  clSetUserEventStatus(gate.get(), CL_COMPLETE);
+TEST_F(AcceleratedFault, OnlyNvidiaIsSparedTheUserEvent) {
+  Bytes bytes(kLarge);
+  strict::inject({.call = 1, .only = "clCreateUserEvent"});
+  EXPECT_EQ(wait(copy(clEnqueueWriteBuffer, bytes, CL_FALSE)), CL_SUCCESS);
+  EXPECT_EQ(strict::injected().empty(), is_nvidia());
+  EXPECT_EQ(copies(Verdict::taken_over), is_nvidia() ? 1 : 0);
 }
 
 TEST_F(AcceleratedFault, NonBlockingCopyReturnsWhileTheDeviceStandsStill) {
@@ -40,7 +41,7 @@ TEST_F(AcceleratedFault, NonBlockingCopyReturnsWhileTheDeviceStandsStill) {
   strict::start_device();
 
   EXPECT_TRUE(buffer_is_all(3));
-  EXPECT_EQ(copies(Verdict::taken_over), 3);
+  EXPECT_EQ(copies(Verdict::taken_over), is_nvidia() ? 2 : 3);
 }
 
 TEST_F(AcceleratedFault, FailedTransferIsTheCallsErrorOrTheEvents) {
@@ -52,16 +53,22 @@ TEST_F(AcceleratedFault, FailedTransferIsTheCallsErrorOrTheEvents) {
 
   queue_ = session_.queue();
   strict::inject({.command = 1, .only = "clEnqueueReadBuffer"});
-  const Owned<cl_event> done = copy(clEnqueueReadBuffer, bytes, CL_FALSE);
-  EXPECT_EQ(wait(done), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
-  EXPECT_LT(status_of(done.get()), 0);
+  if (is_nvidia()) {
+    EXPECT_EQ(clEnqueueReadBuffer(queue_.get(), buffer_.get(), CL_FALSE, 0, kLarge, bytes.data(), 0,
+                                  nullptr, nullptr),
+              CL_OUT_OF_RESOURCES);
+  } else {
+    const Owned<cl_event> done = copy(clEnqueueReadBuffer, bytes, CL_FALSE);
+    EXPECT_EQ(wait(done), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    EXPECT_LT(status_of(done.get()), 0);
+  }
   EXPECT_EQ(copies(Verdict::taken_over), 2);
 }
 
 TEST_F(AcceleratedFault, CopyWhosePlaceCannotBeHeldGoesToTheDriver) {
   queue_ = session_.queue();
   std::uint8_t value = 0;
-  for (const char* call : {"clEnqueueMigrateMemObjects", "clCreateUserEvent", "clEnqueueMarker"}) {
+  for (const char* call : {"clEnqueueMigrateMemObjects", "clEnqueueMarker"}) {
     for (const cl_bool blocking : {CL_TRUE, CL_FALSE}) {
       Bytes bytes(kLarge, ++value);
       strict::inject({.call = 1, .only = call});
@@ -70,7 +77,7 @@ TEST_F(AcceleratedFault, CopyWhosePlaceCannotBeHeldGoesToTheDriver) {
       EXPECT_TRUE(buffer_is_all(value)) << call;
     }
   }
-  EXPECT_EQ(copies(Verdict::taken_over), 6) << "the reads, and none of the writes";
+  EXPECT_EQ(copies(Verdict::taken_over), 4) << "the reads, and none of the writes";
 }
 
 TEST_F(AcceleratedFault, LackOfDeviceMemoryShowsInTheCall) {
