@@ -4,9 +4,10 @@
 
 #include <clferry/pinned_memory.hpp>
 
+#include <boost/container/small_vector.hpp>
+
 #include <memory>
 #include <utility>
-#include <vector>
 
 namespace clferry::cal {
 
@@ -22,7 +23,7 @@ struct Command {
   StepPtr add(Event event) { return steps.emplace_back(std::make_shared<Step>(std::move(event))); }
 
   const char* description;  ///< "copy" or "launch", for messages.
-  std::vector<StepPtr> steps;
+  boost::container::small_vector<StepPtr, 1> steps;
   PinnedMemory staging;  ///< For a copy that cannot go straight to its destination.
 
   /// A launch on device memory alone. Only its event and later commands can tell when it ends.

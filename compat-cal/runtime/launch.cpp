@@ -159,7 +159,7 @@ void Launch::submit(Command& command) {
   if (!dispatch_.kernel) dispatch_.kernel = dispatch_.build();
 
   Few<Use> uses = gather_uses();
-  std::vector<KernelBuffer> buffers(resources_.size());
+  Few<KernelBuffer> buffers(resources_.size());
   WaitList after;
   for (Use& use : uses) {
     const KernelBuffer& buffer = stage(command, use);
@@ -203,8 +203,7 @@ void Launch::tie_results_to_take_backs(Command& command, const Few<Use>& uses) c
   }
 }
 
-StepPtr Launch::enqueue_kernel(Command& command, std::vector<KernelBuffer> buffers,
-                               const WaitList& after) {
+StepPtr Launch::enqueue_kernel(Command& command, Few<KernelBuffer> buffers, const WaitList& after) {
   std::vector<Counter*> counters;
   for (const auto& [handle, counter] : context_.counters.all()) {
     if (counter->wants_timings()) counters.push_back(counter.get());
@@ -215,8 +214,8 @@ StepPtr Launch::enqueue_kernel(Command& command, std::vector<KernelBuffer> buffe
   auto commands = [dispatch = std::move(dispatch_), buffers = std::move(buffers), timing](
                       cl_command_queue queue, cl_event* last) {
     if (timing) timing->enqueued = std::chrono::steady_clock::now();
-    const cl_int status =
-        dispatch.kernel->enqueue(queue, dispatch.range, dispatch.arguments, buffers, last);
+    const cl_int status = dispatch.kernel->enqueue(queue, dispatch.range, dispatch.arguments,
+                                                   {buffers.data(), buffers.size()}, last);
     if (timing && status == CL_SUCCESS && clRetainEvent(*last) == CL_SUCCESS)
       timing->event.reset(*last);
     return status;

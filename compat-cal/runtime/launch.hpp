@@ -9,7 +9,6 @@
 #include <boost/container/small_vector.hpp>
 
 #include <memory>
-#include <vector>
 
 namespace clferry::cal {
 
@@ -49,7 +48,7 @@ class Launch {
   /// Taking an input back can fail the launch after its kernel has succeeded. An empty step on each
   /// result passes that on, so that what depends on a failed launch always fails.
   void tie_results_to_take_backs(Command& command, const Few<Use>& uses) const;
-  [[nodiscard]] StepPtr enqueue_kernel(Command& command, std::vector<KernelBuffer> buffers,
+  [[nodiscard]] StepPtr enqueue_kernel(Command& command, Few<KernelBuffer> buffers,
                                        const WaitList& after);
 
   Context& context_;

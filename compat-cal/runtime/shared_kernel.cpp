@@ -11,9 +11,10 @@ cl_int SharedKernel::enqueue(cl_command_queue queue, const il::Range& range,
     const cl_int status = set_argument(index, arguments[index], buffers);
     if (status != CL_SUCCESS) return status;
   }
-  return clEnqueueNDRangeKernel(queue, handle_, 3, range.offset.data(), range.global_size.data(),
-                                range.local_size[0] != 0 ? range.local_size.data() : nullptr, 0,
-                                nullptr, event);
+  const bool has_offset = range.offset != decltype(range.offset){};
+  return clEnqueueNDRangeKernel(
+      queue, handle_, 3, has_offset ? range.offset.data() : nullptr, range.global_size.data(),
+      range.local_size[0] != 0 ? range.local_size.data() : nullptr, 0, nullptr, event);
 }
 
 cl_int SharedKernel::set_argument(cl_uint index, const il::Argument& argument,

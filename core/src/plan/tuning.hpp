@@ -17,6 +17,10 @@ using Microseconds = std::chrono::microseconds;
 /// Up to this size, one blocking command is faster than anything that involves a thread.
 inline constexpr std::size_t kExpressBytes = 256 * kKiB;
 
+/// It is faster up to these too, when the copy threads would have to wake and the caches are cold.
+inline constexpr std::size_t kLoneUploadBytes = 1 * kMiB;
+inline constexpr std::size_t kLoneDownloadBytes = 2 * kMiB;
+
 /// Copies that need no staging are still cut up, so that others can get between the pieces and no
 /// command nears the 2 GiB at which some drivers fail.
 inline constexpr std::size_t kDirectPieceBytes = 64 * kMiB;
@@ -89,10 +93,12 @@ inline constexpr Microseconds kMaxNap{1000};
 /// The longest that work stands still when a stream's thread stays in a callback.
 inline constexpr Microseconds kAttendedNap{500};
 
-/// Launches this close together are a burst. While one lasts and nobody waits, each stays unflushed
-/// and unpolled for up to the delay, since those calls would hold up the thread that is launching.
+/// Launches, and the caller's polls of them, this close together are a burst. Any call to the
+/// driver from another thread holds it up. So while it lasts and nobody waits, the engine's own
+/// thread leaves each launch unflushed, and unpolled, for up to these delays.
 inline constexpr Microseconds kBurstGap{30};
-inline constexpr Microseconds kBurstDelay{250};
+inline constexpr Microseconds kBurstFlushDelay{250};
+inline constexpr Microseconds kBurstPollDelay{2000};
 
 inline constexpr std::chrono::seconds kStallWarning{5};
 

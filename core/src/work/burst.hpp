@@ -19,6 +19,9 @@ class Burst {
     if (needs_flush) oldest_unflushed_.compare_exchange_strong(none, now);
   }
 
+  /// For a caller that polls them, and so needs no other thread to.
+  void prolong(Clock::time_point now) noexcept { latest_ = now; }
+
   /// Whether more are likely to follow at once.
   [[nodiscard]] bool is_arriving(Clock::time_point now) const noexcept {
     return now - latest_.load() < tuning::kBurstGap;

@@ -2,8 +2,9 @@
 
 #include "work/command.hpp"
 
+#include <boost/container/small_vector.hpp>
+
 #include <exception>
-#include <vector>
 
 namespace clferry::detail {
 
@@ -44,7 +45,7 @@ class ComputeBatch {
 
   Core* core_ = nullptr;
   cl_command_queue queue_ = nullptr;
-  std::vector<Entry> entries_;
+  boost::container::small_vector<Entry, 2> entries_;
   std::size_t ended_ = 0;
   std::exception_ptr error_;
 };

@@ -71,13 +71,14 @@ Operation::Step Launch::advance(Turn turn) {
 }
 
 bool Launch::attend_to_queue(Turn turn) {
-  Clock::time_point limit = Clock::time_point::max();
-  if (turn == Turn::scheduler && !scheduler().waiter_drives()) {
-    const Clock::time_point now = Clock::now();
-    if (core_.burst.is_arriving(now)) limit = now - tuning::kBurstDelay;
-  }
+  const Clock::time_point now = Clock::now();
+  if (turn == Turn::caller) core_.burst.prolong(now);
+  standing_back_ =
+      turn == Turn::scheduler && !scheduler().waiter_drives() && core_.burst.is_arriving(now);
+  const Clock::time_point limit =
+      standing_back_ ? now - tuning::kBurstFlushDelay : Clock::time_point::max();
   if (!core_.burst.flush(batch_.queue(), limit)) batch_.flush();
-  return enqueued_ < limit;
+  return !standing_back_ || now - enqueued_ > tuning::kBurstPollDelay;
 }
 
 void Launch::call(bool only_shared) noexcept {

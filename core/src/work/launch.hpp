@@ -36,6 +36,9 @@ class Launch final : public Operation {
   [[nodiscard]] Step advance(Turn turn) override;
   void release() noexcept override;
   [[nodiscard]] std::string describe() const override { return std::string(name_); }
+  [[nodiscard]] Clock::duration spin() const noexcept override {
+    return standing_back_ ? Clock::duration{} : tuning::kBriefSpin;
+  }
 
   /// Flushes the launches of a burst, unless that can wait. Returns whether to poll this one now.
   [[nodiscard]] bool attend_to_queue(Turn turn);
@@ -60,6 +63,7 @@ class Launch final : public Operation {
   std::exception_ptr callback_error_;
   Clock::time_point enqueued_;
   bool handed_over_ = false;
+  bool standing_back_ = false;  ///< From a burst, at the latest step.
   std::atomic<bool> called_ = false;
   std::atomic<bool> on_shared_queue_ = false;
 

@@ -87,10 +87,12 @@ void Scheduler::run_background() {
 
 void Scheduler::drive(const std::function<bool()>& done, Clock::time_point deadline) {
   Pace waiting_for_turn;
-  for (;;) {
+  // Naps were chosen for another thread's needs, so a new driver looks at everything once.
+  for (bool look_at_all = true;; look_at_all = false) {
     const unsigned news = news_count_;
     if (done()) return;
-    const std::optional<Clock::time_point> stepped = step_all(Operation::Turn::scheduler);
+    const std::optional<Clock::time_point> stepped =
+        step_all(Operation::Turn::scheduler, look_at_all);
     const Clock::time_point now = Clock::now();
     // The thread that has the turn may be blocked in the driver for long.
     if (stepped) waiting_for_turn.progressed(now);
@@ -107,7 +109,7 @@ void Scheduler::drive(const std::function<bool()>& done, Clock::time_point deadl
   }
 }
 
-std::optional<Clock::time_point> Scheduler::step_all(Operation::Turn kind) {
+std::optional<Clock::time_point> Scheduler::step_all(Operation::Turn kind, bool even_napping) {
   const Clock::time_point now = Clock::now();
   const std::unique_lock turn(turn_, std::try_to_lock);
   if (!turn) return std::nullopt;
@@ -121,8 +123,7 @@ std::optional<Clock::time_point> Scheduler::step_all(Operation::Turn kind) {
   }
   Clock::time_point next_look = Clock::time_point::max();
   std::erase_if(active_, [&](const std::shared_ptr<Operation>& operation) {
-    // Naps spare a core, which a caller who polls is spending anyway.
-    const bool is_due = kind == Operation::Turn::caller || operation->next_look() <= now;
+    const bool is_due = even_napping || operation->next_look() <= now;
     if (is_due && !operation->step(kind)) return true;
     next_look = std::min(next_look, operation->next_look());
     return false;

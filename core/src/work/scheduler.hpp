@@ -46,7 +46,8 @@ class Scheduler {
   bool drive_until(const std::function<bool()>& done, Clock::time_point deadline);
 
   /// Steps all active work, as briefly as a submitter would, unless another thread is doing so.
-  void try_turn() { std::ignore = step_all(Operation::Turn::caller); }
+  /// Naps spare a core, which a caller who polls is spending anyway.
+  void try_turn() { std::ignore = step_all(Operation::Turn::caller, /*even_napping=*/true); }
 
   /// Has every waiting thread look at its condition again.
   void announce();
@@ -75,7 +76,7 @@ class Scheduler {
   void run_background();
   void drive(const std::function<bool()>& done, Clock::time_point deadline);
   /// When to look again, or nothing if another thread has the turn.
-  [[nodiscard]] std::optional<Clock::time_point> step_all(Operation::Turn kind);
+  [[nodiscard]] std::optional<Clock::time_point> step_all(Operation::Turn kind, bool even_napping);
   [[nodiscard]] bool has_work() const noexcept { return has_arrivals_ || has_active_; }
 
   const Logger logger_;
