@@ -126,8 +126,9 @@ Event start_copy(const Engine& engine, std::string_view call, const Destination&
   if (extent.row_bytes == 0 || extent.rows == 0 || extent.slices == 0) {
     return settled(core, choose_route({}), prerequisites_of(list));
   }
-  RoutedCopy copy(*core, checked_request(*core, call, destination, source, extent));
+  CopyRequest request = checked_request(*core, call, destination, source, extent);
   Prerequisites after = prerequisites_of(list);
+  RoutedCopy copy(*core, std::move(request), /*may_block=*/after.empty());
   try {
     if (after.empty() && !needs_detour(*core, copy) && try_express(*core, copy))
       return settled(core, copy.route);

@@ -28,6 +28,12 @@ class CopyThreads {
   /// Wakes threads now for `grains` that will be posted shortly.
   void expect(std::size_t grains) noexcept;
 
+  /// Whether all sleep, and would do so too if they had been given the work that bypassed them.
+  [[nodiscard]] bool at_rest() const noexcept {
+    return awake_ == 0 && Clock::now() - linger_ > bypassed_.load();
+  }
+  void note_bypassed() noexcept { bypassed_ = Clock::now(); }
+
   /// Runs one grain in the calling thread if the copy threads are too few or still asleep.
   bool help() noexcept;
 
@@ -60,6 +66,7 @@ class CopyThreads {
   alignas(64) std::atomic<unsigned> awake_ = 0;  ///< With those that have been told to wake.
   std::atomic<unsigned> working_ = 0;            ///< Without them.
   std::atomic<std::size_t> expected_ = 0;
+  std::atomic<Clock::time_point> bypassed_ = Clock::time_point::min();
   std::mutex mutex_;
   std::condition_variable wanted_;
   unsigned wake_calls_ = 0;

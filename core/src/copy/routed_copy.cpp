@@ -18,15 +18,25 @@ PinnedPool::Lease find_pinned(const PinnedPool& pool, const Endpoint& end, const
   return pool.find({end.host + span.lowest, span.bytes});
 }
 
+bool counts_as_lone(const Core& core, const RoutedCopy& copy) {
+  const CopyRequest& request = copy.request;
+  const std::size_t bytes = volume(request.extent);
+  return bytes > tuning::kExpressBytes && bytes <= express_limit_bytes(copy.direction, true) &&
+         core.device.quirks.driver_wins_lone_copies && core.settings.path == PathMode::automatic &&
+         request.destination.is_host() != request.source.is_host() && !copy.pinned[0] &&
+         !copy.pinned[1] && dimensions_of(request.extent) == 1 && core.copy_threads.at_rest();
+}
+
 }  // namespace
 
-RoutedCopy::RoutedCopy(Core& core, CopyRequest checked)
+RoutedCopy::RoutedCopy(Core& core, CopyRequest checked, bool may_block)
     : request(std::move(checked)), direction(direction_of(request.destination, request.source)) {
   if (!request.destination.is_image() && !request.source.is_image()) {
     collapse(request.extent, request.destination.pitches, request.source.pitches);
   }
   pinned.blocks = {find_pinned(core.pinned, request.destination, request.extent),
                    find_pinned(core.pinned, request.source, request.extent)};
+  is_lone = may_block && counts_as_lone(core, *this);
   route = choose_route({
       .direction = direction,
       .bytes = volume(request.extent),
@@ -34,6 +44,7 @@ RoutedCopy::RoutedCopy(Core& core, CopyRequest checked)
       .memory_is_shared = core.device.in_place.has_value(),
       .needs_repacking = needs_repacking(request.destination, request.source, request.extent,
                                          core.device.quirks.rect_pitch_multiple),
+      .is_lone = is_lone,
   });
   if (core.logger.admits(LogLevel::debug)) {
     core.logger.write(LogLevel::debug, fmt::format("{}: {} path ({})", describe(),
@@ -49,7 +60,7 @@ std::string RoutedCopy::describe() const {
 bool try_express(Core& core, const RoutedCopy& copy) {
   const CopyRequest& request = copy.request;
   const std::size_t bytes = volume(request.extent);
-  if (bytes > tuning::kExpressBytes ||
+  if (bytes > express_limit_bytes(copy.direction, copy.is_lone) ||
       (copy.route.path != Path::pinned && copy.route.path != Path::driver) ||
       command_dimensions(request.destination, request.source, request.extent) <
           dimensions_of(request.extent) ||
@@ -63,6 +74,7 @@ bool try_express(Core& core, const RoutedCopy& copy) {
   command.check_status();
   core.count(copy.route.path, bytes);
   core.record(command, activity_kind(copy.direction), bytes);
+  if (copy.is_lone) core.copy_threads.note_bypassed();
   return true;
 }
 

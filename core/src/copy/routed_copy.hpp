@@ -37,7 +37,8 @@ struct PinnedEnds {
 
 /// A request with its path chosen.
 struct RoutedCopy {
-  RoutedCopy(Core& core, CopyRequest checked);
+  /// `may_block` says that nothing keeps the copy from being done within its call.
+  RoutedCopy(Core& core, CopyRequest checked, bool may_block = false);
 
   [[nodiscard]] const Endpoint& host() const {
     return direction == Direction::upload ? request.source : request.destination;
@@ -47,6 +48,7 @@ struct RoutedCopy {
   CopyRequest request;
   Direction direction;
   PinnedEnds pinned;
+  bool is_lone = false;
   Route route;
 };
 

@@ -11,6 +11,11 @@
 
 namespace clferry::detail {
 
+std::size_t express_limit_bytes(Direction direction, bool is_lone) {
+  if (!is_lone) return tuning::kExpressBytes;
+  return direction == Direction::upload ? tuning::kLoneUploadBytes : tuning::kLoneDownloadBytes;
+}
+
 Route choose_route(const CopyFacts& facts) {
   if (facts.bytes == 0) return {Path::none, "there is nothing to copy"};
   if (facts.direction == Direction::on_device)
@@ -20,6 +25,9 @@ Route choose_route(const CopyFacts& facts) {
   if (facts.host_is_pinned) return {Path::pinned, "the host memory is pinned"};
   if (facts.bytes <= tuning::kExpressBytes) {
     return {Path::driver, "the driver's own way is the fastest for a small copy"};
+  }
+  if (facts.bytes <= express_limit_bytes(facts.direction, facts.is_lone)) {
+    return {Path::driver, "the driver is done with a lone copy before the copy threads could wake"};
   }
   if (facts.memory_is_shared) {
     return {Path::driver, "the device shares the host's memory, so staging would copy twice"};

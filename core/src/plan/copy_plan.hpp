@@ -18,7 +18,12 @@ struct CopyFacts {
   bool memory_is_shared = false;
   /// The host's pitches are such that the driver would need a command, or a DMA, for each row.
   bool needs_repacking = false;
+  /// It can be done within its call, and finds the engine at rest.
+  bool is_lone = false;
 };
+
+/// The largest copy that is done within its call, by one blocking command.
+[[nodiscard]] std::size_t express_limit_bytes(Direction direction, bool is_lone);
 
 [[nodiscard]] Route choose_route(const CopyFacts& facts);
 

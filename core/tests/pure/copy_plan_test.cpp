@@ -16,6 +16,17 @@ TEST(CopyRoute, FollowsTheKindOfMemoryAndTheSize) {
             Path::on_device);
 }
 
+TEST(CopyRoute, GivesTheDriverALoneCopyOfAMebibyteOrTwo) {
+  const auto lone = [](detail::Direction direction, std::size_t bytes) {
+    return choose_route({.direction = direction, .bytes = bytes, .is_lone = true}).path;
+  };
+  EXPECT_EQ(choose_route({.bytes = kMiB}).path, Path::staged);
+  EXPECT_EQ(lone(detail::Direction::upload, kMiB), Path::driver);
+  EXPECT_EQ(lone(detail::Direction::upload, 2 * kMiB), Path::staged);
+  EXPECT_EQ(lone(detail::Direction::download, 2 * kMiB), Path::driver);
+  EXPECT_EQ(lone(detail::Direction::download, 2 * kMiB + 1), Path::staged);
+}
+
 TEST(StagedPieces, GrowAwayFromTheRampAndShrinkUnderATightCap) {
   using detail::staged_piece_bytes;
   EXPECT_LT(staged_piece_bytes(0, SIZE_MAX), staged_piece_bytes(1024 * kMiB, SIZE_MAX));
