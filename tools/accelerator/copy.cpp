@@ -40,8 +40,8 @@ Copy::Copy(std::shared_ptr<const Engine> engine, const Request& request, const T
 }
 
 Copy::~Copy() {
-  if (ended_ != nullptr && !started_) next.clSetUserEventStatus(ended_, CL_COMPLETE);
-  for (cl_event event : {migrated_, head_, ended_, tail_}) {
+  if (is_held() && !started_) next.clSetUserEventStatus(ended_, CL_COMPLETE);
+  for (cl_event event : {before_head_, head_, ended_, tail_}) {
     if (event != nullptr) next.clReleaseEvent(event);
   }
   if (scratch_ != nullptr) next.clReleaseMemObject(scratch_);
@@ -57,33 +57,34 @@ bool Copy::hold_place(cl_command_queue queue, cl_uint count, const cl_event* aft
 
 bool Copy::enqueue_head(cl_command_queue queue, cl_uint count, const cl_event* after,
                         bool event_wanted) {
-  // A migration and not a marker: it is ordered as the copy would be on an out-of-order queue too,
-  // and it makes a driver that allocates lazily report a lack of memory from this call.
-  if (next.clEnqueueMigrateMemObjects(queue, 1, &request_.memory, 0, count, after, &head_) !=
-      CL_SUCCESS) {
-    return false;
-  }
+  // A migration is ordered as the copy would be on an out-of-order queue too, and makes a driver
+  // that allocates lazily report a lack of memory from this call. A copy within its call needs
+  // neither, which is well: NVIDIA's driver would read the array of objects when we are gone.
+  const cl_int status = is_held() ? next.clEnqueueMigrateMemObjects(queue, 1, &request_.memory, 0,
+                                                                    count, after, &head_)
+                                  : next.clEnqueueMarkerWithWaitList(queue, count, after, &head_);
+  if (status != CL_SUCCESS) return false;
   if (!event_wanted || !has_property(queue, CL_QUEUE_PROFILING_ENABLE)) return true;
 
   scratch_ = next.clCreateBuffer(context_, 0, 1, nullptr, nullptr);
   cl_event begun = nullptr;
   if (scratch_ == nullptr || stamp(queue, head_, &begun) != CL_SUCCESS) return false;
-  migrated_ = std::exchange(head_, begun);
+  before_head_ = std::exchange(head_, begun);
   return true;
 }
 
 bool Copy::enqueue_tail(cl_command_queue queue) {
-  cl_event after = ended_ != nullptr ? ended_ : head_;
+  cl_event after = is_held() ? ended_ : head_;
   if (scratch_ != nullptr) return stamp(queue, after, &tail_) == CL_SUCCESS;
   // Out of order, PoCL's marker would wait for every earlier command, whatever its list says.
   const cl_int status =
-      has_property(queue, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+      is_held() && has_property(queue, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
           ? next.clEnqueueMigrateMemObjects(queue, 1, &request_.memory, 0, 1, &after, &tail_)
           : next.clEnqueueMarkerWithWaitList(queue, 1, &after, &tail_);
   return status == CL_SUCCESS;
 }
 
-// NVIDIA's markers and migrations have no profiling times. So a write of one byte to a buffer of
+// NVIDIA's markers have no profiling times. So a write of one byte to a buffer of
 // our own follows the head and takes its part, and another is the tail.
 cl_int Copy::stamp(cl_command_queue queue, cl_event after, cl_event* done) const {
   static constexpr char kByte = 0;
@@ -158,7 +159,7 @@ cl_int Copy::finish() {
   moved_ = {};
   surface_ = {};
   engine_.reset();
-  if (ended_ != nullptr) next.clSetUserEventStatus(ended_, status_);
+  if (is_held()) next.clSetUserEventStatus(ended_, status_);
   return result_;
 }
 

@@ -61,6 +61,7 @@ class Copy {
   void wait_for_tail() const;
 
  private:
+  [[nodiscard]] bool is_held() const { return ended_ != nullptr; }
   [[nodiscard]] cl_int stamp(cl_command_queue queue, cl_event after, cl_event* done) const;
   [[nodiscard]] Event submit() const;
   void fail(const std::exception& error);
@@ -75,7 +76,7 @@ class Copy {
   /// Not released before `ended_` is set, which the specification leaves undefined.
   cl_mem scratch_ = nullptr;
   // All are held to the end: PoCL aborts when an event that nobody holds fails.
-  cl_event migrated_ = nullptr;
+  cl_event before_head_ = nullptr;
   cl_event head_ = nullptr;
   cl_event ended_ = nullptr;
   cl_event tail_ = nullptr;

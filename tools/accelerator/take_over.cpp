@@ -95,9 +95,9 @@ Outcome run_within_call(Queue& queue, Copy& copy, const Call& call) {
     return {Verdict::unproven};
   }
   copy.start();
-  const cl_int status = copy.finish();
-  if (status != CL_SUCCESS || call.done == nullptr) return {Verdict::taken_over, status};
-  // Nothing has seen the copy yet, so the driver may as well make it again.
+  // Nothing has seen the copy yet, so after a failure the driver may as well make it again.
+  if (copy.finish() != CL_SUCCESS) return {Verdict::unproven};
+  if (call.done == nullptr) return {Verdict::taken_over};
   if (!copy.enqueue_tail(queue.handle)) return {Verdict::unproven};
   copy.wait_for_tail();
   *call.done = copy.share_event();

@@ -37,6 +37,9 @@ constexpr Row kRows[] = {
     {.vendor_id = kAmd, .apply = [](Quirks& quirks) { quirks.rect_pitch_multiple = 4; }},
     // CL_INVALID_VALUE for a rectangle that ends within a pitch of the end of its buffer.
     {.vendor_id = kNvidia, .apply = [](Quirks& quirks) { quirks.rect_needs_whole_pitches = true; }},
+    // A migration keeps the caller's array of objects, and reads it even after it has completed, to
+    // release them: stray decrements, crashes and leaks once a second thread is enqueueing.
+    {.vendor_id = kNvidia, .apply = [](Quirks& quirks) { quirks.migration_keeps_list = true; }},
     // After a pause, staging 512 KiB takes twice as long as the driver's own copy.
     {.vendor_id = kNvidia, .apply = [](Quirks& quirks) { quirks.driver_wins_lone_copies = true; }},
     // CL_MEM_USE_HOST_PTR silently copies unless it gets whole pages, or at least cache lines.

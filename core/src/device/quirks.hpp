@@ -32,6 +32,8 @@ struct Quirks {
   std::size_t rect_pitch_multiple = 1;
   /// A rectangle command is refused unless the padding after its last row is in the buffer too.
   bool rect_needs_whole_pitches = false;
+  /// `clEnqueueMigrateMemObjects` must not be called.
+  bool migration_keeps_list = false;
   /// A copy of a mebibyte or two after a pause goes to the driver.
   bool driver_wins_lone_copies = false;
   /// Why the device gets a single queue; empty if it does not.

@@ -8,10 +8,24 @@
 
 #include <boost/align/aligned_alloc.hpp>
 
+#include <array>
+
 namespace clferry::detail {
 namespace {
 
 constexpr cl_bitfield kLocationHostNv = 1;  // CL_MEM_LOCATION_HOST_NV
+
+cl_int write_first_element(cl_command_queue queue, cl_mem memory, cl_event* event) {
+  static constexpr cl_uint4 kWidestPixel = {};
+  if (query<cl_mem_object_type>(clGetMemObjectInfo, memory, CL_MEM_TYPE, "asking about memory") ==
+      CL_MEM_OBJECT_BUFFER) {
+    return clEnqueueWriteBuffer(queue, memory, CL_FALSE, 0, 1, &kWidestPixel, 0, nullptr, event);
+  }
+  constexpr std::array<std::size_t, 3> kOrigin = {};
+  constexpr std::array<std::size_t, 3> kRegion = {1, 1, 1};
+  return clEnqueueWriteImage(queue, memory, CL_FALSE, kOrigin.data(), kRegion.data(), 0, 0,
+                             &kWidestPixel, 0, nullptr, event);
+}
 
 }  // namespace
 
@@ -116,6 +130,7 @@ cl::Buffer DriverMemory::create(std::size_t bytes, Placement placement) const {
 void DriverMemory::commit(cl_mem memory) const {
   cl_command_queue queue = queues_[Lane::express];
   Command::issue(queue, "committing device memory", [&](cl_event* event) {
+    if (device_.quirks.migration_keeps_list) return write_first_element(queue, memory, event);
     return clEnqueueMigrateMemObjects(queue, 1, &memory, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
                                       nullptr, event);
   }).finish(logger_);

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "hooks.hpp"
+#include "poses.hpp"
 #include "scheduler.hpp"
 #include "transfer.hpp"
 
@@ -141,6 +142,9 @@ cl_int migrate(cl_command_queue queue, cl_uint count, const cl_mem* handles,
   constexpr cl_mem_migration_flags kKnown =
       CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
   require(count != 0 && handles != nullptr && (flags & ~kKnown) == 0, CL_INVALID_VALUE);
+  if (hardware().migration_keeps_list) {
+    driver().report(Rule::unsafe_migration, "this driver would go on reading the array of objects");
+  }
   const bool discards = (flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) != 0;
   Work work{.type = CL_COMMAND_MIGRATE_MEM_OBJECTS};
   for (cl_mem handle : std::span(handles, count)) {

@@ -20,6 +20,8 @@ struct Hardware {
   bool unified_memory = false;
   /// clCreateBufferNV exists, and CL_MEM_ALLOC_HOST_PTR takes as much device memory as pinned.
   bool nvidia_buffers = false;
+  /// A migration reads the caller's array of objects at some time after it has completed.
+  bool migration_keeps_list = false;
   bool persistent_memory = false;
   /// CL_MEM_USE_HOST_PTR works in place on whole cache lines that start a page. Everywhere else
   /// the driver keeps a copy, which is legal and exposes a missing map.
@@ -40,7 +42,8 @@ inline constexpr std::array kHardware{
              .vendor_id = 0x10DE,
              .extensions = " cl_nv_create_buffer",
              .base_alignment_bytes = 512,
-             .nvidia_buffers = true},
+             .nvidia_buffers = true,
+             .migration_keeps_list = true},
     Hardware{.pose = Pose::amd,
              .pose_name = "amd",
              .device_name = "Tahiti",

@@ -57,6 +57,16 @@ TEST_F(Poses, OnNvidiaOnlyItsOwnCallPinsWithoutDeviceMemory) {
   EXPECT_EQ(find()(context, CL_MEM_USE_HOST_PTR, 1, kBytes, host.data(), nullptr), nullptr);
 }
 
+TEST_F(Poses, OnlyOnNvidiaIsAMigrationUnsafe) {
+  cl_mem buffer = new_buffer();
+  for (const Pose pose : {Pose::discrete, Pose::nvidia}) {
+    set(&Settings::pose, pose);
+    EXPECT_CL(clEnqueueMigrateMemObjects(queue, 1, &buffer, 0, 0, nullptr, nullptr));
+    EXPECT_CL(clFinish(queue));
+  }
+  EXPECT_THAT(broken_rules(), ElementsAre(Rule::unsafe_migration));
+}
+
 TEST_F(Poses, OnlyAmdHasPersistentMemory) {
   constexpr cl_mem_flags kPersistent = 1 << 6;
   cl_int status = CL_SUCCESS;

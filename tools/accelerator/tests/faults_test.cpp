@@ -44,7 +44,20 @@ TEST_F(AcceleratedFault, NonBlockingCopyReturnsWhileTheDeviceStandsStill) {
   EXPECT_EQ(copies(Verdict::taken_over), is_nvidia() ? 2 : 3);
 }
 
+TEST_F(AcceleratedFault, FailedTransferOnNvidiaIsMadeAgainByTheDriver) {
+  if (!is_nvidia()) GTEST_SKIP() << "the device is not NVIDIA's";
+  Bytes bytes(kLarge, 5);
+  strict::inject({.command = 1, .only = "clEnqueueWriteBuffer"});
+  EXPECT_EQ(clEnqueueWriteBuffer(queue_.get(), buffer_.get(), CL_TRUE, 0, kLarge, bytes.data(), 0,
+                                 nullptr, nullptr),
+            CL_SUCCESS);
+  EXPECT_NE(strict::injected(), "");
+  EXPECT_EQ(copies(Verdict::taken_over), 0);
+  EXPECT_TRUE(buffer_is_all(5));
+}
+
 TEST_F(AcceleratedFault, FailedTransferIsTheCallsErrorOrTheEvents) {
+  if (is_nvidia()) GTEST_SKIP() << "NVIDIA's driver is given a copy that has failed";
   Bytes bytes(kLarge);
   strict::inject({.command = 1, .only = "clEnqueueWriteBuffer"});
   EXPECT_EQ(clEnqueueWriteBuffer(queue_.get(), buffer_.get(), CL_TRUE, 0, kLarge, bytes.data(), 0,
@@ -53,22 +66,17 @@ TEST_F(AcceleratedFault, FailedTransferIsTheCallsErrorOrTheEvents) {
 
   queue_ = session_.queue();
   strict::inject({.command = 1, .only = "clEnqueueReadBuffer"});
-  if (is_nvidia()) {
-    EXPECT_EQ(clEnqueueReadBuffer(queue_.get(), buffer_.get(), CL_FALSE, 0, kLarge, bytes.data(), 0,
-                                  nullptr, nullptr),
-              CL_OUT_OF_RESOURCES);
-  } else {
-    const Owned<cl_event> done = copy(clEnqueueReadBuffer, bytes, CL_FALSE);
-    EXPECT_EQ(wait(done), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
-    EXPECT_LT(status_of(done.get()), 0);
-  }
+  const Owned<cl_event> done = copy(clEnqueueReadBuffer, bytes, CL_FALSE);
+  EXPECT_EQ(wait(done), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  EXPECT_LT(status_of(done.get()), 0);
   EXPECT_EQ(copies(Verdict::taken_over), 2);
 }
 
 TEST_F(AcceleratedFault, CopyWhosePlaceCannotBeHeldGoesToTheDriver) {
   queue_ = session_.queue();
   std::uint8_t value = 0;
-  for (const char* call : {"clEnqueueMigrateMemObjects", "clEnqueueMarker"}) {
+  for (const char* call :
+       {is_nvidia() ? "clFlush" : "clEnqueueMigrateMemObjects", "clEnqueueMarker"}) {
     for (const cl_bool blocking : {CL_TRUE, CL_FALSE}) {
       Bytes bytes(kLarge, ++value);
       strict::inject({.call = 1, .only = call});

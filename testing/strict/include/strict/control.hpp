@@ -68,6 +68,7 @@ enum class Rule {
   dead_mapped_pointer,
   overlapping_host_ranges,
   huge_command,
+  unsafe_migration,
   dead_handle,
   abandoned_user_event,
   blocking_in_callback,
