@@ -108,10 +108,12 @@ class CalBurst : public CalDriverView {
   std::vector<CALevent> events;
 };
 
-TEST_F(CalBurst, EachFurtherLaunchCostsItsThreadOneCall) {
+TEST_F(CalBurst, EachFurtherLaunchCostsItsThreadOneCallAndEverySixteenthAFlush) {
   const std::uint64_t before = strict::calls_by_this_thread();
   launch_the_rest();
-  EXPECT_EQ(strict::calls_by_this_thread() - before, kLaunches - 1);
+  // Fewer flushes if a pause lets the engine's thread make one.
+  EXPECT_GE(strict::calls_by_this_thread() - before, kLaunches - 1);
+  EXPECT_LE(strict::calls_by_this_thread() - before, kLaunches - 1 + kLaunches / 16);
   strict::start_device();
   finish(events.back());
   // The enqueue, the wait, the release, at most one flush, and a poll for each status it can have.
@@ -170,6 +172,7 @@ TEST_F(CalDriverView, AMirrorBringsBackOnlyTheDomainAndFetchesNoOutputThatIsRepl
     finish(run(program, domain));
     return strict::counters().pinned_transfer_bytes + strict::counters().pageable_transfer_bytes;
   };
+  finish(run(program, {0, 0, 1, 1}));  // Allocates the mirror.
   EXPECT_EQ(bytes_moved_by({0, 0, 1024, 256}), 1024U * 256 * 4);
   EXPECT_EQ(bytes_moved_by({64, 8, 128, 16}), 2U * 128 * 16 * 4);
 }

@@ -32,6 +32,7 @@ Transfer::Transfer(Core& core, RoutedCopy copy, Prerequisites after)
       core_(core),
       copy_(std::move(copy)),
       path_(copy_.route.path),
+      ring_(choose_ring(copy_.direction, volume(copy_.request.extent), copy_.request.pipelined)),
       cutter_(copy_.request.extent, pixel_unit(copy_.request.destination, copy_.request.source)) {}
 
 Operation::Step Transfer::advance(Turn turn) {
@@ -69,18 +70,19 @@ void Transfer::begin() {
       !system::is_resident(request.destination.host + bytes / 2)) {
     system::prefer_huge_pages({request.destination.host, bytes});
     faulted_bytes_ = 0;
+    ring_ = tuning::kFaultInRing;
   }
 }
 
 std::size_t Transfer::window_bytes() const {
   if (path_ == Path::on_device) return 2 * tuning::kDevicePieceBytes;
   if (path_ != Path::staged && path_ != Path::on_host) return tuning::kDirectWindowBytes;
-  return faulted_bytes_ ? tuning::kFaultInWindowBytes : tuning::kStagedWindowBytes;
+  return ring_.window_bytes;
 }
 
 Box Transfer::next_box() const {
   const CopyRequest& request = copy_.request;
-  if (path_ == Path::on_host) return cutter_.peek(tuning::kMaxStagedPieceBytes, 3);
+  if (path_ == Path::on_host) return cutter_.peek(ring_.piece_bytes, 3);
   if (path_ != Path::staged) {
     return cutter_.peek(
         path_ == Path::on_device ? tuning::kDevicePieceBytes : tuning::kDirectPieceBytes,
@@ -94,7 +96,7 @@ Box Transfer::next_box() const {
                            std::max(cutter_.left_bytes() / 2, tuning::kLastUploadPieceBytes))
                 : cutter_.left_bytes() / 2;
   if (request.pipelined) from_ramp = SIZE_MAX;
-  return cutter_.peek(staged_piece_bytes(from_ramp, core_.pinned.limit_bytes()),
+  return cutter_.peek(staged_piece_bytes(ring_, from_ramp, core_.pinned.limit_bytes()),
                       device.is_image() ? 3 : rect_dimensions(device.pitches));
 }
 
@@ -208,6 +210,7 @@ CopyFunction Transfer::copy_function(const Box& box) const {
       .margin_bytes = request.pipelined ? request.pipeline_margin_bytes
                                         : std::min(before, bytes - before - volume(box.extent)),
       .pipelined = request.pipelined,
+      .has_many_rows = box.extent.rows > 1,
   })];
 }
 

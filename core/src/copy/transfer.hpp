@@ -57,6 +57,7 @@ class Transfer final : public Operation {
   Core& core_;
   RoutedCopy copy_;
   Path path_;
+  tuning::Ring ring_;
   BoxCutter cutter_;
   std::array<Storage::Claim, 2> claims_;
   bool begun_ = false;

@@ -2,8 +2,6 @@
 
 #include <clferry/aligned_allocator.hpp>
 
-#include "plan/tuning.hpp"
-
 #include <boost/align/align_up.hpp>
 
 #include <algorithm>
@@ -35,9 +33,17 @@ Route choose_route(const CopyFacts& facts) {
   return {Path::staged, "ordinary memory reaches the link's speed only through pinned slots"};
 }
 
-std::size_t staged_piece_bytes(std::size_t from_ramp_bytes, std::size_t pinned_limit_bytes) {
+tuning::Ring choose_ring(Direction direction, std::size_t copy_bytes, bool pipelined) {
+  if (pipelined || direction == Direction::on_host) return tuning::kLargeRing;
+  if (direction == Direction::upload)
+    return copy_bytes < tuning::kLargeRingUploadBytes ? tuning::kSmallRing : tuning::kLargeRing;
+  return copy_bytes < tuning::kMediumRingDownloadBytes ? tuning::kSmallRing : tuning::kMediumRing;
+}
+
+std::size_t staged_piece_bytes(tuning::Ring ring, std::size_t from_ramp_bytes,
+                               std::size_t pinned_limit_bytes) {
   const std::size_t wanted =
-      std::clamp(from_ramp_bytes, tuning::kMinStagedPieceBytes, tuning::kMaxStagedPieceBytes);
+      std::clamp(from_ramp_bytes, tuning::kMinStagedPieceBytes, ring.piece_bytes);
   // Under a tight cap, four pieces must still fit, or nothing would overlap.
   return std::bit_floor(std::min(wanted, std::max(pinned_limit_bytes / 4, 64 * tuning::kKiB)));
 }
@@ -47,12 +53,14 @@ CopyLoop choose_loop(const PieceFacts& facts) {
   if (facts.direction == Direction::on_host) {
     return facts.copy_bytes > tuning::kExpressBytes ? CopyLoop::drain : CopyLoop::cached;
   }
-  const bool is_deep = facts.margin_bytes >= tuning::kPrivateCachesBytes;
-  if (facts.direction == Direction::upload) {
-    return is_deep ? CopyLoop::cached : CopyLoop::fill_and_demote;
-  }
-  // A lone download leaves CPU time to spare; a stream does not.
-  return is_deep && facts.pipelined ? CopyLoop::drain : CopyLoop::drain_and_demote;
+  const bool is_deep =
+      facts.margin_bytes >= tuning::kPrivateCachesBytes &&
+      choose_ring(facts.direction, facts.copy_bytes, facts.pipelined) == tuning::kLargeRing;
+  if (facts.direction == Direction::download)
+    return is_deep ? CopyLoop::drain : CopyLoop::drain_and_demote;
+  if (is_deep) return CopyLoop::cached;
+  // Demoting a short row has to wait for its stores.
+  return facts.has_many_rows ? CopyLoop::drain : CopyLoop::fill_and_demote;
 }
 
 std::size_t grain_bytes(std::size_t piece_bytes, unsigned threads) {

@@ -4,6 +4,8 @@
 
 #include <clferry/route.hpp>
 
+#include "plan/tuning.hpp"
+
 #include <cstddef>
 
 namespace clferry::detail {
@@ -27,9 +29,11 @@ struct CopyFacts {
 
 [[nodiscard]] Route choose_route(const CopyFacts& facts);
 
+[[nodiscard]] tuning::Ring choose_ring(Direction direction, std::size_t copy_bytes, bool pipelined);
+
 /// The size of the next staged piece, a power of two. `from_ramp_bytes` is its distance from the
 /// end of the copy at which CPU and link cannot overlap.
-[[nodiscard]] std::size_t staged_piece_bytes(std::size_t from_ramp_bytes,
+[[nodiscard]] std::size_t staged_piece_bytes(tuning::Ring ring, std::size_t from_ramp_bytes,
                                              std::size_t pinned_limit_bytes);
 
 /// The inner loops of staging; see memory_copy.hpp.
@@ -43,6 +47,7 @@ struct PieceFacts {
   /// How much goes before the piece or after it, whichever is less.
   std::size_t margin_bytes = 0;
   bool pipelined = false;
+  bool has_many_rows = false;
 };
 
 [[nodiscard]] CopyLoop choose_loop(const PieceFacts& facts);

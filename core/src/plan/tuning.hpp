@@ -30,18 +30,31 @@ inline constexpr std::size_t kDevicePieceBytes = 1024 * kMiB;
 /// Staged pieces are small where only one of CPU and link is busy (the start of an upload, the end
 /// of a download), and large elsewhere, where the cost of a command counts.
 inline constexpr std::size_t kMinStagedPieceBytes = 128 * kKiB;
-inline constexpr std::size_t kMaxStagedPieceBytes = 8 * kMiB;
 inline constexpr std::size_t kLastUploadPieceBytes = 1 * kMiB;
 
-/// Staging that one copy may hold, and that all together may hold.
-inline constexpr std::size_t kStagedWindowBytes = 40 * kMiB;
+/// The slots that one copy goes round.
+struct Ring {
+  std::size_t piece_bytes;
+  std::size_t window_bytes;
+
+  bool operator==(const Ring&) const = default;
+};
+/// These stay in the shared cache, and are warm after the first round.
+inline constexpr Ring kSmallRing = {2 * kMiB, 12 * kMiB};
+inline constexpr Ring kMediumRing = {4 * kMiB, 16 * kMiB};
+/// This one overflows the private caches, which spares a long upload the demoting.
+inline constexpr Ring kLargeRing = {8 * kMiB, 40 * kMiB};
+inline constexpr std::size_t kMediumRingDownloadBytes = 128 * kMiB;
+inline constexpr std::size_t kLargeRingUploadBytes = 512 * kMiB;
+
+/// Staging that all copies together may hold.
 inline constexpr std::size_t kStagingBudgetBytes = 128 * kMiB;
 /// Staging and the pinned slots of streams together, with the idle blocks of every size.
 inline constexpr std::size_t kStagingKeptBytes = 224 * kMiB;
 
 /// Downloads from this size up look whether their destination's pages exist yet.
 inline constexpr std::size_t kFaultInFromBytes = 4 * kMiB;
-inline constexpr std::size_t kFaultInWindowBytes = 64 * kMiB;
+inline constexpr Ring kFaultInRing = {8 * kMiB, 64 * kMiB};
 
 // Copy threads
 
@@ -94,11 +107,11 @@ inline constexpr Microseconds kMaxNap{1000};
 inline constexpr Microseconds kAttendedNap{500};
 
 /// Launches, and the caller's polls of them, this close together are a burst. Any call to the
-/// driver from another thread holds it up. So while it lasts and nobody waits, the engine's own
-/// thread leaves each launch unflushed, and unpolled, for up to these delays.
+/// driver from another thread holds it up. So while it lasts and nobody waits, the launching thread
+/// does the flushing, and the engine's own leaves each launch alone for up to the delay.
 inline constexpr Microseconds kBurstGap{30};
-inline constexpr Microseconds kBurstFlushDelay{250};
-inline constexpr Microseconds kBurstPollDelay{2000};
+inline constexpr Microseconds kBurstDelay{2000};
+inline constexpr unsigned kLaunchesPerFlush = 16;
 
 inline constexpr std::chrono::seconds kStallWarning{5};
 

@@ -5,6 +5,7 @@
 #include "work/pace.hpp"
 
 #include <atomic>
+#include <tuple>
 
 namespace clferry::detail {
 
@@ -13,10 +14,9 @@ namespace clferry::detail {
 class Burst {
  public:
   /// For the thread that has the queue on loan, after it has enqueued.
-  void add(Clock::time_point now, bool needs_flush) noexcept {
+  void add(cl_command_queue queue, Clock::time_point now, bool needs_flush) noexcept {
     latest_ = now;
-    Clock::time_point none = kNone;
-    if (needs_flush) oldest_unflushed_.compare_exchange_strong(none, now);
+    if (needs_flush && ++unflushed_ >= tuning::kLaunchesPerFlush) std::ignore = flush(queue);
   }
 
   /// For a caller that polls them, and so needs no other thread to.
@@ -27,20 +27,18 @@ class Burst {
     return now - latest_.load() < tuning::kBurstGap;
   }
 
-  /// Flushes if a launch from before `limit` needs it. Returns false if the driver refused.
-  [[nodiscard]] bool flush(cl_command_queue queue, Clock::time_point limit) noexcept {
-    if (oldest_unflushed_.load() >= limit) return true;
-    oldest_unflushed_ = kNone;
+  /// Flushes if a launch needs it. Returns false if the driver refused.
+  [[nodiscard]] bool flush(cl_command_queue queue) noexcept {
+    if (unflushed_ == 0) return true;
+    unflushed_ = 0;
     if (clFlush(queue) == CL_SUCCESS) return true;
-    oldest_unflushed_ = Clock::time_point::min();
+    ++unflushed_;
     return false;
   }
 
  private:
-  static constexpr Clock::time_point kNone = Clock::time_point::max();
-
   std::atomic<Clock::time_point> latest_ = Clock::time_point();
-  std::atomic<Clock::time_point> oldest_unflushed_ = kNone;
+  std::atomic<unsigned> unflushed_ = 0;
 };
 
 }  // namespace clferry::detail

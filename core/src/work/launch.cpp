@@ -73,12 +73,11 @@ Operation::Step Launch::advance(Turn turn) {
 bool Launch::attend_to_queue(Turn turn) {
   const Clock::time_point now = Clock::now();
   if (turn == Turn::caller) core_.burst.prolong(now);
-  standing_back_ =
-      turn == Turn::scheduler && !scheduler().waiter_drives() && core_.burst.is_arriving(now);
-  const Clock::time_point limit =
-      standing_back_ ? now - tuning::kBurstFlushDelay : Clock::time_point::max();
-  if (!core_.burst.flush(batch_.queue(), limit)) batch_.flush();
-  return !standing_back_ || now - enqueued_ > tuning::kBurstPollDelay;
+  standing_back_ = turn == Turn::scheduler && !scheduler().waiter_drives() &&
+                   core_.burst.is_arriving(now) && now - enqueued_ < tuning::kBurstDelay;
+  if (standing_back_) return false;
+  if (!core_.burst.flush(batch_.queue())) batch_.flush();
+  return true;
 }
 
 void Launch::call(bool only_shared) noexcept {
@@ -92,7 +91,7 @@ void Launch::call(bool only_shared) noexcept {
       const bool in_line = shared && !callback_error_ && !batch_.error();
       if (!in_line || !only_shared) batch_.flush();
       enqueued_ = Clock::now();
-      if (in_line) core_.burst.add(enqueued_, /*needs_flush=*/only_shared);
+      if (in_line) core_.burst.add(loan.queue(), enqueued_, /*needs_flush=*/only_shared);
       on_shared_queue_ = in_line;
     }
   } catch (...) {

@@ -60,7 +60,7 @@ bool Scheduler::drive_until(const std::function<bool()>& done, Clock::time_point
   if (done()) return true;
   waiter_drives_ = true;
   lock.unlock();
-  drive(done, deadline);
+  drive(done, deadline, /*is_waiter=*/true);
   lock.lock();
   waiter_drives_ = false;
   lock.unlock();
@@ -73,7 +73,7 @@ void Scheduler::run_background() {
   system::become_engine_thread("clferry-driver");
   const auto relieved = [this] { return stopping_ || waiter_drives_ || !has_work(); };
   while (!stopping_) {
-    drive(relieved, Clock::time_point::max());
+    drive(relieved, Clock::time_point::max(), /*is_waiter=*/false);
     std::unique_lock lock(mutex_);
     while (!stopping_ && relieved()) {
       if (attendants_ > 0) {
@@ -85,7 +85,8 @@ void Scheduler::run_background() {
   }
 }
 
-void Scheduler::drive(const std::function<bool()>& done, Clock::time_point deadline) {
+void Scheduler::drive(const std::function<bool()>& done, Clock::time_point deadline,
+                      bool is_waiter) {
   Pace waiting_for_turn;
   // Naps were chosen for another thread's needs, so a new driver looks at everything once.
   for (bool look_at_all = true;; look_at_all = false) {
@@ -96,12 +97,17 @@ void Scheduler::drive(const std::function<bool()>& done, Clock::time_point deadl
     const Clock::time_point now = Clock::now();
     // The thread that has the turn may be blocked in the driver for long.
     if (stepped) waiting_for_turn.progressed(now);
-    const Clock::time_point next_look =
-        stepped.value_or(waiting_for_turn.next_look(now, tuning::kDmaSpin));
+    const Clock::time_point next_look = stepped.value_or(
+        waiting_for_turn.next_look(now, is_waiter ? tuning::kDmaSpin : Clock::duration{}));
     if (now >= deadline || done()) return;
     if (side_work_()) continue;
     if (next_look <= now) {
       std::this_thread::yield();
+      continue;
+    }
+    // Waking this thread would cost the caller more than the rest of such a nap costs the work.
+    if (!is_waiter && next_look - now <= tuning::kMinNap) {
+      std::this_thread::sleep_until(next_look);
       continue;
     }
     std::unique_lock lock(mutex_);

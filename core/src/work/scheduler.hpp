@@ -74,7 +74,7 @@ class Scheduler {
   void attend(int change);
   void call_background();
   void run_background();
-  void drive(const std::function<bool()>& done, Clock::time_point deadline);
+  void drive(const std::function<bool()>& done, Clock::time_point deadline, bool is_waiter);
   /// When to look again, or nothing if another thread has the turn.
   [[nodiscard]] std::optional<Clock::time_point> step_all(Operation::Turn kind, bool even_napping);
   [[nodiscard]] bool has_work() const noexcept { return has_arrivals_ || has_active_; }

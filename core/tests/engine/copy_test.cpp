@@ -115,5 +115,24 @@ TEST_F(Copies, ThatAreWrongThrowBeforeAnyByteChanges) {
   EXPECT_EQ(shorter, Words(9, 5));
 }
 
+TEST_F(Copies, AfterAPauseGoToTheDriverOnlyOnNvidiaAndWithNothingToWaitFor) {
+  const Engine fresh = engine_with({.path = PathMode::automatic});
+  if (fresh.info().route.path != Path::staged) GTEST_SKIP() << "the device needs no staging";
+  cl_uint vendor = 0;
+  clGetDeviceInfo(fresh.device(), CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor, nullptr);
+  const Buffer buffer = fresh.allocate(kMiB);
+  const auto sent = pattern<Bytes>(kMiB);
+  const Event lone = fresh.upload(buffer, sent);
+  EXPECT_EQ(lone.route().path, vendor == 0x10DE ? Path::driver : Path::staged);
+
+  Bytes fetched(sent.size());
+  Gate gate(fresh);
+  const Event held = fresh.download(fetched, buffer, {lone, gate.event()});
+  EXPECT_EQ(held.route().path, Path::staged);
+  gate.open();
+  held.wait();
+  EXPECT_EQ(fetched, sent);
+}
+
 }  // namespace
 }  // namespace clferry::test

@@ -28,9 +28,12 @@ TEST(CopyRoute, GivesTheDriverALoneCopyOfAMebibyteOrTwo) {
 }
 
 TEST(StagedPieces, GrowAwayFromTheRampAndShrinkUnderATightCap) {
-  using detail::staged_piece_bytes;
-  EXPECT_LT(staged_piece_bytes(0, SIZE_MAX), staged_piece_bytes(1024 * kMiB, SIZE_MAX));
-  EXPECT_EQ(staged_piece_bytes(1024 * kMiB, kMiB), 256 * kKiB);
+  const auto piece = [](std::size_t from_ramp_bytes, std::size_t limit_bytes) {
+    return detail::staged_piece_bytes({4 * kMiB, 16 * kMiB}, from_ramp_bytes, limit_bytes);
+  };
+  EXPECT_LT(piece(0, SIZE_MAX), kMiB);
+  EXPECT_EQ(piece(1024 * kMiB, SIZE_MAX), 4 * kMiB);
+  EXPECT_EQ(piece(1024 * kMiB, kMiB), 256 * kKiB);
 }
 
 TEST(CopyLoops, DemoteUnlessLaterPiecesPushTheSlotOutOfTheCache) {
@@ -43,6 +46,9 @@ TEST(CopyLoops, DemoteUnlessLaterPiecesPushTheSlotOutOfTheCache) {
   EXPECT_EQ(loop(Direction::upload, 500 * kMiB, false), CopyLoop::cached);
   EXPECT_EQ(loop(Direction::download, 500 * kMiB, false), CopyLoop::drain_and_demote);
   EXPECT_EQ(loop(Direction::download, 500 * kMiB, true), CopyLoop::drain);
+  // The ring of a shorter upload is too small for that.
+  EXPECT_EQ(detail::choose_loop({Direction::upload, 256 * kMiB, kMiB, 100 * kMiB}),
+            CopyLoop::fill_and_demote);
   EXPECT_EQ(loop(Direction::on_host, 0, false), CopyLoop::drain);
   EXPECT_EQ(detail::choose_loop({.copy_bytes = kMiB, .row_bytes = 100}), CopyLoop::cached);
 }
