@@ -41,9 +41,9 @@ struct Comparison {
 /// How long to measure each contender.
 struct Effort {
   std::size_t least_rounds = 3;
-  std::size_t most_rounds = 11;
+  std::size_t most_rounds = 25;
   /// Between those, a contender stops once it has been timed for this long.
-  double enough_seconds = 0.1;
+  double enough_seconds = 0.3;
 };
 
 struct Measurement {

@@ -8,6 +8,11 @@ namespace {
 /// How long each stage of exit waits for work in flight.
 constexpr std::chrono::seconds kExitPatience{2};
 
+/// On a CPU device, a thread that spins takes its core from the kernels.
+Clock::duration linger_on(const Device& device) {
+  return device.info.kind == DeviceKind::cpu ? Clock::duration{} : tuning::kIdleThreadSpin;
+}
+
 }  // namespace
 
 std::shared_ptr<Core> Core::create(cl::Context context, cl_device_id id, const Options& options) {
@@ -25,10 +30,9 @@ Core::Core(cl::Context owned, cl_device_id id, const Options& options)
       driver_memory(context(), device, queues, logger),
       pinned(driver_memory, settings.pinned_limit_bytes, logger),
       device_memory(driver_memory, device, pinned, logger),
-      // On a CPU device, a thread that spins takes its core from the kernels.
-      copy_threads(settings.threads, device.info.kind == DeviceKind::cpu ? Clock::duration{}
-                                                                         : tuning::kCopyThreadSpin),
-      scheduler(std::make_shared<Scheduler>(logger, [this] { return copy_threads.help(); })) {
+      copy_threads(settings.threads, linger_on(device)),
+      scheduler(std::make_shared<Scheduler>(logger, [this] { return copy_threads.help(); })),
+      callback_threads(linger_on(device)) {
   logger.write(
       LogLevel::info,
       fmt::format("{}: {} path ({}), {} ({}), {} copy threads, pinned limit {}", device.info.name,

@@ -40,10 +40,17 @@ void HostJob::copy_range(std::size_t begin, std::size_t end) const noexcept {
   const Extent& extent = copy_.extent;
   const std::size_t row = begin / extent.row_bytes;
   Box at{begin % extent.row_bytes, row % extent.rows, row / extent.rows, {}};
+  const bool has_padding = !is_packed(extent, copy_.destination_pitches);
   while (begin < end) {
     const std::size_t bytes = std::min(end - begin, extent.row_bytes - at.x);
-    copy_.copy(copy_.destination + offset_of(at, copy_.destination_pitches),
-               copy_.source + offset_of(at, copy_.source_pitches), bytes);
+    std::byte* const destination = copy_.destination + offset_of(at, copy_.destination_pitches);
+    if (has_padding && at.x == 0 && at.y + 1 < extent.rows) {
+      // The lines at the ends of a row are not all ours, so they must be fetched to be written.
+      const std::byte* const next_row = destination + copy_.destination_pitches.row;
+      __builtin_prefetch(next_row, 1);
+      __builtin_prefetch(next_row + extent.row_bytes - 1, 1);
+    }
+    copy_.copy(destination, copy_.source + offset_of(at, copy_.source_pitches), bytes);
     begin += bytes;
     at.x = 0;
     if (++at.y == extent.rows) {

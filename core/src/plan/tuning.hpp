@@ -96,7 +96,7 @@ inline constexpr std::size_t kSlotCacheBytes = 256 * kMiB;
 /// How long to poll without sleeping after the last sign of progress.
 inline constexpr Microseconds kDmaSpin{3000};
 inline constexpr Microseconds kBriefSpin{100};
-inline constexpr Microseconds kCopyThreadSpin{300};
+inline constexpr Microseconds kIdleThreadSpin{300};
 
 /// After that, naps are this fraction of the time waited, which bounds the time lost to them.
 inline constexpr int kNapDivisor = 32;

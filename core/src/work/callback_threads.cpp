@@ -23,6 +23,7 @@ void CallbackThreads::run(std::function<void()> task) {
     const std::lock_guard lock(mutex_);
     if (busy_ + tasks_.size() >= threads_.size()) threads_.emplace_back([this] { serve(); });
     tasks_.push_back(std::move(task));
+    has_tasks_ = true;
   }
   wanted_.notify_one();
 }
@@ -38,11 +39,16 @@ void CallbackThreads::serve() {
     if (tasks_.empty()) return;
     std::function<void()> task = std::move(tasks_.front());
     tasks_.pop_front();
+    has_tasks_ = !tasks_.empty();
     ++busy_;
     lock.unlock();
     std::exchange(task, nullptr)();
     lock.lock();
     --busy_;
+    lock.unlock();
+    const Clock::time_point end = Clock::now() + linger_;
+    while (!has_tasks_ && Clock::now() < end) std::this_thread::yield();
+    lock.lock();
   }
 }
 

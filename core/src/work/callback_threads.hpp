@@ -1,5 +1,8 @@
 #pragma once
 
+#include "work/pace.hpp"
+
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <functional>
@@ -13,6 +16,8 @@ namespace clferry::detail {
 /// for as long as it likes; threads are kept for the next task.
 class CallbackThreads {
  public:
+  /// `linger` is how long a thread looks for another task before it sleeps.
+  explicit CallbackThreads(Clock::duration linger) : linger_(linger) {}
   ~CallbackThreads();
 
   /// `task` must not throw. Throws if no thread can be started.
@@ -24,6 +29,8 @@ class CallbackThreads {
  private:
   void serve();
 
+  const Clock::duration linger_;
+  std::atomic<bool> has_tasks_ = false;
   std::mutex mutex_;
   std::condition_variable wanted_;
   std::deque<std::function<void()>> tasks_;

@@ -109,7 +109,7 @@ bool Operation::park_on(Operation& prerequisite) {
   if (cancel_requested()) return false;
   const std::lock_guard other(prerequisite.mutex_);
   if (prerequisite.ended()) return false;
-  prerequisite.end_actions_.emplace_back([self = shared_from_this()] { self->unpark(); });
+  prerequisite.dependants_.push_back(shared_from_this());
   parked_ = true;
   return true;
 }
@@ -138,15 +138,19 @@ void Operation::end() noexcept {
   const std::shared_ptr<Scheduler> scheduler = weak_scheduler_.lock();
   Prerequisites unused;
   std::vector<std::function<void()>> actions;
+  Dependants dependants;
   {
     const std::lock_guard lock(mutex_);
     std::swap(unused, after_);
     actions.swap(end_actions_);
+    dependants.swap(dependants_);
     ended_.store(true, std::memory_order_release);
   }
   ending_.notify_all();
   for (const auto& action : actions) action();
   actions.clear();
+  for (const auto& dependant : dependants) dependant->unpark();
+  dependants.clear();
   unused = {};
   scheduler->count_ended();
 }

@@ -6,6 +6,8 @@
 #include "base/opencl.hpp"
 #include "work/pace.hpp"
 
+#include <boost/container/small_vector.hpp>
+
 #include <atomic>
 #include <condition_variable>
 #include <exception>
@@ -145,6 +147,7 @@ class Operation : public std::enable_shared_from_this<Operation> {
 
  private:
   enum class Gate { open, polling, parked };
+  using Dependants = boost::container::small_vector<std::shared_ptr<Operation>, 1>;
 
   [[nodiscard]] Gate pass_gate();
   [[nodiscard]] bool park_on(Operation& prerequisite);
@@ -171,6 +174,7 @@ class Operation : public std::enable_shared_from_this<Operation> {
   std::condition_variable ending_;
   Prerequisites after_;  ///< Changed by the stepping thread alone, under the mutex.
   std::vector<std::function<void()>> end_actions_;
+  Dependants dependants_;  ///< Those that have parked on it.
   Route route_;
   bool parked_ = false;
 };

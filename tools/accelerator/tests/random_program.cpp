@@ -33,6 +33,7 @@ using Triple = std::array<std::size_t, 3>;
 constexpr int kSteps = 80;
 constexpr int kStepsBetweenHashes = 20;
 constexpr std::size_t kBufferBytes = std::size_t{3} << 20;
+constexpr std::size_t kEagerWriteBytes = std::size_t{64} << 10;
 constexpr std::size_t kPixelBytes = 4;
 
 struct Object {
@@ -151,7 +152,9 @@ class Program {
     const bool writing = one_in(2);
     const std::size_t skew = pick(0, 17);
     HostBlock* block = blocks_.empty() ? nullptr : &blocks_[pick(0, blocks_.size() - 1)];
-    const bool reuse = writing && block != nullptr && block->bytes.size() >= skew + host_bytes;
+    // NVIDIA's driver reads the source of a small write in the call, ahead of its wait list.
+    const bool reuse = writing && block != nullptr && block->bytes.size() >= skew + host_bytes &&
+                       host_bytes > kEagerWriteBytes;
     if (!reuse) {
       block = &blocks_.emplace_back(HostBlock{step_});
       block->bytes.assign(skew + host_bytes, 0xCD);
