@@ -28,8 +28,8 @@ const Engine& Device::timed_engine() {
   if (times_everything(engine_.info())) return engine_;
   const std::lock_guard lock(lazy_mutex_);
   if (!timed_engine_) {
-    timed_engine_ = Engine::attach(engine_.context(), engine_.device(),
-                                   {.threads = 1, .trace = "", .profiling = true});
+    timed_engine_ =
+        Engine::attach(engine_.context(), engine_.device(), {.threads = 1, .profiling = true});
   }
   return *timed_engine_;
 }

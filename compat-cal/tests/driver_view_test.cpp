@@ -108,7 +108,7 @@ class CalBurst : public CalDriverView {
   std::vector<CALevent> events;
 };
 
-TEST_F(CalBurst, EachFurtherLaunchCostsItsThreadOneCallAndEverySixteenthAFlush) {
+TEST_F(CalBurst, EachFurtherLaunchCostsItsThreadOneCallAndAtMostEverySixteenthAFlush) {
   const std::uint64_t before = strict::calls_by_this_thread();
   launch_the_rest();
   // Fewer flushes if a pause lets the engine's thread make one.
@@ -139,11 +139,19 @@ TEST_F(CalBurst, AFailureShowsFromItsOwnLaunchOn) {
   EXPECT_THROW(std::ignore = sum.read(), std::runtime_error);
 }
 
-TEST_F(CalBurst, SurvivesARefusedFlush) {
-  strict::inject({.call = 1, .only = "clFlush"});
+TEST_F(CalBurst, IsFlushedAsItGrowsAndSurvivesARefusal) {
+  strict::inject({.call = kLaunches / 16, .only = "clFlush"});
   launch_the_rest();
+  EXPECT_EQ(strict::injected(), "clFlush");
   strict::start_device();
   EXPECT_EQ(sum.read(), Words{1 + kLaunches});
+}
+
+TEST_F(CalBurst, SurvivesARefusalOfItsLastFlush) {
+  strict::inject({.call = 1, .only = "clFlush"});
+  launch();
+  strict::start_device();
+  EXPECT_EQ(sum.read(), Words{3});
   EXPECT_EQ(strict::injected(), "clFlush");
 }
 

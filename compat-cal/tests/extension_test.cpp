@@ -2,7 +2,11 @@
 
 #include "fixture.hpp"
 
+#include <unistd.h>
+
 #include <chrono>
+#include <cstdio>
+#include <fstream>
 #include <thread>
 
 namespace clferry::cal::test {
@@ -107,6 +111,27 @@ TEST_F(CalCounter, IdleIsOneWithoutKernelsAndLessWithThem) {
   EXPECT_GT(share, 0.0F);
   EXPECT_LT(share, 1.0F);
   EXPECT_EQ(sum.read(), Words(512 * 512, 3));
+}
+
+TEST_F(CalCounter, KeepsItsLaunchesInTheTrace) {
+  constexpr int kLaunches = 20;
+  const std::string path = ::testing::TempDir() + "cal_trace_" + std::to_string(getpid());
+  const Setting trace("CLFERRY_TRACE", path.c_str());
+  ok(calShutdown());
+  start();
+  const Program program = load(kAddConstantIl);
+  const Surface sum = make(Kind::local, 1, 1);
+  bind(program, {{"i0", sum}, {"cb0", make_with(Words{1}, Kind::remote, 1, 1)}, {"o0", sum}});
+  ok(begin(context, create(CAL_COUNTER_IDLE)));
+  for (int i = 0; i < kLaunches; ++i) finish(run(program, {0, 0, 1, 1}));
+  ok(calShutdown());
+
+  int kernels = 0;
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);)
+    kernels += line.find(R"("name":"kernel")") != std::string::npos ? 1 : 0;
+  std::remove(path.c_str());
+  EXPECT_GE(kernels, kLaunches);
 }
 
 TEST_F(CalCounter, InventsNoResult) {

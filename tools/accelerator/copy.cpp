@@ -58,8 +58,8 @@ bool Copy::hold_place(cl_command_queue queue, cl_uint count, const cl_event* aft
 bool Copy::enqueue_head(cl_command_queue queue, cl_uint count, const cl_event* after,
                         bool event_wanted) {
   // A migration is ordered as the copy would be on an out-of-order queue too, and makes a driver
-  // that allocates lazily report a lack of memory from this call. A copy within its call needs
-  // neither, which is well: NVIDIA's driver would read the array of objects when we are gone.
+  // that allocates lazily report a lack of memory from this call. NVIDIA's driver, which runs every
+  // queue in order, gets a marker: it would read a migration's array of objects when we are gone.
   const cl_int status = is_held() ? next.clEnqueueMigrateMemObjects(queue, 1, &request_.memory, 0,
                                                                     count, after, &head_)
                                   : next.clEnqueueMarkerWithWaitList(queue, count, after, &head_);
@@ -143,7 +143,9 @@ bool Copy::wait_for(std::chrono::nanoseconds timeout) const {
 }
 
 void Copy::fail(const std::exception& error) {
-  log(LogLevel::error, std::string("an accelerated copy failed: ") + error.what());
+  // Unless its place is held, the driver gets the copy next.
+  log(is_held() ? LogLevel::error : LogLevel::info,
+      std::string("an accelerated copy failed: ") + error.what());
   const auto* const known = dynamic_cast<const Error*>(&error);
   status_ = result_ =
       known != nullptr && known->status() < 0 ? known->status() : CL_OUT_OF_RESOURCES;

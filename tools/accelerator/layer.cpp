@@ -17,9 +17,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <charconv>
 #include <cstdlib>
 #include <cstring>
 #include <string>
+#include <string_view>
 
 namespace clferry::accelerator {
 
@@ -27,18 +29,31 @@ cl_icd_dispatch next = {};
 
 // Below this, what the engine gains does not pay for holding the copy's place in the queue.
 std::size_t least_bytes = std::size_t{2} << 20;
+std::optional<std::chrono::milliseconds> non_blocking_wait;
 
 namespace {
 
 constexpr cl_uint kEntries = sizeof(cl_icd_dispatch) / sizeof(void*);
 
+std::chrono::milliseconds parse_milliseconds(std::string_view text, const char* name) {
+  unsigned count = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  const std::string_view unit = text.substr(static_cast<std::size_t>(end - text.data()));
+  if (error != std::errc{} || (!unit.empty() && unit != "ms" && unit != " ms")) {
+    throw Error(ErrorCode::invalid_argument, std::string(name) + " is \"" + std::string(text) +
+                                                 "\"; give a whole number of milliseconds");
+  }
+  return std::chrono::milliseconds(count);
+}
+
 bool read_settings() {
-  constexpr const char* kName = "CLFERRY_ACCELERATE_FROM";
+  constexpr const char* kFrom = "CLFERRY_ACCELERATE_FROM";
+  constexpr const char* kWait = "CLFERRY_ACCELERATE_WAIT_MS";
   try {
-    const char* text = std::getenv(kName);
-    if (text != nullptr && *text != '\0') {
-      least_bytes = std::max<std::size_t>(1, parse_size(text, kName));
-    }
+    if (const char* text = std::getenv(kFrom); text != nullptr && *text != '\0')
+      least_bytes = std::max<std::size_t>(1, parse_size(text, kFrom));
+    if (const char* text = std::getenv(kWait); text != nullptr && *text != '\0')
+      non_blocking_wait = parse_milliseconds(text, kWait);
     return true;
   } catch (const Error& error) {
     log(LogLevel::error, std::string("nothing is accelerated: ") + error.what());

@@ -6,7 +6,9 @@
 
 #include <CL/cl_icd.h>
 
+#include <chrono>
 #include <cstddef>
+#include <optional>
 #include <type_traits>
 
 namespace clferry::accelerator {
@@ -16,6 +18,9 @@ extern cl_icd_dispatch next;
 
 /// The smallest copy that is taken over; `CLFERRY_ACCELERATE_FROM`.
 extern std::size_t least_bytes;
+
+/// `CLFERRY_ACCELERATE_WAIT_MS`; see `patience_for`.
+extern std::optional<std::chrono::milliseconds> non_blocking_wait;
 
 /// Puts `hook` into a slot of the layer's table, unless the loader lacks that function.
 template <class Function>

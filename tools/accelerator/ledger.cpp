@@ -42,7 +42,7 @@ std::string Ledger::summary() const {
       "passed on: device shares host memory",
       "passed on: device is kept to one queue",
       "passed on: not provably safe",
-      "passed on: queue busy in another thread",
+      "passed on: queue busy",
       "passed on: the engine did not start",
   };
   constexpr std::string_view kRow = "{:<40}{:>8}{:>12}{:>8}{:>12}\n";

@@ -5,7 +5,8 @@
 #include "pause.hpp"
 #include "registry.hpp"
 
-#include <tuple>
+#include <clferry/log.hpp>
+
 #include <utility>
 
 namespace clferry::accelerator {
@@ -20,15 +21,17 @@ using Queues = Registry<cl_command_queue, Queue>;
 /// call.
 thread_local const Queue* claimed_queue = nullptr;
 
-template <class Lock>
-bool acquire(Lock& lock, std::chrono::nanoseconds patience) {
-  const auto start = std::chrono::steady_clock::now();
-  while (!lock.try_lock()) {
-    const auto waited = std::chrono::steady_clock::now() - start;
-    if (waited >= patience) return false;
-    pause_after(waited);
-  }
-  return true;
+using Clock = std::chrono::steady_clock;
+
+/// A callback may be running on the very thread of the driver that the claimant's copy needs.
+void lock_in_callback(Queue& queue, std::shared_lock<std::shared_mutex>& lock) {
+  if (lock.try_lock()) return;
+  ++queue.callbacks_waiting;
+  const Clock::time_point start = Clock::now();
+  while (!lock.try_lock() && Clock::now() - start < std::chrono::seconds(5))
+    pause_after(Clock::now() - start);
+  --queue.callbacks_waiting;
+  if (!lock) log(LogLevel::warn, "a callback's command goes ahead of a copy that has stalled");
 }
 
 template <auto kEntry, class... Arguments>
@@ -101,21 +104,28 @@ std::shared_ptr<Queue> find_queue(cl_command_queue handle) {
 EnqueueGuard::EnqueueGuard(std::shared_ptr<Queue> queue) : queue_(std::move(queue)) {
   if (!queue_ || queue_.get() == claimed_queue) return;
   lock_ = std::shared_lock(queue_->gate, std::defer_lock);
-  // A callback may be running on the very thread of the driver that the claimant's copy needs.
-  if (in_callback()) {
-    std::ignore = acquire(lock_, std::chrono::seconds(5));
-  } else {
-    lock_.lock();
-  }
+  in_callback() ? lock_in_callback(*queue_, lock_) : lock_.lock();
 }
 
 QueueClaim::QueueClaim(Queue& queue, std::chrono::nanoseconds patience)
-    : lock_(queue.gate, std::defer_lock) {
-  if (claimed_queue == nullptr && acquire(lock_, patience)) claimed_queue = &queue;
+    : queue_(queue), lock_(queue.gate, std::defer_lock) {
+  if (claimed_queue != nullptr) return;
+  const Clock::time_point start = Clock::now();
+  Clock::time_point deadline = start + patience;
+  while (queue.callbacks_waiting != 0 || !lock_.try_lock()) {
+    const Clock::time_point now = Clock::now();
+    if (queue.is_claimed) deadline = now + patience;
+    if (now >= deadline) return;
+    pause_after(now - start);
+  }
+  queue.is_claimed = true;
+  claimed_queue = &queue;
 }
 
 QueueClaim::~QueueClaim() {
-  if (lock_.owns_lock()) claimed_queue = nullptr;
+  if (!lock_.owns_lock()) return;
+  queue_.is_claimed = false;
+  claimed_queue = nullptr;
 }
 
 void intercept_queues(cl_icd_dispatch& table) {

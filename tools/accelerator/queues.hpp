@@ -7,6 +7,7 @@
 
 #include <CL/cl_icd.h>
 
+#include <atomic>
 #include <chrono>
 #include <memory>
 #include <mutex>
@@ -25,6 +26,9 @@ struct Queue {
   /// Shared by every enqueue call, and exclusive from a copy's head to its tail: another
   /// thread's command between the two would run during the copy.
   std::shared_mutex gate;
+  std::atomic<bool> is_claimed = false;
+  /// Event callbacks that are waiting for the gate. Claims give way to them.
+  std::atomic<unsigned> callbacks_waiting = 0;
 };
 
 void intercept_queues(cl_icd_dispatch& table);
@@ -45,7 +49,8 @@ class EnqueueGuard {
 };
 
 /// Keeps other threads' commands out of a queue, if it can have it within `patience`. It cannot
-/// wait for ever: another thread's blocking call may depend on what this one does next.
+/// wait for ever: another thread's blocking call may depend on what this one does next. Time spent
+/// behind another claim, which ends by itself, does not count.
 class QueueClaim {
  public:
   QueueClaim(Queue& queue, std::chrono::nanoseconds patience);
@@ -56,6 +61,7 @@ class QueueClaim {
   explicit operator bool() const { return lock_.owns_lock(); }
 
  private:
+  Queue& queue_;
   std::unique_lock<std::shared_mutex> lock_;
 };
 

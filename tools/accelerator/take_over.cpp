@@ -35,8 +35,8 @@ bool is_sound_wait_list(const Call& call) {
 
 bool suits_queue(const MemoryFacts& facts, const Queue& queue) {
   if (facts.context != queue.context) return false;
-  // There the call waits for the copy's turn, which must not depend on what the program does next.
-  if (queue.on_nvidia && (in_callback() || has_unset_user_event(queue.context))) return false;
+  // There the call waits for the copy, which a callback may not.
+  if (queue.on_nvidia && in_callback()) return false;
   if (facts.sub_buffer_offset == 0) return true;
   const std::size_t alignment =
       query<cl_uint>(next.clGetDeviceInfo, queue.device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / CHAR_BIT;
@@ -73,27 +73,32 @@ Outcome run_non_blocking(Queue& queue, std::unique_ptr<Copy> copy, const Call& c
   return {Verdict::taken_over};
 }
 
-/// Whether the head succeeds. It does not wait for ever: the head may depend on the program in a
-/// way that the layer does not see, such as a queue that it has yet to flush.
-bool turn_comes(const Copy& copy) {
+/// Whether the head succeeds in time. It may depend on the program in a way that the layer does not
+/// see, such as a queue that it has yet to flush, or a callback that is waiting for our claim.
+bool turn_comes(const Queue& queue, const Copy& copy, std::chrono::nanoseconds patience) {
   const auto start = std::chrono::steady_clock::now();
   while (!copy.may_start()) {
     const auto waited = std::chrono::steady_clock::now() - start;
-    if (waited > 2s) return false;
+    if (waited > patience || (waited > kSpinTime && queue.callbacks_waiting != 0)) return false;
     waited < kSpinTime ? std::this_thread::yield() : pause_after(waited);
   }
   return copy.head_status() == CL_COMPLETE;
 }
 
-// NVIDIA's driver makes a copy of ordinary memory within its call, blocking or not, and so do we. A
-// user event would hand the queue to a thread of that driver, which reports errors late.
-Outcome run_within_call(Queue& queue, Copy& copy, const Call& call) {
-  const QueueClaim claim(queue, call.blocking != CL_FALSE ? 100ms : 1ms);
+// For NVIDIA's driver, on which a user event would hand the queue to a thread that reports errors
+// late.
+Outcome run_within_call(Queue& queue, Copy& copy, const Call& call, std::size_t bytes) {
+  const bool blocking = call.blocking != CL_FALSE;
+  const QueueClaim claim(queue, blocking ? 100ms : 1ms);
   if (!claim) return {Verdict::queue_busy};
-  if (!copy.enqueue_head(queue.handle, call.count, call.after, call.done != nullptr) ||
-      next.clFlush(queue.handle) != CL_SUCCESS || !turn_comes(copy)) {
+  // The call waits for the copy's turn, which must not depend on what the program does next.
+  if (has_unset_user_event(queue.context) ||
+      !copy.enqueue_head(queue.handle, call.count, call.after, call.done != nullptr) ||
+      next.clFlush(queue.handle) != CL_SUCCESS) {
     return {Verdict::unproven};
   }
+  if (!turn_comes(queue, copy, patience_for(bytes, blocking, non_blocking_wait)))
+    return {Verdict::queue_busy};
   copy.start();
   // Nothing has seen the copy yet, so after a failure the driver may as well make it again.
   if (copy.finish() != CL_SUCCESS) return {Verdict::unproven};
@@ -117,7 +122,9 @@ Outcome try_take_over(Queue& queue, const Request& request, const MemoryFacts& f
   if (!offer.engine) return {offer.verdict};
 
   auto copy = std::make_unique<Copy>(std::move(offer.engine), request, *transfer);
-  if (queue.on_nvidia) return run_within_call(queue, *copy, call);
+  const Extent& extent = transfer->extent;
+  if (queue.on_nvidia)
+    return run_within_call(queue, *copy, call, extent.row_bytes * extent.rows * extent.slices);
   return call.blocking != CL_FALSE ? run_blocking(queue, *copy, call)
                                    : run_non_blocking(queue, std::move(copy), call);
 }

@@ -34,8 +34,8 @@ class Core;
 ///
 /// A bad argument throws `Error` from the call, before any byte changes; what goes wrong later is
 /// thrown by `Event::wait`. Calls that return an `Event` return at once, though a copy of up to
-/// 256 KiB (after a pause, 2 MiB) with nothing to wait for may finish first. Host memory must
-/// outlive the `Event`.
+/// 256 KiB (a lone one, on some drivers, up to 2 MiB) with nothing to wait for may finish first.
+/// Host memory must outlive the `Event`.
 class CLFERRY_API Engine {
  public:
   /// Opens the device that `select_device(selector)` names, in a context of its own.

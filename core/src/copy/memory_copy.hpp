@@ -25,8 +25,8 @@ struct CopyKernels {
   std::string_view name;
   /// Into a slot with ordinary stores, demoting it.
   CopyFunction fill_and_demote = cached_copy;
-  /// Out of a slot with non-temporal stores, which neither read the destination nor evict the
-  /// cache.
+  /// Out of a slot, or short rows into one, with non-temporal stores, which neither read the
+  /// destination nor evict the cache.
   CopyFunction drain = cached_copy;
   CopyFunction drain_and_demote = cached_copy;
 

@@ -18,13 +18,17 @@ PinnedPool::Lease find_pinned(const PinnedPool& pool, const Endpoint& end, const
   return pool.find({end.host + span.lowest, span.bytes});
 }
 
+/// With one queue, a blocking command would wait for all the other work.
+bool may_overtake(const Core& core) { return !core.queues.is_single() || core.scheduler->idle(); }
+
 bool counts_as_lone(const Core& core, const RoutedCopy& copy) {
   const CopyRequest& request = copy.request;
   const std::size_t bytes = volume(request.extent);
   return bytes > tuning::kExpressBytes && bytes <= express_limit_bytes(copy.direction, true) &&
          core.device.quirks.driver_wins_lone_copies && core.settings.path == PathMode::automatic &&
          request.destination.is_host() != request.source.is_host() && !copy.pinned[0] &&
-         !copy.pinned[1] && dimensions_of(request.extent) == 1 && core.copy_threads.at_rest();
+         !copy.pinned[1] && dimensions_of(request.extent) == 1 && core.copy_threads.at_rest() &&
+         may_overtake(core);
 }
 
 }  // namespace
@@ -64,7 +68,7 @@ bool try_express(Core& core, const RoutedCopy& copy) {
       (copy.route.path != Path::pinned && copy.route.path != Path::driver) ||
       command_dimensions(request.destination, request.source, request.extent) <
           dimensions_of(request.extent) ||
-      (core.queues.is_single() && !core.scheduler->idle())) {
+      !may_overtake(core)) {
     return false;
   }
   Command command = issue_copy(core.queues[Lane::express], request.destination, request.source,

@@ -21,8 +21,8 @@ cl_int write_first_element(cl_command_queue queue, cl_mem memory, cl_event* even
       CL_MEM_OBJECT_BUFFER) {
     return clEnqueueWriteBuffer(queue, memory, CL_FALSE, 0, 1, &kWidestPixel, 0, nullptr, event);
   }
-  constexpr std::array<std::size_t, 3> kOrigin = {};
-  constexpr std::array<std::size_t, 3> kRegion = {1, 1, 1};
+  static constexpr std::array<std::size_t, 3> kOrigin = {};
+  static constexpr std::array<std::size_t, 3> kRegion = {1, 1, 1};
   return clEnqueueWriteImage(queue, memory, CL_FALSE, kOrigin.data(), kRegion.data(), 0, 0,
                              &kWidestPixel, 0, nullptr, event);
 }

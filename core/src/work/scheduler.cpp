@@ -89,7 +89,7 @@ void Scheduler::drive(const std::function<bool()>& done, Clock::time_point deadl
                       bool is_waiter) {
   Pace waiting_for_turn;
   // Naps were chosen for another thread's needs, so a new driver looks at everything once.
-  for (bool look_at_all = true;; look_at_all = false) {
+  for (bool look_at_all = true;;) {
     const unsigned news = news_count_;
     if (done()) return;
     const std::optional<Clock::time_point> stepped =
@@ -97,6 +97,7 @@ void Scheduler::drive(const std::function<bool()>& done, Clock::time_point deadl
     const Clock::time_point now = Clock::now();
     // The thread that has the turn may be blocked in the driver for long.
     if (stepped) waiting_for_turn.progressed(now);
+    look_at_all = look_at_all && !stepped;
     const Clock::time_point next_look = stepped.value_or(
         waiting_for_turn.next_look(now, is_waiter ? tuning::kDmaSpin : Clock::duration{}));
     if (now >= deadline || done()) return;

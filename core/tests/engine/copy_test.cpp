@@ -115,23 +115,38 @@ TEST_F(Copies, ThatAreWrongThrowBeforeAnyByteChanges) {
   EXPECT_EQ(shorter, Words(9, 5));
 }
 
-TEST_F(Copies, AfterAPauseGoToTheDriverOnlyOnNvidiaAndWithNothingToWaitFor) {
-  const Engine fresh = engine_with({.path = PathMode::automatic});
-  if (fresh.info().route.path != Path::staged) GTEST_SKIP() << "the device needs no staging";
-  cl_uint vendor = 0;
-  clGetDeviceInfo(fresh.device(), CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor, nullptr);
-  const Buffer buffer = fresh.allocate(kMiB);
+TEST_F(Copies, ThatAreLoneGoToTheDriverOnlyOnNvidia) {
+  if (shared().info().shares_host_memory) GTEST_SKIP() << "the device needs no staging";
   const auto sent = pattern<Bytes>(kMiB);
-  const Event lone = fresh.upload(buffer, sent);
-  EXPECT_EQ(lone.route().path, vendor == 0x10DE ? Path::driver : Path::staged);
+  const auto first_path = [&](const Options& options, bool gated) {
+    engine = engine_with(options);
+    const Buffer buffer = engine.allocate(kMiB);
+    Gate gate(engine);
+    const Event upload =
+        gated ? engine.upload(buffer, sent, {gate.event()}) : engine.upload(buffer, sent);
+    gate.open();
+    upload.wait();
+    EXPECT_EQ(contents<Bytes>(buffer), sent);
+    return upload.route().path;
+  };
+  cl_uint vendor = 0;
+  clGetDeviceInfo(shared().device(), CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor, nullptr);
+  EXPECT_EQ(first_path({.path = PathMode::automatic}, false),
+            vendor == 0x10DE ? Path::driver : Path::staged);
+  EXPECT_EQ(first_path({.path = PathMode::automatic}, true), Path::staged);
+  EXPECT_EQ(first_path({.path = PathMode::staged}, false), Path::staged);
+}
 
-  Bytes fetched(sent.size());
-  Gate gate(fresh);
-  const Event held = fresh.download(fetched, buffer, {lone, gate.event()});
-  EXPECT_EQ(held.route().path, Path::staged);
+TEST_F(Copies, AreNotLoneWhileTheSingleQueueHasOtherWork) {
+  if (shared().info().shares_host_memory) GTEST_SKIP() << "the device needs no staging";
+  engine = engine_with({.path = PathMode::automatic, .queues = QueueMode::single});
+  const Buffer buffer = engine.allocate(kMiB);
+  const auto sent = pattern<Bytes>(kMiB);
+  Gate gate(engine);
+  const Event other = engine.copy({}, {}, {gate.event()});
+  EXPECT_EQ(engine.upload(buffer, sent).route().path, Path::staged);
   gate.open();
-  held.wait();
-  EXPECT_EQ(fetched, sent);
+  other.wait();
 }
 
 }  // namespace

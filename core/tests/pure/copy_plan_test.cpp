@@ -49,6 +49,8 @@ TEST(CopyLoops, DemoteUnlessLaterPiecesPushTheSlotOutOfTheCache) {
   // The ring of a shorter upload is too small for that.
   EXPECT_EQ(detail::choose_loop({Direction::upload, 256 * kMiB, kMiB, 100 * kMiB}),
             CopyLoop::fill_and_demote);
+  EXPECT_EQ(detail::choose_loop({.copy_bytes = kMiB, .row_bytes = kKiB, .has_many_rows = true}),
+            CopyLoop::drain);
   EXPECT_EQ(loop(Direction::on_host, 0, false), CopyLoop::drain);
   EXPECT_EQ(detail::choose_loop({.copy_bytes = kMiB, .row_bytes = 100}), CopyLoop::cached);
 }

@@ -22,6 +22,18 @@ cl_ulong time_of(const Owned<cl_event>& event, cl_profiling_info name) {
   return time;
 }
 
+/// One command takes the buffer's first byte, and one from its middle.
+Owned<cl_event> read_two_ends(cl_command_queue queue, cl_mem buffer,
+                              std::array<std::uint8_t, 2>& ends) {
+  const std::array<std::size_t, 3> origin = {};
+  const std::array<std::size_t, 3> region = {1, 2, 1};
+  cl_event read = nullptr;
+  check(clEnqueueReadBufferRect(queue, buffer, CL_FALSE, origin.data(), origin.data(),
+                                region.data(), kLarge / 2, 0, 0, 0, ends.data(), 0, nullptr, &read),
+        "clEnqueueReadBufferRect");
+  return Owned<cl_event>(read);
+}
+
 TEST_F(Accelerated, BlockingCopyIsCompleteOnReturn) {
   Bytes bytes(kLarge, 7);
   const Owned<cl_event> done = copy(clEnqueueWriteBuffer, bytes, CL_TRUE);
@@ -237,23 +249,48 @@ TEST_F(Accelerated, AnotherThreadsCommandNeverRunsDuringACopy) {
     }
   });
 
-  // One command takes the buffer's first byte, and one from its middle.
-  const std::array<std::size_t, 3> origin = {};
-  const std::array<std::size_t, 3> region = {1, 2, 1};
   int torn = 0;
   while (writer.wait_for(0s) != std::future_status::ready) {
     std::array<std::uint8_t, 2> ends = {};
-    cl_event read = nullptr;
-    check(
-        clEnqueueReadBufferRect(queue_.get(), buffer_.get(), CL_FALSE, origin.data(), origin.data(),
-                                region.data(), kLarge / 2, 0, 0, 0, ends.data(), 0, nullptr, &read),
-        "clEnqueueReadBufferRect");
-    wait(Owned<cl_event>(read));
+    wait(read_two_ends(queue_.get(), buffer_.get(), ends));
     torn += ends[0] != ends[1] ? 1 : 0;
   }
   writer.get();
   EXPECT_EQ(torn, 0);
   EXPECT_GE(copies(Verdict::taken_over), kWrites / 2);
+}
+
+TEST_F(Accelerated, CallbackGetsItsCommandInBetweenAnotherThreadsCopies) {
+  struct Look {
+    cl_command_queue queue;
+    cl_mem buffer;
+    std::array<std::uint8_t, 2> ends = {1, 0};
+    std::promise<Owned<cl_event>> read = {};
+  };
+  fill(0);
+  const auto look = std::make_shared<Look>(Look{queue_.get(), buffer_.get()});
+  std::future<Owned<cl_event>> read = look->read.get_future();
+  const Owned<cl_command_queue> other_queue = session_.queue();
+  const auto notify = [](cl_event, cl_int, void* data) {
+    const std::unique_ptr<std::shared_ptr<Look>> shared(static_cast<std::shared_ptr<Look>*>(data));
+    Look& self = **shared;
+    self.read.set_value(read_two_ends(self.queue, self.buffer, self.ends));
+  };
+
+  std::array<Bytes, 2> sources = {Bytes(kLarge, 1), Bytes(kLarge, 2)};
+  std::size_t writes = 0;
+  for (; read.wait_for(0s) != std::future_status::ready; ++writes) {
+    copy(clEnqueueWriteBuffer, sources.at(writes % 2), CL_TRUE);
+    if (writes != 0) continue;
+    cl_event marker = nullptr;
+    check(clEnqueueMarkerWithWaitList(other_queue.get(), 0, nullptr, &marker), "a marker");
+    const Owned<cl_event> owned(marker);
+    check(clSetEventCallback(marker, CL_COMPLETE, notify, new auto(look)), "clSetEventCallback");
+    check(clFlush(other_queue.get()), "clFlush");
+  }
+  EXPECT_EQ(wait(read.get()), CL_SUCCESS);
+  EXPECT_EQ(look->ends[0], look->ends[1]);
+  EXPECT_GE(copies(Verdict::taken_over), 1);
 }
 
 TEST_F(Accelerated, SmallCopiesAndMappedMemoryGoToTheDriver) {

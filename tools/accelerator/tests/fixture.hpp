@@ -28,6 +28,9 @@ inline cl_int wait(const Owned<cl_event>& event) {
   return clWaitForEvents(1, &handle);
 }
 
+/// Set before the layer starts, so that what it takes over on NVIDIA does not depend on timing.
+inline const bool kWaitsLong = setenv("CLFERRY_ACCELERATE_WAIT_MS", "2000", 1) == 0;
+
 class Accelerated : public ::testing::Test {
  protected:
   void SetUp() override {

@@ -60,6 +60,8 @@ complains 'no effect: .*--summary says why'
 # A bad setting is named, and costs the program nothing but the speed.
 accelerated 0 env CLFERRY_ACCELERATE_FROM=plenty "$client" libOpenCL.so.1 finish
 complains 'nothing is accelerated: .*CLFERRY_ACCELERATE_FROM'
+accelerated 0 env CLFERRY_ACCELERATE_WAIT_MS=soon "$client" libOpenCL.so.1 finish
+complains 'nothing is accelerated: .*CLFERRY_ACCELERATE_WAIT_MS is "soon"'
 accelerated 0 env CLFERRY_THREADS=many "$client" libOpenCL.so.1 finish
 complains 'not accelerated: .*CLFERRY_THREADS'
 complains '^passed on: the engine did not start +1 '

@@ -148,13 +148,13 @@ class Program {
 
   /// A read into a new block, or a write from a new one or from what an earlier read will bring.
   void transfer(std::string_view name, Object& object, const Manner& manner, std::size_t host_bytes,
-                const Enqueue& enqueue) {
+                std::size_t moved_bytes, const Enqueue& enqueue) {
     const bool writing = one_in(2);
     const std::size_t skew = pick(0, 17);
     HostBlock* block = blocks_.empty() ? nullptr : &blocks_[pick(0, blocks_.size() - 1)];
     // NVIDIA's driver reads the source of a small write in the call, ahead of its wait list.
     const bool reuse = writing && block != nullptr && block->bytes.size() >= skew + host_bytes &&
-                       host_bytes > kEagerWriteBytes;
+                       moved_bytes > kEagerWriteBytes;
     if (!reuse) {
       block = &blocks_.emplace_back(HostBlock{step_});
       block->bytes.assign(skew + host_bytes, 0xCD);
@@ -172,13 +172,14 @@ class Program {
     const std::size_t bytes = pick(1, one_in(4) ? 20'000 : object.size[0]);
     const std::size_t room = object.size[0] - bytes;
     const std::size_t offset = one_in(12) ? room + 1 : one_in(3) ? room : pick(0, room);
-    transfer("bytes", object, manner, bytes, [&](const Call& call, bool writing, void* host) {
-      const auto with = [&](auto enqueue) {
-        return enqueue(call.queue, object.memory.get(), call.blocking, offset, bytes, host,
-                       call.count, call.after, call.done);
-      };
-      return writing ? with(clEnqueueWriteBuffer) : with(clEnqueueReadBuffer);
-    });
+    transfer("bytes", object, manner, bytes, bytes,
+             [&](const Call& call, bool writing, void* host) {
+               const auto with = [&](auto enqueue) {
+                 return enqueue(call.queue, object.memory.get(), call.blocking, offset, bytes, host,
+                                call.count, call.after, call.done);
+               };
+               return writing ? with(clEnqueueWriteBuffer) : with(clEnqueueReadBuffer);
+             });
   }
 
   /// One side of a rectangle: its pitches as passed, where zero means packed, and where it ends.
@@ -219,15 +220,16 @@ class Program {
       manner.gated = false;
     }
     const auto name = narrow ? "narrow rect" : "rect";
-    transfer(name, object, manner, on_host.end, [&](const Call& call, bool writing, void* host) {
-      const auto with = [&](auto enqueue) {
-        return enqueue(call.queue, object.memory.get(), call.blocking, device.origin.data(),
-                       on_host.origin.data(), region.data(), device.row_pitch, device.slice_pitch,
-                       on_host.row_pitch, on_host.slice_pitch, host, call.count, call.after,
-                       call.done);
-      };
-      return writing ? with(clEnqueueWriteBufferRect) : with(clEnqueueReadBufferRect);
-    });
+    transfer(name, object, manner, on_host.end, region[0] * region[1] * region[2],
+             [&](const Call& call, bool writing, void* host) {
+               const auto with = [&](auto enqueue) {
+                 return enqueue(call.queue, object.memory.get(), call.blocking,
+                                device.origin.data(), on_host.origin.data(), region.data(),
+                                device.row_pitch, device.slice_pitch, on_host.row_pitch,
+                                on_host.slice_pitch, host, call.count, call.after, call.done);
+               };
+               return writing ? with(clEnqueueWriteBufferRect) : with(clEnqueueReadBufferRect);
+             });
   }
 
   void transfer_image(Object& object, const Manner& manner) {
@@ -240,14 +242,16 @@ class Program {
     if (one_in(12)) origin[0] = object.size[0] - region[0] + 1;
     Side on_host = pick_side({region[0] * kPixelBytes, region[1], region[2]}, {});
     if (object.size[2] == 1) on_host.slice_pitch = 0;
-    transfer("image", object, manner, on_host.end, [&](const Call& call, bool writing, void* host) {
-      const auto with = [&](auto enqueue) {
-        return enqueue(call.queue, object.memory.get(), call.blocking, origin.data(), region.data(),
-                       on_host.row_pitch, on_host.slice_pitch, host, call.count, call.after,
-                       call.done);
-      };
-      return writing ? with(clEnqueueWriteImage) : with(clEnqueueReadImage);
-    });
+    const std::size_t bytes = region[0] * region[1] * region[2] * kPixelBytes;
+    transfer("image", object, manner, on_host.end, bytes,
+             [&](const Call& call, bool writing, void* host) {
+               const auto with = [&](auto enqueue) {
+                 return enqueue(call.queue, object.memory.get(), call.blocking, origin.data(),
+                                region.data(), on_host.row_pitch, on_host.slice_pitch, host,
+                                call.count, call.after, call.done);
+               };
+               return writing ? with(clEnqueueWriteImage) : with(clEnqueueReadImage);
+             });
   }
 
   /// Commands that stay the driver's, between those that are taken over.
