@@ -47,8 +47,8 @@ void HostJob::copy_range(std::size_t begin, std::size_t end) const noexcept {
     if (has_padding && at.x == 0 && at.y + 1 < extent.rows) {
       // The lines at the ends of a row are not all ours, so they must be fetched to be written.
       const std::byte* const next_row = destination + copy_.destination_pitches.row;
-      __builtin_prefetch(next_row, 1);
-      __builtin_prefetch(next_row + extent.row_bytes - 1, 1);
+      prefetch_for_writing(next_row);
+      prefetch_for_writing(next_row + extent.row_bytes - 1);
     }
     copy_.copy(destination, copy_.source + offset_of(at, copy_.source_pitches), bytes);
     begin += bytes;

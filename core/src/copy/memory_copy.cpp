@@ -62,11 +62,14 @@ template <class Isa, Kind kind>
     }
   }
   const std::size_t demoted = kFills && done != head ? done - kBlock : done;
-  for (; bytes - done >= kLine; done += kLine)
+  for (; bytes - done >= kLine; done += kLine) {
     Isa::template copy_line<!kFills>(to + done, from + done);
+    if (kind == Kind::drain_and_demote) demote(from + done - (done < kLine ? done : kLine));
+  }
   std::memcpy(to + done, from + done, bytes - done);
   if (kind == Kind::drain) return;
-  for (std::size_t at = demoted; at < bytes; at += kLine) demote((kFills ? to : from) + at);
+  for (std::size_t at = kFills ? demoted : done - kLine; at < bytes; at += kLine)
+    demote((kFills ? to : from) + at);
 }
 
 struct Sse2 {
@@ -120,10 +123,17 @@ struct Avx512 {
 };
 
 template <class Isa>
+void fill_both_ways(std::byte* to, const std::byte* from, std::size_t bytes) {
+  const std::size_t half = bytes / 2;
+  Isa::template copy<Kind::drain>(to, from, half);
+  Isa::template copy<Kind::fill_and_demote>(to + half, from + half, bytes - half);
+}
+
+template <class Isa>
 CopyKernels kernels_of(std::string_view name, bool demoting) {
   const CopyFunction drain = Isa::template copy<Kind::drain>;
-  if (!demoting) return {name, cached_copy, drain, drain};
-  return {name, Isa::template copy<Kind::fill_and_demote>, drain,
+  if (!demoting) return {name, cached_copy, cached_copy, drain, drain};
+  return {name, Isa::template copy<Kind::fill_and_demote>, fill_both_ways<Isa>, drain,
           Isa::template copy<Kind::drain_and_demote>};
 }
 
@@ -132,6 +142,7 @@ CopyKernels kernels_of(std::string_view name, bool demoting) {
 
 CopyFunction CopyKernels::operator[](CopyLoop loop) const noexcept {
   if (loop == CopyLoop::fill_and_demote) return fill_and_demote;
+  if (loop == CopyLoop::fill_both_ways) return fill_both_ways;
   if (loop == CopyLoop::drain_and_demote) return drain_and_demote;
   return loop == CopyLoop::drain ? drain : cached_copy;
 }

@@ -25,7 +25,9 @@ struct CopyKernels {
   std::string_view name;
   /// Into a slot with ordinary stores, demoting it.
   CopyFunction fill_and_demote = cached_copy;
-  /// Out of a slot, or short rows into one, with non-temporal stores, which neither read the
+  /// Half like that, and half like `drain`, which is faster when other machines crowd the cache.
+  CopyFunction fill_both_ways = cached_copy;
+  /// Out of a slot, or rows into one, with non-temporal stores, which neither read the
   /// destination nor evict the cache.
   CopyFunction drain = cached_copy;
   CopyFunction drain_and_demote = cached_copy;
@@ -35,6 +37,16 @@ struct CopyKernels {
 
 /// Those that this processor runs, best first. The last is portable.
 [[nodiscard]] std::vector<CopyKernels> copy_kernels();
+
+/// Starts to fetch the cache line at `place`, to be written.
+inline void prefetch_for_writing(const std::byte* place) {
+#if defined(__x86_64__)
+  // Without a target flag, the builtin would fetch it to be read, which is worse than nothing.
+  asm volatile("prefetchw %0" : : "m"(*place));
+#else
+  __builtin_prefetch(place, 1);
+#endif
+}
 
 /// Non-temporal stores are not ordered by atomics: call this before telling anyone of them.
 void publish_stores();

@@ -23,6 +23,11 @@ Lane lane_for(const RoutedCopy& copy) {
   return direction == Direction::download ? Lane::download : Lane::device;
 }
 
+StagingFacts staging_facts(const RoutedCopy& copy) {
+  const CopyRequest& request = copy.request;
+  return {copy.direction, volume(request.extent), request.extent.row_bytes, request.pipelined};
+}
+
 bool is_running(const std::optional<HostJob>& job) { return job && !job->done(); }
 
 }  // namespace
@@ -32,7 +37,7 @@ Transfer::Transfer(Core& core, RoutedCopy copy, Prerequisites after)
       core_(core),
       copy_(std::move(copy)),
       path_(copy_.route.path),
-      ring_(choose_ring(copy_.direction, volume(copy_.request.extent), copy_.request.pipelined)),
+      ring_(choose_ring(staging_facts(copy_))),
       cutter_(copy_.request.extent, pixel_unit(copy_.request.destination, copy_.request.source)) {}
 
 Operation::Step Transfer::advance(Turn turn) {
@@ -203,15 +208,10 @@ CopyFunction Transfer::copy_function(const Box& box) const {
   const CopyRequest& request = copy_.request;
   const std::size_t bytes = volume(request.extent);
   const auto before = static_cast<std::size_t>(offset_of(box, packed(request.extent)));
-  return core_.copy_threads.kernels()[choose_loop({
-      .direction = copy_.direction,
-      .copy_bytes = bytes,
-      .row_bytes = box.extent.row_bytes,
-      .margin_bytes = request.pipelined ? request.pipeline_margin_bytes
-                                        : std::min(before, bytes - before - volume(box.extent)),
-      .pipelined = request.pipelined,
-      .has_many_rows = box.extent.rows > 1,
-  })];
+  const std::size_t margin = request.pipelined
+                                 ? request.pipeline_margin_bytes
+                                 : std::min(before, bytes - before - volume(box.extent));
+  return core_.copy_threads.kernels()[choose_loop(staging_facts(copy_), margin)];
 }
 
 void Transfer::post_copy(std::optional<HostJob>& job, const Endpoint& to, const Endpoint& from,

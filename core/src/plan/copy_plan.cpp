@@ -33,11 +33,13 @@ Route choose_route(const CopyFacts& facts) {
   return {Path::staged, "ordinary memory reaches the link's speed only through pinned slots"};
 }
 
-tuning::Ring choose_ring(Direction direction, std::size_t copy_bytes, bool pipelined) {
-  if (pipelined || direction == Direction::on_host) return tuning::kLargeRing;
-  if (direction == Direction::upload)
-    return copy_bytes < tuning::kLargeRingUploadBytes ? tuning::kSmallRing : tuning::kLargeRing;
-  return copy_bytes < tuning::kMediumRingDownloadBytes ? tuning::kSmallRing : tuning::kMediumRing;
+tuning::Ring choose_ring(const StagingFacts& facts) {
+  if (facts.pipelined || facts.direction == Direction::on_host) return tuning::kLargeRing;
+  if (facts.direction == Direction::upload)
+    return facts.bytes < tuning::kLargeRingUploadBytes ? tuning::kSmallRing : tuning::kLargeRing;
+  if (facts.row_bytes < tuning::kShortRowBytes && facts.bytes >= tuning::kLargeRingRowsBytes)
+    return tuning::kLargeRing;
+  return facts.bytes < tuning::kMediumRingDownloadBytes ? tuning::kSmallRing : tuning::kMediumRing;
 }
 
 std::size_t staged_piece_bytes(tuning::Ring ring, std::size_t from_ramp_bytes,
@@ -48,19 +50,22 @@ std::size_t staged_piece_bytes(tuning::Ring ring, std::size_t from_ramp_bytes,
   return std::bit_floor(std::min(wanted, std::max(pinned_limit_bytes / 4, 64 * tuning::kKiB)));
 }
 
-CopyLoop choose_loop(const PieceFacts& facts) {
+CopyLoop choose_loop(const StagingFacts& facts, std::size_t margin_bytes) {
   if (facts.row_bytes < tuning::kShortestVectorRowBytes) return CopyLoop::cached;
   if (facts.direction == Direction::on_host) {
-    return facts.copy_bytes > tuning::kExpressBytes ? CopyLoop::drain : CopyLoop::cached;
+    return facts.bytes > tuning::kExpressBytes ? CopyLoop::drain : CopyLoop::cached;
   }
-  const bool is_deep =
-      facts.margin_bytes >= tuning::kPrivateCachesBytes &&
-      choose_ring(facts.direction, facts.copy_bytes, facts.pipelined) == tuning::kLargeRing;
-  if (facts.direction == Direction::download)
-    return is_deep ? CopyLoop::drain : CopyLoop::drain_and_demote;
+  const bool in_large_ring = choose_ring(facts) == tuning::kLargeRing;
+  const bool is_deep = in_large_ring && margin_bytes >= tuning::kPrivateCachesBytes;
+  if (facts.direction == Direction::download) {
+    return (facts.pipelined ? is_deep : in_large_ring) ? CopyLoop::drain
+                                                       : CopyLoop::drain_and_demote;
+  }
   if (is_deep) return CopyLoop::cached;
-  // Demoting a short row has to wait for its stores.
-  return facts.has_many_rows ? CopyLoop::drain : CopyLoop::fill_and_demote;
+  // Demoting a row has to wait for its stores.
+  if (facts.row_bytes < facts.bytes) return CopyLoop::drain;
+  return facts.pipelined || facts.bytes >= tuning::kWarmUploadBytes ? CopyLoop::fill_and_demote
+                                                                    : CopyLoop::fill_both_ways;
 }
 
 std::size_t grain_bytes(std::size_t piece_bytes, unsigned threads) {

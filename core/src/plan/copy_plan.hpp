@@ -29,7 +29,16 @@ struct CopyFacts {
 
 [[nodiscard]] Route choose_route(const CopyFacts& facts);
 
-[[nodiscard]] tuning::Ring choose_ring(Direction direction, std::size_t copy_bytes, bool pipelined);
+/// What decides how a copy is staged.
+struct StagingFacts {
+  Direction direction = Direction::upload;
+  std::size_t bytes = 0;
+  /// All of `bytes`, unless the copy is pitched.
+  std::size_t row_bytes = 0;
+  bool pipelined = false;
+};
+
+[[nodiscard]] tuning::Ring choose_ring(const StagingFacts& facts);
 
 /// The size of the next staged piece, a power of two. `from_ramp_bytes` is its distance from the
 /// end of the copy at which CPU and link cannot overlap.
@@ -37,20 +46,10 @@ struct CopyFacts {
                                              std::size_t pinned_limit_bytes);
 
 /// The inner loops of staging; see memory_copy.hpp.
-enum class CopyLoop { cached, fill_and_demote, drain, drain_and_demote };
+enum class CopyLoop { cached, fill_and_demote, fill_both_ways, drain, drain_and_demote };
 
-/// What decides the loop for one piece of a copy.
-struct PieceFacts {
-  Direction direction = Direction::upload;
-  std::size_t copy_bytes = 0;
-  std::size_t row_bytes = 0;
-  /// How much goes before the piece or after it, whichever is less.
-  std::size_t margin_bytes = 0;
-  bool pipelined = false;
-  bool has_many_rows = false;
-};
-
-[[nodiscard]] CopyLoop choose_loop(const PieceFacts& facts);
+/// For one piece. `margin_bytes` is how much goes before it or after it, whichever is less.
+[[nodiscard]] CopyLoop choose_loop(const StagingFacts& facts, std::size_t margin_bytes);
 
 /// How much of a piece one copy thread takes at a time.
 [[nodiscard]] std::size_t grain_bytes(std::size_t piece_bytes, unsigned threads);

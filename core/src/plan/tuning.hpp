@@ -47,6 +47,12 @@ inline constexpr Ring kLargeRing = {8 * kMiB, 40 * kMiB};
 inline constexpr std::size_t kMediumRingDownloadBytes = 128 * kMiB;
 inline constexpr std::size_t kLargeRingUploadBytes = 512 * kMiB;
 
+/// A download of short rows has no CPU time to spare for demoting either.
+inline constexpr std::size_t kLargeRingRowsBytes = 48 * kMiB;
+inline constexpr std::size_t kShortRowBytes = 4 * kKiB;
+/// Below this an upload's slots hardly get warm, and it leans on the caches and on memory alike.
+inline constexpr std::size_t kWarmUploadBytes = 128 * kMiB;
+
 /// Staging that all copies together may hold.
 inline constexpr std::size_t kStagingBudgetBytes = 128 * kMiB;
 /// Staging and the pinned slots of streams together, with the idle blocks of every size.

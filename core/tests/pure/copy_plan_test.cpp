@@ -37,22 +37,30 @@ TEST(StagedPieces, GrowAwayFromTheRampAndShrinkUnderATightCap) {
 }
 
 TEST(CopyLoops, DemoteUnlessLaterPiecesPushTheSlotOutOfTheCache) {
+  using detail::choose_loop;
   using detail::CopyLoop;
   using detail::Direction;
-  const auto loop = [](Direction direction, std::size_t margin_bytes, bool pipelined) {
-    return detail::choose_loop({direction, 1024 * kMiB, kMiB, margin_bytes, pipelined});
+  const auto loop = [](Direction direction, std::size_t bytes, std::size_t margin_bytes) {
+    return choose_loop({direction, bytes, bytes}, margin_bytes);
   };
-  EXPECT_EQ(loop(Direction::upload, 0, false), CopyLoop::fill_and_demote);
-  EXPECT_EQ(loop(Direction::upload, 500 * kMiB, false), CopyLoop::cached);
-  EXPECT_EQ(loop(Direction::download, 500 * kMiB, false), CopyLoop::drain_and_demote);
-  EXPECT_EQ(loop(Direction::download, 500 * kMiB, true), CopyLoop::drain);
+  EXPECT_EQ(loop(Direction::upload, 1024 * kMiB, 0), CopyLoop::fill_and_demote);
+  EXPECT_EQ(loop(Direction::upload, 1024 * kMiB, 500 * kMiB), CopyLoop::cached);
   // The ring of a shorter upload is too small for that.
-  EXPECT_EQ(detail::choose_loop({Direction::upload, 256 * kMiB, kMiB, 100 * kMiB}),
-            CopyLoop::fill_and_demote);
-  EXPECT_EQ(detail::choose_loop({.copy_bytes = kMiB, .row_bytes = kKiB, .has_many_rows = true}),
-            CopyLoop::drain);
-  EXPECT_EQ(loop(Direction::on_host, 0, false), CopyLoop::drain);
-  EXPECT_EQ(detail::choose_loop({.copy_bytes = kMiB, .row_bytes = 100}), CopyLoop::cached);
+  EXPECT_EQ(loop(Direction::upload, 256 * kMiB, 100 * kMiB), CopyLoop::fill_and_demote);
+  EXPECT_EQ(loop(Direction::upload, 16 * kMiB, 0), CopyLoop::fill_both_ways);
+  EXPECT_EQ(loop(Direction::download, 1024 * kMiB, 500 * kMiB), CopyLoop::drain_and_demote);
+  EXPECT_EQ(loop(Direction::on_host, kMiB, 0), CopyLoop::drain);
+  EXPECT_EQ(choose_loop({Direction::download, kMiB, kMiB, true}, 500 * kMiB), CopyLoop::drain);
+}
+
+TEST(CopyLoops, SpareRowsTheDemoting) {
+  using detail::choose_loop;
+  using detail::CopyLoop;
+  using detail::Direction;
+  EXPECT_EQ(choose_loop({Direction::upload, kMiB, 100}, 0), CopyLoop::cached);
+  EXPECT_EQ(choose_loop({Direction::upload, kMiB, kKiB}, 0), CopyLoop::drain);
+  EXPECT_EQ(choose_loop({Direction::download, kMiB, kKiB}, 0), CopyLoop::drain_and_demote);
+  EXPECT_EQ(choose_loop({Direction::download, 64 * kMiB, kKiB}, 0), CopyLoop::drain);
 }
 
 TEST(SizeClasses, AreWholePagesAndWasteAnEighthAtMost) {
