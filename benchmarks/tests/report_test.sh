@@ -25,6 +25,10 @@ prints 'from 1 MiB, against the driver \| 8.00 \|.* 2 \|$'
 results "$(run cal_latency/launch/100 1500.0 '"opencl_us": 300.0, "vs_opencl": 0.2')" >"$work/cal.json"
 exits 0 "$report" "$work/known.json" "$work/cal.json"
 prints 'burst: µs added \| 12.0 \|.* 10 \(missed\)'
+sed 's/1500.0/500.0/' "$work/cal.json" >"$work/fast.json"
+sed 's/1500.0/1000.0/' "$work/cal.json" >"$work/middle.json"
+exits 0 "$report" "$work/cal.json" "$work/fast.json" "$work/middle.json"
+prints 'burst: µs added \| 8.00 \|'
 sed 's/Test GPU/Other GPU/' "$work/cal.json" >"$work/other.json"
 exits 1 "$report" "$work/known.json" "$work/other.json"
 complains 'other.json comes from Other GPU'

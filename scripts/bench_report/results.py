@@ -43,7 +43,8 @@ class Results:
 
 
 def load_one(path: Path) -> Results:
-    runs: dict[str, list[dict[str, float]]] = {}
+    """With a case for each repetition."""
+    cases = []
     try:
         document = json.loads(path.read_text())
         context = document["context"]
@@ -55,16 +56,24 @@ def load_one(path: Path) -> Results:
                 raise ReportError(f"{path}: {name} failed: {run['error_message']}")
             if run["run_type"] == "iteration":
                 figures = {key: value for key, value in run.items() if isinstance(value, float)}
-                runs.setdefault(name, []).append(figures)
+                cases.append(Case(name, figures))
     except OSError as error:
         raise ReportError(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, KeyError, TypeError) as error:
         raise ReportError(f"{path} is not what clferry_bench --benchmark_out writes") from error
-    if not runs:
+    if not cases:
         raise ReportError(f"{path} holds no case")
-    return Results(context, [
-        Case(name, {key: statistics.median(run[key] for run in repeats) for key in repeats[0]})
-        for name, repeats in runs.items()])
+    return Results(context, cases)
+
+
+def medians(cases: list[Case]) -> list[Case]:
+    """One case for each name."""
+    runs: dict[str, dict[str, list[float]]] = {}
+    for case in cases:
+        for key, value in case.figures.items():
+            runs.setdefault(case.name, {}).setdefault(key, []).append(value)
+    return [Case(name, {key: statistics.median(values) for key, values in figures.items()})
+            for name, figures in runs.items()]
 
 
 def load(paths: list[Path]) -> Results:
@@ -77,4 +86,4 @@ def load(paths: list[Path]) -> Results:
         first.cases += other.cases
         for case in other.cases:
             first.context.pop(f"skipped {case.name.split('/')[0]}", None)
-    return first
+    return Results(first.context, medians(first.cases))
