@@ -20,6 +20,8 @@ add_library(
   src/copy/copy_threads.cpp
   src/copy/detours.cpp
   src/copy/endpoint.cpp
+  src/copy/flip.cpp
+  src/copy/flip_kernel.cpp
   src/copy/host_job.cpp
   src/copy/memory_copy.cpp
   src/copy/relay.cpp
@@ -27,6 +29,7 @@ add_library(
   src/copy/transfer.cpp
   src/core.cpp
   src/device/device.cpp
+  src/device/program.cpp
   src/device/queues.cpp
   src/device/quirks.cpp
   src/device/selection.cpp

@@ -30,6 +30,7 @@ Core::Core(cl::Context owned, cl_device_id id, const Options& options)
       driver_memory(context(), device, queues, logger),
       pinned(driver_memory, settings.pinned_limit_bytes, logger),
       device_memory(driver_memory, device, pinned, logger),
+      flip_kernel(context(), id, logger),
       copy_threads(settings.threads, linger_on(device)),
       scheduler(std::make_shared<Scheduler>(logger, [this] { return copy_threads.help(); })),
       callback_threads(linger_on(device)) {

@@ -5,6 +5,7 @@
 
 #include "base/process.hpp"
 #include "copy/copy_threads.hpp"
+#include "copy/flip_kernel.hpp"
 #include "device/device.hpp"
 #include "device/queues.hpp"
 #include "memory/device_memory.hpp"
@@ -47,6 +48,7 @@ class Core final : private process::Resident {
   const DriverMemory driver_memory;
   PinnedPool pinned;
   DeviceMemory device_memory;
+  FlipKernel flip_kernel;
   CopyThreads copy_threads;
   const std::shared_ptr<Scheduler> scheduler;
   CallbackThreads callback_threads;

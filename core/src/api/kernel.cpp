@@ -3,6 +3,7 @@
 
 #include "access.hpp"
 #include "core.hpp"
+#include "device/program.hpp"
 #include "work/launch_record.hpp"
 
 namespace clferry {
@@ -11,35 +12,8 @@ Kernel Engine::build(std::string_view source, std::string_view name,
                      std::string_view compiler_options) const {
   const auto& core = detail::Access::core(*this);
   if (source.empty()) detail::reject("build: the source of kernel {} is empty", name);
-  cl_device_id device = core->device.info.id;
-  const char* text = source.data();
-  const std::size_t length = source.size();
-  cl_int status = CL_SUCCESS;
-  const cl::Program program(clCreateProgramWithSource(core->context(), 1, &text, &length, &status));
-  detail::check(status, "creating a program");
-
-  status = clBuildProgram(program(), 1, &device, std::string(compiler_options).c_str(), nullptr,
-                          nullptr);
-  if (status != CL_SUCCESS) {
-    const std::string log = detail::text_or_nothing([&](auto... rest) {
-      return clGetProgramBuildInfo(program(), device, CL_PROGRAM_BUILD_LOG, rest...);
-    });
-    throw Error(ErrorCode::build_failed,
-                fmt::format("kernel {} does not compile:\n{}\nthe build failed", name, log),
-                status);
-  }
-
-  cl::Kernel kernel(clCreateKernel(program(), std::string(name).c_str(), &status));
-  if (status == CL_INVALID_KERNEL_NAME) {
-    const std::string names = detail::text_or_nothing([&](auto... rest) {
-      return clGetProgramInfo(program(), CL_PROGRAM_KERNEL_NAMES, rest...);
-    });
-    throw Error(ErrorCode::build_failed,
-                fmt::format("the source has no kernel \"{}\" (it has: {})", name,
-                            names.empty() ? "none" : names),
-                status);
-  }
-  detail::check(status, "creating a kernel");
+  cl::Kernel kernel =
+      detail::build_kernel(core->context(), core->device.info.id, source, name, compiler_options);
   return detail::Access::make<Kernel>(
       detail::process::make_guarded<detail::KernelState>(std::move(kernel)));
 }

@@ -27,7 +27,8 @@ bool needs_split(const Core& core, const CopyRequest& request) {
 
 bool wants_relay(const Core& core, const RoutedCopy& copy) {
   const CopyRequest& request = copy.request;
-  return needs_relay(request.destination, request.source, request.extent,
+  return copy.flips_on_device ||
+         needs_relay(request.destination, request.source, request.extent,
                      copy.route.path == Path::staged, core.device.quirks.rect_pitch_multiple);
 }
 

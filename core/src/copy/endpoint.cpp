@@ -117,6 +117,12 @@ Endpoint Endpoint::at(const Box& box) const {
   return part;
 }
 
+Endpoint Endpoint::last_row_first(const Extent& extent) const {
+  Endpoint turned = at({0, extent.rows - 1, 0, extent});
+  turned.pitches = {-pitches.row, -pitches.row * static_cast<std::ptrdiff_t>(extent.rows)};
+  return turned;
+}
+
 Direction direction_of(const Endpoint& destination, const Endpoint& source) {
   if (source.is_host()) return destination.is_host() ? Direction::on_host : Direction::upload;
   return destination.is_host() ? Direction::download : Direction::on_device;

@@ -23,6 +23,8 @@ struct Endpoint {
 
   /// The same end of a part of the box.
   [[nodiscard]] Endpoint at(const Box& box) const;
+  /// The same rows of one slice of host memory, in the opposite order.
+  [[nodiscard]] Endpoint last_row_first(const Extent& extent) const;
 };
 
 [[nodiscard]] Direction direction_of(const Endpoint& destination, const Endpoint& source);

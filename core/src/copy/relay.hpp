@@ -8,7 +8,8 @@
 namespace clferry::detail {
 
 /// Does `copy` piece by piece through packed scratch buffers on the device, where a rectangle is
-/// one fast command: for copies that the driver would move a row at a time.
+/// one fast command, or one kernel if it is to be flipped: for copies that the driver would move a
+/// row at a time.
 [[nodiscard]] std::shared_ptr<Operation> relay(Core& core, RoutedCopy copy, Prerequisites after);
 
 }  // namespace clferry::detail

@@ -31,7 +31,40 @@ bool counts_as_lone(const Core& core, const RoutedCopy& copy) {
          may_overtake(core);
 }
 
+/// Kernels must heed a buffer's access flags, which copies ignore, and are slow in host memory.
+bool suits_kernel(const RoutedCopy& copy) {
+  const bool uploading = copy.direction == Direction::upload;
+  const std::shared_ptr<Storage>& storage = copy.request.storage[uploading ? 0 : 1];
+  if (copy.device().is_image() || !storage || storage->placement() == Placement::host) return false;
+  const auto flags = query<cl_mem_flags>(clGetMemObjectInfo, storage->native(), CL_MEM_FLAGS,
+                                         "asking about a buffer");
+  return (flags & (uploading ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY)) == 0;
+}
+
+bool can_flip_on_device(const Core& core, const RoutedCopy& copy) {
+  const Extent& extent = copy.request.extent;
+  if (copy.direction == Direction::on_host || !(copy.pinned[0] || copy.pinned[1]) ||
+      copy.host().pitches.row > 0 || dimensions_of(extent) != 2 ||
+      volume(extent) < tuning::kFlipFromBytes || extent.row_bytes < tuning::kFlipFromRowBytes ||
+      !copy.request.may_flip || core.device.in_place) {
+    return false;
+  }
+  const Endpoint packed_on_device{.memory = copy.device().memory, .pitches = packed(extent)};
+  return !needs_repacking(packed_on_device, copy.host().last_row_first(extent), extent,
+                          core.device.quirks.rect_pitch_multiple) &&
+         suits_kernel(copy);
+}
+
 }  // namespace
+
+std::array<Storage::Claim, 2> claim_ends(const CopyRequest& request) {
+  std::array<Storage::Claim, 2> claims;
+  for (std::size_t i = 0; i < claims.size(); ++i) {
+    if (request.storage[i])
+      claims[i] = Storage::claim(request.storage[i], Storage::Use::copy, "when its turn came");
+  }
+  return claims;
+}
 
 RoutedCopy::RoutedCopy(Core& core, CopyRequest checked, bool may_block)
     : request(std::move(checked)), direction(direction_of(request.destination, request.source)) {
@@ -41,6 +74,7 @@ RoutedCopy::RoutedCopy(Core& core, CopyRequest checked, bool may_block)
   pinned.blocks = {find_pinned(core.pinned, request.destination, request.extent),
                    find_pinned(core.pinned, request.source, request.extent)};
   is_lone = may_block && counts_as_lone(core, *this);
+  flips_on_device = can_flip_on_device(core, *this);
   route = choose_route({
       .direction = direction,
       .bytes = volume(request.extent),
@@ -48,6 +82,7 @@ RoutedCopy::RoutedCopy(Core& core, CopyRequest checked, bool may_block)
       .memory_is_shared = core.device.in_place.has_value(),
       .needs_repacking = needs_repacking(request.destination, request.source, request.extent,
                                          core.device.quirks.rect_pitch_multiple),
+      .flips_on_device = flips_on_device,
       .is_lone = is_lone,
   });
   if (core.logger.admits(LogLevel::debug)) {

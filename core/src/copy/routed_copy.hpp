@@ -23,7 +23,12 @@ struct CopyRequest {
   bool pipelined = false;
   /// If so, how much goes before it or after it, whichever is less, as far as that is known.
   std::size_t pipeline_margin_bytes = SIZE_MAX;
+  /// False where flipping its rows on the device has been tried.
+  bool may_flip = true;
 };
+
+/// Keeps mappings away from a copy's buffers until dropped. Throws if one is mapped.
+[[nodiscard]] std::array<Storage::Claim, 2> claim_ends(const CopyRequest& request);
 
 /// Keeps the pool's blocks at a copy's destination and source from being reused or freed.
 struct PinnedEnds {
@@ -43,12 +48,16 @@ struct RoutedCopy {
   [[nodiscard]] const Endpoint& host() const {
     return direction == Direction::upload ? request.source : request.destination;
   }
+  [[nodiscard]] const Endpoint& device() const {
+    return direction == Direction::upload ? request.destination : request.source;
+  }
   [[nodiscard]] std::string describe() const;
 
   CopyRequest request;
   Direction direction;
   PinnedEnds pinned;
   bool is_lone = false;
+  bool flips_on_device = false;
   Route route;
 };
 

@@ -64,10 +64,7 @@ Operation::Step Transfer::advance(Turn turn) {
 
 void Transfer::begin() {
   const CopyRequest& request = copy_.request;
-  for (std::size_t i = 0; i < claims_.size(); ++i) {
-    if (request.storage[i])
-      claims_[i] = Storage::claim(request.storage[i], Storage::Use::copy, "when its turn came");
-  }
+  claims_ = claim_ends(request);
   // Page faults, taken one by one in the middle of a copy, would cost far more than the copy.
   const std::size_t bytes = volume(request.extent);
   if (request.destination.is_host() && !copy_.pinned[0] && bytes >= tuning::kFaultInFromBytes &&
@@ -94,7 +91,7 @@ Box Transfer::next_box() const {
         command_dimensions(request.destination, request.source, request.extent));
   }
   const bool uploading = copy_.direction == Direction::upload;
-  const Endpoint& device = uploading ? request.destination : request.source;
+  const Endpoint& device = copy_.device();
   // An upload also ends on smaller pieces, since the CPU may be the slower of the two.
   std::size_t from_ramp =
       uploading ? std::min(cutter_.cut_bytes(),

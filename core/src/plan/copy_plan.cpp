@@ -19,6 +19,8 @@ Route choose_route(const CopyFacts& facts) {
   if (facts.direction == Direction::on_device)
     return {Path::on_device, "both ends are on the device"};
   if (facts.direction == Direction::on_host) return {Path::on_host, "both ends are on the host"};
+  if (facts.flips_on_device)
+    return {Path::pinned, "the host memory is pinned, and the device flips its rows"};
   if (facts.needs_repacking) return {Path::staged, "the rows must be repacked for one DMA"};
   if (facts.host_is_pinned) return {Path::pinned, "the host memory is pinned"};
   if (facts.bytes <= tuning::kExpressBytes) {

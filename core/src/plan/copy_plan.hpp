@@ -20,6 +20,8 @@ struct CopyFacts {
   bool memory_is_shared = false;
   /// The host's pitches are such that the driver would need a command, or a DMA, for each row.
   bool needs_repacking = false;
+  /// They are bottom-up, and a kernel can do the repacking.
+  bool flips_on_device = false;
   /// It can be done within its call, and finds the engine at rest.
   bool is_lone = false;
 };

@@ -53,6 +53,10 @@ inline constexpr std::size_t kShortRowBytes = 4 * kKiB;
 /// Below this an upload's slots hardly get warm, and it leans on the caches and on memory alike.
 inline constexpr std::size_t kWarmUploadBytes = 128 * kMiB;
 
+/// Smaller bottom-up boxes, and narrower ones, are staged even from pinned memory.
+inline constexpr std::size_t kFlipFromBytes = 4 * kMiB;
+inline constexpr std::size_t kFlipFromRowBytes = 1 * kKiB;
+
 /// Staging that all copies together may hold.
 inline constexpr std::size_t kStagingBudgetBytes = 128 * kMiB;
 /// Staging and the pinned slots of streams together, with the idle blocks of every size.

@@ -1,13 +1,13 @@
 clferry_add_test_program(
   core_surface_tests
-  SOURCES faults_test.cpp frame_pipeline_test.cpp frame_test.cpp host_queue_test.cpp
-          image_test.cpp mirrored_buffer_test.cpp rect_test.cpp
+  SOURCES faults_test.cpp flip_test.cpp frame_pipeline_test.cpp frame_test.cpp
+          host_queue_test.cpp image_test.cpp mirrored_buffer_test.cpp rect_test.cpp
   LIBRARIES clferry clferry_strict)
 clferry_add_device_test(core.surfaces COMMAND core_surface_tests)
 # ThreadSanitizer takes a minute over the large boxes, and finds the same threads in the small ones.
 clferry_add_device_test(
   core.surfaces.small ONLY staged amd LABELS threads
-  COMMAND core_surface_tests --gtest_filter=-Rect.Large*:Rect.OddWidths*:Images.SubRectangles*)
+  COMMAND core_surface_tests --gtest_filter=-*.Large*:Rect.OddWidths*:Images.SubRectangles*)
 
 if(MPI_CXX_FOUND)
   clferry_add_test_program(core_mpi_tests SOURCES mpi_test.cpp LIBRARIES clferry MPI::MPI_CXX)

@@ -135,7 +135,7 @@ TEST_F(Rect, OverlapIsRefused) {
   }));
 }
 
-TEST_F(Rect, PinnedRowsGoStraightToDmaAndBottomUpOnesAreRepacked) {
+TEST_F(Rect, PinnedRowsGoStraightToDmaAndAFewBottomUpOnesAreRepacked) {
   const PinnedMemory block = engine.allocate_pinned(kMiB);
   const Buffer buffer = engine.allocate(kMiB);
   const auto path_of = [&](const ConstHostSurface& source) {

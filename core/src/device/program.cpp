@@ -1,0 +1,38 @@
+#include "device/program.hpp"
+
+namespace clferry::detail {
+
+cl::Kernel build_kernel(cl_context context, cl_device_id device, std::string_view source,
+                        std::string_view name, std::string_view compiler_options) {
+  const char* text = source.data();
+  const std::size_t length = source.size();
+  cl_int status = CL_SUCCESS;
+  const cl::Program program(clCreateProgramWithSource(context, 1, &text, &length, &status));
+  check(status, "creating a program");
+
+  status = clBuildProgram(program(), 1, &device, std::string(compiler_options).c_str(), nullptr,
+                          nullptr);
+  if (status != CL_SUCCESS) {
+    const std::string log = text_or_nothing([&](auto... rest) {
+      return clGetProgramBuildInfo(program(), device, CL_PROGRAM_BUILD_LOG, rest...);
+    });
+    throw Error(ErrorCode::build_failed,
+                fmt::format("kernel {} does not compile:\n{}\nthe build failed", name, log),
+                status);
+  }
+
+  cl::Kernel kernel(clCreateKernel(program(), std::string(name).c_str(), &status));
+  if (status == CL_INVALID_KERNEL_NAME) {
+    const std::string names = text_or_nothing([&](auto... rest) {
+      return clGetProgramInfo(program(), CL_PROGRAM_KERNEL_NAMES, rest...);
+    });
+    throw Error(ErrorCode::build_failed,
+                fmt::format("the source has no kernel \"{}\" (it has: {})", name,
+                            names.empty() ? "none" : names),
+                status);
+  }
+  check(status, "creating a kernel");
+  return kernel;
+}
+
+}  // namespace clferry::detail
