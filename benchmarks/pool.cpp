@@ -25,8 +25,9 @@ Comparison compare_blocks(Workbench& workbench, std::size_t bytes) {
     const auto check = [api, &workbench](std::size_t position, std::size_t turn_bytes) {
       workbench.check_inbox(api, position, turn_bytes);
     };
-    comparison.contenders.push_back(
-        windowed(workbench, std::string(to_string(api)), kPageBytes, 1, run, check));
+    comparison.contenders.push_back(in_own_context(
+        workbench, api,
+        windowed(workbench, std::string(to_string(api)), kPageBytes, 1, run, check)));
   }
   return comparison;
 }

@@ -48,7 +48,11 @@ Comparison compare_fresh_downloads(Workbench& workbench, std::size_t bytes) {
     Link& link = workbench.link(api);
     comparison.contenders.push_back({
         .name = std::string(to_string(api)),
-        .prepare = [=] { *pages = map_fresh_pages(bytes); },
+        .prepare =
+            [=, &workbench] {
+              workbench.switch_to(api);
+              *pages = map_fresh_pages(bytes);
+            },
         .run =
             [=, &link](std::size_t) {
               link.download({pages->get(), bytes}, 0);

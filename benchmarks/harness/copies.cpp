@@ -18,6 +18,14 @@ Contender windowed(Workbench& workbench, std::string name, std::size_t bytes,
   };
 }
 
+Contender in_own_context(Workbench& workbench, Api api, Contender contender) {
+  contender.prepare = [prepare = std::move(contender.prepare), api, &workbench] {
+    workbench.switch_to(api);
+    prepare();
+  };
+  return contender;
+}
+
 std::function<void(std::size_t, std::size_t)> copy_check(Workbench& workbench, Api api,
                                                          HostArena host, Direction direction) {
   return [=, &workbench](std::size_t position, std::size_t turn_bytes) {
@@ -44,9 +52,10 @@ Contender copier(Workbench& workbench, std::string name, Api api, Memory memory,
         return link.exchange(destination, position, source, memory == Memory::pinned);
     }
   };
-  return windowed(workbench, std::move(name), bytes,
-                  samples.value_or(workbench.samples_per_turn(bytes)), run,
-                  copy_check(workbench, api, host, direction));
+  return in_own_context(workbench, api,
+                        windowed(workbench, std::move(name), bytes,
+                                 samples.value_or(workbench.samples_per_turn(bytes)), run,
+                                 copy_check(workbench, api, host, direction)));
 }
 
 void report_staging(Comparison& comparison, const Engine& engine) {

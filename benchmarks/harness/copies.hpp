@@ -21,6 +21,9 @@ enum class Direction { upload, download, both };
     std::function<void(std::size_t position)> run,
     std::function<void(std::size_t position, std::size_t bytes)> check);
 
+/// Has each turn of `contender` begin with `Workbench::switch_to`: for cases with a CUDA twin.
+[[nodiscard]] Contender in_own_context(Workbench& workbench, Api api, Contender contender);
+
 /// The `check` of a windowed contender that copies between `host` and `api`'s device arena.
 [[nodiscard]] std::function<void(std::size_t, std::size_t)> copy_check(Workbench& workbench,
                                                                        Api api, HostArena host,

@@ -85,6 +85,11 @@ Link& Workbench::link(Api api) {
   return *made;
 }
 
+void Workbench::switch_to(Api api) {
+  std::array<std::byte, 4> word = {};
+  link(api).download(word, 0);
+}
+
 std::size_t Workbench::next_window(std::size_t bytes) {
   if (cursor_ + bytes > arena_bytes_) cursor_ = 0;
   return std::exchange(cursor_, cursor_ + bytes);

@@ -50,6 +50,9 @@ class Workbench {
   [[nodiscard]] HostArena host(Memory memory, Api api = Api::clferry);
   [[nodiscard]] Link& link(Api api);
 
+  /// Makes `api`'s context the last to have used the device, so that no sample pays for a switch.
+  void switch_to(Api api);
+
   /// The position of the next `bytes` of the arenas.
   [[nodiscard]] std::size_t next_window(std::size_t bytes);
 
