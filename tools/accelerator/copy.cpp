@@ -84,8 +84,8 @@ bool Copy::enqueue_tail(cl_command_queue queue) {
   return status == CL_SUCCESS;
 }
 
-// NVIDIA's markers have no profiling times. So a write of one byte to a buffer of
-// our own follows the head and takes its part, and another is the tail.
+// NVIDIA's markers have no profiling times. So a write of one byte to a buffer of our own follows
+// the head and takes its part, and another is the tail.
 cl_int Copy::stamp(cl_command_queue queue, cl_event after, cl_event* done) const {
   static constexpr char kByte = 0;
   return next.clEnqueueWriteBuffer(queue, scratch_, CL_FALSE, 0, 1, &kByte, 1, &after, done);

@@ -67,9 +67,9 @@ cl_command_queue CL_API_CALL create_queue(cl_context context, cl_device_id devic
   queue->engines = Contexts::instance().find(context);
   // The program may have released the context, and found it again through another object.
   if (!queue->engines) queue->engines = std::make_shared<Engines>(context);
-  queue->in_order = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
   queue->on_nvidia = query<cl_uint>(next.clGetDeviceInfo, device, CL_DEVICE_VENDOR_ID) == kNvidia;
-  queue->courier = std::make_shared<Courier>(queue->in_order);
+  const bool in_order = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
+  queue->courier = std::make_shared<Courier>(in_order);
   Queues::instance().add(handle, std::move(queue));
   return handle;
 }

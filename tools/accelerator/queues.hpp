@@ -19,7 +19,6 @@ struct Queue {
   cl_command_queue handle = nullptr;
   cl_context context = nullptr;
   cl_device_id device = nullptr;
-  bool in_order = true;
   bool on_nvidia = false;
   std::shared_ptr<Engines> engines;
   std::shared_ptr<Courier> courier;
