@@ -75,8 +75,10 @@ TEST_F(AcceleratedFault, FailedTransferIsTheCallsErrorOrTheEvents) {
 TEST_F(AcceleratedFault, CopyWhosePlaceCannotBeHeldGoesToTheDriver) {
   queue_ = session_.queue();
   std::uint8_t value = 0;
-  for (const char* call :
-       {is_nvidia() ? "clFlush" : "clEnqueueMigrateMemObjects", "clEnqueueMarker"}) {
+  const auto calls = is_nvidia() ? std::vector{"clFlush", "clEnqueueMarker"}
+                                 : std::vector{"clEnqueueMigrateMemObjects", "clCreateUserEvent",
+                                               "clEnqueueMarker"};
+  for (const char* call : calls) {
     for (const cl_bool blocking : {CL_TRUE, CL_FALSE}) {
       Bytes bytes(kLarge, ++value);
       strict::inject({.call = 1, .only = call});
@@ -85,7 +87,8 @@ TEST_F(AcceleratedFault, CopyWhosePlaceCannotBeHeldGoesToTheDriver) {
       EXPECT_TRUE(buffer_is_all(value)) << call;
     }
   }
-  EXPECT_EQ(copies(Verdict::taken_over), 4) << "the reads, and none of the writes";
+  EXPECT_EQ(copies(Verdict::taken_over), is_nvidia() ? 4 : 6)
+      << "the reads, and none of the writes";
 }
 
 TEST_F(AcceleratedFault, LackOfDeviceMemoryShowsInTheCall) {
