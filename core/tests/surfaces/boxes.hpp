@@ -80,6 +80,46 @@ inline Bytes noise(std::size_t bytes, std::size_t seed) {
   return values;
 }
 
+class BoxTest : public EngineTest {
+ protected:
+  struct Paths {
+    Path up;
+    Path down;
+  };
+
+  struct Manner {
+    bool pinned = false;
+    bool download_has_wait_list = false;
+  };
+
+  /// Uploads a box and downloads one. Compares all of each destination, so its padding is a canary.
+  Paths check_crossing(const Buffer& buffer, const Extent& extent, const Placing& on_host,
+                       const Placing& on_device, Manner manner) {
+    const Bytes host_before = noise(on_host.bytes(extent), 1);
+    const Bytes device_before = noise(buffer.size(), 2);
+    Bytes ordinary = host_before;
+    const PinnedMemory block = engine.allocate_pinned(manner.pinned ? ordinary.size() : 0);
+    const std::span host = manner.pinned ? block.as<std::uint8_t>() : std::span(ordinary);
+    std::memcpy(host.data(), host_before.data(), host.size());
+
+    engine.upload(buffer, device_before).wait();
+    const Event sent =
+        engine.upload_rect(on_device.in(buffer), on_host.in(host.data(), extent), extent);
+    sent.wait();
+    EXPECT_TRUE(same_bytes(contents<Bytes>(buffer),
+                           with_box(device_before, on_device, host_before, on_host, extent)));
+
+    const Event restored = engine.upload(buffer, device_before);
+    if (!manner.download_has_wait_list) restored.wait();
+    const Event fetched =
+        engine.download_rect(on_host.in(host.data(), extent), on_device.in(buffer), extent,
+                             manner.download_has_wait_list ? WaitList{restored} : WaitList{});
+    fetched.wait();
+    EXPECT_TRUE(same_bytes(host, with_box(host_before, on_host, device_before, on_device, extent)));
+    return {sent.route().path, fetched.route().path};
+  }
+};
+
 /// A queue of the test's own, to look at the device without the engine.
 class PlainQueue {
  public:

@@ -7,13 +7,8 @@
 namespace clferry::test {
 namespace {
 
-class Flips : public EngineTest {
+class Flips : public BoxTest {
  protected:
-  struct Paths {
-    Path up;
-    Path down;
-  };
-
   /// Two pieces, the second of them short.
   static constexpr Extent kFrame{7680, 1101};
   static constexpr Placing kBottomUp{0, -7680};
@@ -31,28 +26,10 @@ class Flips : public EngineTest {
     return buffer;
   }
 
-  /// Checks all of each destination, so its padding is a canary.
   Paths check_both_ways(const Buffer& buffer, const Extent& extent = kFrame,
                         const Placing& on_host = kBottomUp, const Placing& on_device = kTopDown) {
-    const Bytes host_before = noise(on_host.bytes(extent), 1);
-    const Bytes device_before = noise(buffer.size(), 2);
-    const PinnedMemory block = engine.allocate_pinned(host_before.size());
-    const std::span host = block.as<std::uint8_t>();
-    std::memcpy(host.data(), host_before.data(), host.size());
-
-    engine.upload(buffer, device_before).wait();
-    const Event sent =
-        engine.upload_rect(on_device.in(buffer), on_host.in(host.data(), extent), extent);
-    sent.wait();
-    EXPECT_TRUE(same_bytes(contents<Bytes>(buffer),
-                           with_box(device_before, on_device, host_before, on_host, extent)));
-
-    const Event restored = engine.upload(buffer, device_before);
-    const Event fetched = engine.download_rect(on_host.in(host.data(), extent),
-                                               on_device.in(buffer), extent, {restored});
-    fetched.wait();
-    EXPECT_TRUE(same_bytes(host, with_box(host_before, on_host, device_before, on_device, extent)));
-    return {sent.route().path, fetched.route().path};
+    return check_crossing(buffer, extent, on_host, on_device,
+                          {.pinned = true, .download_has_wait_list = true});
   }
 
   void expect_flipped(const Extent& extent, const Placing& on_host, const Placing& on_device) {

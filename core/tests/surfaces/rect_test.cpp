@@ -6,25 +6,12 @@ namespace clferry::test {
 namespace {
 
 /// Each check compares all of the destination, so its padding is a canary.
-class Rect : public EngineTest {
+class Rect : public BoxTest {
  protected:
   void check_with_host(const Extent& extent, const Placing& on_host, const Placing& on_device,
                        bool pinned) {
-    const Bytes host_before = noise(on_host.bytes(extent), 1);
-    const Bytes device_before = noise(on_device.bytes(extent), 2);
-    Bytes ordinary = host_before;
-    const PinnedMemory block = engine.allocate_pinned(pinned ? ordinary.size() : 0);
-    const std::span host = pinned ? block.as<std::uint8_t>() : std::span(ordinary);
-    std::memcpy(host.data(), host_before.data(), host.size());
-
-    const Buffer buffer = filled(device_before);
-    engine.upload_rect(on_device.in(buffer), on_host.in(host.data(), extent), extent).wait();
-    EXPECT_TRUE(same_bytes(contents<Bytes>(buffer),
-                           with_box(device_before, on_device, host_before, on_host, extent)));
-
-    engine.upload(buffer, device_before).wait();
-    engine.download_rect(on_host.in(host.data(), extent), on_device.in(buffer), extent).wait();
-    EXPECT_TRUE(same_bytes(host, with_box(host_before, on_host, device_before, on_device, extent)));
+    check_crossing(engine.allocate(on_device.bytes(extent)), extent, on_host, on_device,
+                   {.pinned = pinned});
   }
 
   void check_on_device(const Extent& extent, const Placing& to, const Placing& from) {
