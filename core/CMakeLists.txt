@@ -65,6 +65,8 @@ target_compile_definitions(clferry_objects PUBLIC CL_TARGET_OPENCL_VERSION=120
                            PRIVATE CLFERRY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clferry_objects PUBLIC OpenCL::OpenCL Threads::Threads fmt::fmt Boost::headers
                       PRIVATE nlohmann_json::nlohmann_json)
+# One page less on the way of a small copy; see src/api/shortcut.hpp.
+target_compile_options(clferry_objects PRIVATE -fno-plt)
 # Most of the time to compile a file goes into opencl.hpp, so each folder is one unit.
 set_target_properties(clferry_objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 get_target_property(sources clferry_objects SOURCES)

@@ -78,7 +78,7 @@ Placement Buffer::placement() const noexcept {
   return state ? state->storage->placement() : Placement::device;
 }
 
-BufferView BufferView::slice(std::size_t offset_bytes, std::size_t bytes) const {
+[[gnu::hot]] BufferView BufferView::slice(std::size_t offset_bytes, std::size_t bytes) const {
   if (offset_bytes > size() || bytes > size() - offset_bytes) {
     detail::reject("slice: {} bytes at offset {} do not fit in {} bytes", bytes, offset_bytes,
                    size());

@@ -5,6 +5,7 @@
 #include "access.hpp"
 #include "api/copies.hpp"
 #include "api/event_state.hpp"
+#include "api/shortcut.hpp"
 #include "copy/detours.hpp"
 #include "core.hpp"
 
@@ -120,8 +121,9 @@ CopyRequest checked_request(const Core& core, std::string_view call, const Desti
 }
 
 template <class Destination, class Source>
-Event start_copy(const Engine& engine, std::string_view call, const Destination& destination,
-                 const Source& source, const Extent& extent, const WaitList& list) {
+[[gnu::noinline]] Event start_copy(const Engine& engine, std::string_view call,
+                                   const Destination& destination, const Source& source,
+                                   const Extent& extent, const WaitList& list) {
   const std::shared_ptr<Core>& core = Access::core(engine);
   if (extent.row_bytes == 0 || extent.rows == 0 || extent.slices == 0) {
     return settled(core, choose_route({}), prerequisites_of(list));
@@ -131,7 +133,7 @@ Event start_copy(const Engine& engine, std::string_view call, const Destination&
   RoutedCopy copy(*core, std::move(request), /*may_block=*/after.empty());
   try {
     if (after.empty() && !needs_detour(*core, copy) && try_express(*core, copy))
-      return settled(core, copy.route);
+      return done(core, copy.route);
   } catch (const Error& error) {
     return settled(core, copy.route, {}, std::make_exception_ptr(within(copy.describe(), error)));
   }
@@ -164,22 +166,31 @@ bool share_bytes(const BufferView& a, const BufferView& b) {
 
 }  // namespace detail
 
+using detail::Direction;
 using detail::start_copy;
+using detail::try_shortcut;
 
-Event Engine::upload_bytes(const BufferView& destination, std::span<const std::byte> source,
-                           const WaitList& after) const {
+[[gnu::hot, gnu::flatten]] Event Engine::upload_bytes(const BufferView& destination,
+                                                      std::span<const std::byte> source,
+                                                      const WaitList& after) const {
+  if (auto event = try_shortcut<Direction::upload>(*this, destination, source, after))
+    return std::move(*event);
   return start_copy(*this, "upload", BufferSurface{destination}, ConstHostSurface{source.data()},
                     {source.size()}, after);
 }
 
-Event Engine::download_bytes(std::span<std::byte> destination, const BufferView& source,
-                             const WaitList& after) const {
+[[gnu::hot, gnu::flatten]] Event Engine::download_bytes(std::span<std::byte> destination,
+                                                        const BufferView& source,
+                                                        const WaitList& after) const {
   if (source.size() > destination.size()) {
     detail::reject(
         "download: the source has {} bytes but the destination has {}; use a larger "
         "destination, or buffer.slice(0, {})",
         source.size(), destination.size(), destination.size());
   }
+  if (auto event =
+          try_shortcut<Direction::download>(*this, source, destination.first(source.size()), after))
+    return std::move(*event);
   return start_copy(*this, "download", ConstHostSurface{destination.data()}, BufferSurface{source},
                     {source.size()}, after);
 }

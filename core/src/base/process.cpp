@@ -15,6 +15,7 @@ namespace {
 std::atomic<bool> forked;
 std::atomic<bool> exiting;
 std::atomic<bool> halted;
+std::atomic<bool> watching_main_thread;
 
 struct Registry {
   std::mutex mutex;
@@ -59,7 +60,7 @@ void withdraw(Resident& resident) noexcept {
   std::erase(registry().residents, &resident);
 }
 
-void require_driver() {
+[[gnu::hot]] void require_driver() {
   if (forked) {
     throw Error(ErrorCode::forked,
                 "OpenCL does not work in a child forked after its parent began to use it; fork "
@@ -72,14 +73,15 @@ void require_driver() {
   }
   [[maybe_unused]] static const bool watching_forks =
       (system::on_fork([] { forked = true; }), true);
-  if (!exiting) {
-    [[maybe_unused]] thread_local const MainThreadWatch watch;
+  if (!watching_main_thread && !exiting) {
+    thread_local const MainThreadWatch watch;
+    if (watch.is_main) watching_main_thread = true;
   }
 }
 
 bool exit_has_begun() noexcept { return exiting; }
 
-bool driver_is_gone() noexcept { return forked || halted; }
+[[gnu::hot]] bool driver_is_gone() noexcept { return forked || halted; }
 
 void abandon(const void* object) noexcept {
   // No lock: in a forked child it could be held by a thread that is not there.

@@ -193,19 +193,20 @@ bool needs_relay(const Endpoint& destination, const Endpoint& source, const Exte
 Command issue_copy(cl_command_queue queue, const Endpoint& destination, const Endpoint& source,
                    const Extent& extent, bool blocking) {
   const cl_bool block = blocking ? CL_TRUE : CL_FALSE;
+  const std::string_view name = command_name(direction_of(destination, source));
   if (source.is_host()) {
-    return Command::issue(queue, "writing to the device", [&](cl_event* event) {
+    return Command::issue(queue, name, [&](cl_event* event) {
       return enqueue_with_host<clEnqueueWriteBuffer, clEnqueueWriteBufferRect, clEnqueueWriteImage>(
           queue, destination, source, extent, block, event);
     });
   }
   if (destination.is_host()) {
-    return Command::issue(queue, "reading from the device", [&](cl_event* event) {
+    return Command::issue(queue, name, [&](cl_event* event) {
       return enqueue_with_host<clEnqueueReadBuffer, clEnqueueReadBufferRect, clEnqueueReadImage>(
           queue, source, destination, extent, block, event);
     });
   }
-  return Command::issue(queue, "copying within the device", [&](cl_event* event) {
+  return Command::issue(queue, name, [&](cl_event* event) {
     return enqueue_on_device(queue, destination, source, extent, event);
   });
 }

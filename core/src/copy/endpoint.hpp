@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstddef>
+#include <string_view>
 
 namespace clferry::detail {
 
@@ -29,6 +30,12 @@ struct Endpoint {
 
 [[nodiscard]] Direction direction_of(const Endpoint& destination, const Endpoint& source);
 [[nodiscard]] Activity::Kind activity_kind(Direction direction);
+
+/// Of the command that copies this way, as in "<name> failed".
+[[nodiscard]] constexpr std::string_view command_name(Direction direction) {
+  if (direction == Direction::upload) return "writing to the device";
+  return direction == Direction::download ? "reading from the device" : "copying within the device";
+}
 
 /// How many dimensions of a box one command can cover between these two ends.
 [[nodiscard]] int command_dimensions(const Endpoint& destination, const Endpoint& source,

@@ -2,6 +2,7 @@
 
 #include <clferry/size.hpp>
 
+#include "copy/express.hpp"
 #include "core.hpp"
 
 namespace clferry::detail {
@@ -18,17 +19,11 @@ PinnedPool::Lease find_pinned(const PinnedPool& pool, const Endpoint& end, const
   return pool.find({end.host + span.lowest, span.bytes});
 }
 
-/// With one queue, a blocking command would wait for all the other work.
-bool may_overtake(const Core& core) { return !core.queues.is_single() || core.scheduler->idle(); }
-
 bool counts_as_lone(const Core& core, const RoutedCopy& copy) {
   const CopyRequest& request = copy.request;
-  const std::size_t bytes = volume(request.extent);
-  return bytes > tuning::kExpressBytes && bytes <= express_limit_bytes(copy.direction, true) &&
-         core.device.quirks.driver_wins_lone_copies && core.settings.path == PathMode::automatic &&
-         request.destination.is_host() != request.source.is_host() && !copy.pinned[0] &&
-         !copy.pinned[1] && dimensions_of(request.extent) == 1 && core.copy_threads.at_rest() &&
-         may_overtake(core);
+  return request.destination.is_host() != request.source.is_host() && !copy.pinned[0] &&
+         !copy.pinned[1] && dimensions_of(request.extent) == 1 &&
+         would_be_lone(core, copy.direction, volume(request.extent));
 }
 
 /// Kernels must heed a buffer's access flags, which copies ignore, and are slow in host memory.
@@ -91,9 +86,12 @@ RoutedCopy::RoutedCopy(Core& core, CopyRequest checked, bool may_block)
   }
 }
 
+std::string describe_copy(Direction direction, std::size_t bytes) {
+  return fmt::format("the {} of {}", to_string(activity_kind(direction)), format_size(bytes));
+}
+
 std::string RoutedCopy::describe() const {
-  return fmt::format("the {} of {}", to_string(activity_kind(direction)),
-                     format_size(volume(request.extent)));
+  return describe_copy(direction, volume(request.extent));
 }
 
 bool try_express(Core& core, const RoutedCopy& copy) {
@@ -106,14 +104,11 @@ bool try_express(Core& core, const RoutedCopy& copy) {
       !may_overtake(core)) {
     return false;
   }
-  Command command = issue_copy(core.queues[Lane::express], request.destination, request.source,
-                               request.extent, /*blocking=*/true);
-  // Before OpenCL 2, a blocking write promises only that its source may be reused.
-  command.settle();
-  command.check_status();
-  core.count(copy.route.path, bytes);
-  core.record(command, activity_kind(copy.direction), bytes);
-  if (copy.is_lone) core.copy_threads.note_bypassed();
+  finish_express(core,
+                 issue_copy(core.queues[Lane::express], request.destination, request.source,
+                            request.extent, /*blocking=*/true),
+                 {.direction = copy.direction, .bytes = bytes, .is_lone = copy.is_lone},
+                 copy.route.path);
   return true;
 }
 

@@ -40,6 +40,9 @@ struct PinnedEnds {
   }
 };
 
+/// As in "<description> failed".
+[[nodiscard]] std::string describe_copy(Direction direction, std::size_t bytes);
+
 /// A request with its path chosen.
 struct RoutedCopy {
   /// `may_block` says that nothing keeps the copy from being done within its call.

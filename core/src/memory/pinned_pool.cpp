@@ -49,7 +49,7 @@ PinnedPool::Lease PinnedPool::pin(std::span<std::byte> host, bool is_const) {
   }
 }
 
-PinnedPool::Lease PinnedPool::find(std::span<const std::byte> host) const {
+[[gnu::hot]] PinnedPool::Lease PinnedPool::find(std::span<const std::byte> host) const {
   const std::lock_guard lock(mutex_);
   auto entry = known_.upper_bound(host.data());
   if (entry == known_.begin()) return nullptr;

@@ -10,7 +10,7 @@ namespace {
 }  // namespace
 
 void Storage::require_unmapped(std::string_view call) const {
-  if (uses_ < 0) reject_mapped(call);
+  if (is_mapped()) reject_mapped(call);
 }
 
 Storage::Claim Storage::claim(std::shared_ptr<Storage> storage, Use use, std::string_view call) {

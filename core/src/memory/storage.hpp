@@ -33,6 +33,8 @@ class Storage {
   [[nodiscard]] std::size_t root_offset() const noexcept { return root_offset_; }
   [[nodiscard]] Placement placement() const noexcept { return placement_; }
 
+  [[nodiscard]] bool is_mapped() const noexcept { return uses_ < 0; }
+
   /// Throws, beginning with `call`, if it is mapped.
   void require_unmapped(std::string_view call) const;
 

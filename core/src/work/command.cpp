@@ -33,11 +33,11 @@ bool Command::poll() noexcept {
   return true;
 }
 
-void Command::settle() noexcept {
+[[gnu::hot]] void Command::settle() noexcept {
   if (!ended_) await(/*has_succeeded=*/false);
 }
 
-void Command::await(bool has_succeeded) noexcept {
+[[gnu::hot]] void Command::await(bool has_succeeded) noexcept {
   ended_ = true;
   const cl_int status = clWaitForEvents(1, &event_());
   if (has_succeeded && status == CL_SUCCESS) return;
