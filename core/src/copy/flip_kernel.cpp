@@ -7,15 +7,26 @@
 namespace clferry::detail {
 namespace {
 
-// By the byte, since rows may start anywhere; that still far outruns any link.
+// Rows may start anywhere, so each goes in the widest unit that its two ends and its length allow.
 constexpr std::string_view kFlipSource = R"(
+#define COPY_ROW(unit)                                                                  \
+  for (uint x = get_global_id(0); x < row_bytes / sizeof(unit); x += get_global_size(0)) \
+    ((global unit*)to)[x] = ((global const unit*)from)[x]
+
 kernel void flip(global uchar* restrict to, ulong to_offset, ulong to_pitch,
                  global const uchar* restrict from, ulong from_offset, ulong from_pitch,
                  uint row_bytes) {
   const ulong row = get_global_id(1);
   to += to_offset + row * to_pitch;
   from += from_offset + (get_global_size(1) - 1 - row) * from_pitch;
-  for (uint x = get_global_id(0); x < row_bytes; x += get_global_size(0)) to[x] = from[x];
+  const uintptr_t low_bits = (uintptr_t)to | (uintptr_t)from | row_bytes;
+  if (low_bits % sizeof(uint4) == 0) {
+    COPY_ROW(uint4);
+  } else if (low_bits % sizeof(uint) == 0) {
+    COPY_ROW(uint);
+  } else {
+    COPY_ROW(uchar);
+  }
 })";
 
 constexpr std::size_t kFlipGroupSize = 128;

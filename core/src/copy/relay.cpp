@@ -12,8 +12,11 @@
 namespace clferry::detail {
 namespace {
 
-constexpr std::size_t kRelayPieceBytes = 8 * tuning::kMiB;
-constexpr std::size_t kRelaySlots = 3;
+std::size_t piece_bytes_of(const RoutedCopy& copy) {
+  return copy.flips_on_device && volume(copy.request.extent) > 2 * tuning::kLongFlipPieceBytes
+             ? tuning::kLongFlipPieceBytes
+             : tuning::kRelayPieceBytes;
+}
 
 Route route_of(const RoutedCopy& copy) {
   if (copy.flips_on_device) return copy.route;
@@ -67,7 +70,7 @@ class Relay final : public Composite {
   void take_scratch(Slot& slot) {
     try {
       slot.scratch =
-          core_.device_memory.take_slot(std::min(kRelayPieceBytes, volume(copy_.request.extent)));
+          core_.device_memory.take_slot(std::min(piece_bytes_, volume(copy_.request.extent)));
     } catch (const Error& error) {
       if (error.code() != ErrorCode::out_of_memory || copy_.direction == Direction::on_device)
         throw;
@@ -76,7 +79,7 @@ class Relay final : public Composite {
   }
 
   [[nodiscard]] std::shared_ptr<Operation> leg(CopyRequest request, Operations after) {
-    request.pipelined = volume(copy_.request.extent) > kRelayPieceBytes;
+    request.pipelined = volume(copy_.request.extent) > piece_bytes_;
     request.may_flip = false;
     return std::make_shared<Transfer>(core_, RoutedCopy(core_, std::move(request)),
                                       Prerequisites{std::move(after), {}});
@@ -95,7 +98,7 @@ class Relay final : public Composite {
   void send_next_piece(Slot& slot) {
     const CopyRequest& whole = copy_.request;
     if (!slot.scratch.buffer && takes_scratch_) take_scratch(slot);
-    const Box box = cutter_.peek(kRelayPieceBytes, 3);
+    const Box box = cutter_.peek(piece_bytes_, 3);
     cutter_.take(box);
     if (!slot.scratch.buffer) {
       slot.last_user =
@@ -119,8 +122,9 @@ class Relay final : public Composite {
   [[nodiscard]] std::string describe() const override { return copy_.describe(); }
 
   RoutedCopy copy_;
+  const std::size_t piece_bytes_ = piece_bytes_of(copy_);
   BoxCutter cutter_;
-  std::array<Slot, kRelaySlots> slots_;
+  std::array<Slot, tuning::kRelaySlots> slots_;
   bool takes_scratch_ = true;
   bool asked_for_kernel_ = false;
 };

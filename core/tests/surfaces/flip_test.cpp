@@ -56,8 +56,15 @@ TEST_F(Flips, OddRowsAndOffsetsLeaveThePadding) {
   expect_flipped({4100, 1100}, {5, -4160, 0, 9}, {7, 4103, 0, 5000});
 }
 
+TEST_F(Flips, EachRowGoesInAUnitThatSuitsIt) {
+  expect_flipped({4096, 1030}, {0, -4096}, {0, 4097});
+  expect_flipped({4100, 1030}, {0, -4100}, {0, 4112});
+  expect_flipped({4098, 1030}, {0, -4098}, {0, 4112});
+}
+
 TEST_F(Flips, LargeBoxesReuseTheScratchMemoryAndAreCutWithinRows) {
   expect_flipped({7680, 3400}, kBottomUp, kTopDown);
+  expect_flipped({7680, 4400}, kBottomUp, kTopDown);
   expect_flipped({8 * kMiB + 4, 2}, {0, -std::ptrdiff_t{8 * kMiB + 8}}, {1, 8 * kMiB + 5, 0, 1});
 }
 
