@@ -3,6 +3,7 @@
 #include <clferry/options.hpp>
 #include <clferry/statistics.hpp>
 
+#include "api/done_events.hpp"
 #include "base/process.hpp"
 #include "copy/copy_threads.hpp"
 #include "copy/flip_kernel.hpp"
@@ -52,6 +53,7 @@ class Core final : private process::Resident {
   CopyThreads copy_threads;
   const std::shared_ptr<Scheduler> scheduler;
   CallbackThreads callback_threads;
+  DoneEvents done_events{*this};
 
  private:
   Core(cl::Context owned, cl_device_id id, const Options& options);

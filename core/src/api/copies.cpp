@@ -133,7 +133,7 @@ template <class Destination, class Source>
   RoutedCopy copy(*core, std::move(request), /*may_block=*/after.empty());
   try {
     if (after.empty() && !needs_detour(*core, copy) && try_express(*core, copy))
-      return done(core, copy.route);
+      return settled(core, copy.route);
   } catch (const Error& error) {
     return settled(core, copy.route, {}, std::make_exception_ptr(within(copy.describe(), error)));
   }

@@ -42,7 +42,7 @@ void complete(cl_event event, const Logger& logger) {
 
 }  // namespace
 
-[[gnu::hot]] EventState::~EventState() {
+EventState::~EventState() {
   if (!operation_ || operation_->ended()) return;
   if (std::uncaught_exceptions() > exceptions_at_birth_ || process::exit_has_begun())
     operation_->cancel();
@@ -95,13 +95,9 @@ Event start(const std::shared_ptr<Core>& core, const std::shared_ptr<Operation>&
   return event;
 }
 
-[[gnu::hot, gnu::flatten]] Event done(const std::shared_ptr<Core>& core, Route route) {
-  return event_for(core, nullptr, route);
-}
-
 Event settled(const std::shared_ptr<Core>& core, Route route, Prerequisites after,
               const std::exception_ptr& error) {
-  if (after.empty() && !error) return done(core, route);
+  if (after.empty() && !error) return event_for(core, nullptr, route);
   return start(core, std::make_shared<Settled>(*core, route, std::move(after), error));
 }
 

@@ -33,7 +33,7 @@ class EventState {
   std::shared_ptr<Core> core_;
   std::shared_ptr<Operation> operation_;
   Route route_;
-  int exceptions_at_birth_ = operation_ ? std::uncaught_exceptions() : 0;
+  int exceptions_at_birth_ = std::uncaught_exceptions();
   std::atomic<bool> exported_ = false;
   std::mutex native_mutex_;
   std::shared_ptr<cl::Event> native_;
@@ -42,9 +42,6 @@ class EventState {
 /// Hands `operation` to the scheduler.
 [[nodiscard]] Event start(const std::shared_ptr<Core>& core,
                           const std::shared_ptr<Operation>& operation);
-
-/// The event of work that has succeeded within its call.
-[[nodiscard]] Event done(const std::shared_ptr<Core>& core, Route route);
 
 /// The event of work that is over already, but still counts as ended only after `after` has.
 [[nodiscard]] Event settled(const std::shared_ptr<Core>& core, Route route,

@@ -59,7 +59,7 @@ template <Direction direction, class Byte>
     return settled(core, route, {},
                    std::make_exception_ptr(within(describe_copy(direction, host.size()), error)));
   }
-  return done(core, route);
+  return Access::make<Event>(std::shared_ptr<EventState>(core, &core->done_events.of(facts)));
 }
 
 }  // namespace clferry::detail

@@ -81,7 +81,7 @@ void withdraw(Resident& resident) noexcept {
 
 bool exit_has_begun() noexcept { return exiting; }
 
-[[gnu::hot]] bool driver_is_gone() noexcept { return forked || halted; }
+bool driver_is_gone() noexcept { return forked || halted; }
 
 void abandon(const void* object) noexcept {
   // No lock: in a forked child it could be held by a thread that is not there.

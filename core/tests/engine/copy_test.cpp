@@ -55,6 +55,36 @@ TEST_F(Copies, SayWhichPathTheyTookAndCountIt) {
   EXPECT_EQ(bytes.staged + bytes.driver, 4 * kMiB + 64);
 }
 
+TEST_F(Copies, ThatAreSmallGoTheSameWayAsARectangleOfOneRow) {
+  constexpr std::size_t kBytes = 4 * kKiB;
+  const Buffer buffer = engine.allocate(kBytes);
+  const PinnedMemory pinned = engine.allocate_pinned(kBytes);
+  std::vector<std::byte> ordinary(kBytes);
+  for (const std::span<std::byte> host : {pinned.bytes(), std::span(ordinary)}) {
+    const Route route = engine.upload_rect(BufferSurface{buffer}, {host.data()}, {kBytes}).route();
+    for (const Event& copied : {engine.upload(buffer, host), engine.download(host, buffer)}) {
+      EXPECT_EQ(copied.route().path, route.path);
+      EXPECT_EQ(copied.route().reason, route.reason);
+    }
+  }
+  EXPECT_EQ(engine.statistics().bytes.pinned, 3 * kBytes);
+  EXPECT_EQ(engine.statistics().bytes.driver, 3 * kBytes);
+}
+
+TEST_F(Copies, ThatEndedInTheirCallHaveEventsThatOutliveEachOtherAndTheEngine) {
+  const Words words = pattern(16);
+  Event last;
+  {
+    const Engine own = Engine::open();
+    const Buffer buffer = own.allocate(64);
+    EXPECT_NE(own.upload(buffer, words).native(), nullptr);
+    last = own.upload(buffer, words);
+  }
+  cl_event native = last.native();
+  EXPECT_EQ(clWaitForEvents(1, &native), CL_SUCCESS);
+  EXPECT_EQ(last.route().path, Path::driver);
+}
+
 TEST_F(Copies, WorkWithinTheDeviceAndWithinOneBuffer) {
   Words words = pattern(1000);
   const Buffer first = filled(words);
