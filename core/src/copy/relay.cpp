@@ -12,12 +12,6 @@
 namespace clferry::detail {
 namespace {
 
-std::size_t piece_bytes_of(const RoutedCopy& copy) {
-  return copy.flips_on_device && volume(copy.request.extent) > 2 * tuning::kLongFlipPieceBytes
-             ? tuning::kLongFlipPieceBytes
-             : tuning::kRelayPieceBytes;
-}
-
 Route route_of(const RoutedCopy& copy) {
   if (copy.flips_on_device) return copy.route;
   return {copy.route.path, "the rows are repacked on the device, by way of scratch memory"};
@@ -122,7 +116,8 @@ class Relay final : public Composite {
   [[nodiscard]] std::string describe() const override { return copy_.describe(); }
 
   RoutedCopy copy_;
-  const std::size_t piece_bytes_ = piece_bytes_of(copy_);
+  const std::size_t piece_bytes_ =
+      copy_.flips_on_device ? tuning::kFlipPieceBytes : tuning::kRelayPieceBytes;
   BoxCutter cutter_;
   std::array<Slot, tuning::kRelaySlots> slots_;
   bool takes_scratch_ = true;

@@ -57,11 +57,11 @@ inline constexpr std::size_t kWarmUploadBytes = 128 * kMiB;
 inline constexpr std::size_t kFlipFromBytes = 4 * kMiB;
 inline constexpr std::size_t kFlipFromRowBytes = 1 * kKiB;
 
-/// Scratch memory on the device. The link idles once in each round of the slots, because NVIDIA
-/// reports a kernel's end only after the DMAs that were enqueued before it.
+/// Scratch memory on the device.
 inline constexpr std::size_t kRelaySlots = 3;
 inline constexpr std::size_t kRelayPieceBytes = 8 * kMiB;
-inline constexpr std::size_t kLongFlipPieceBytes = 16 * kMiB;
+/// A flip takes far less time than its DMA, and each launch leaves the link idle for a moment.
+inline constexpr std::size_t kFlipPieceBytes = 32 * kMiB;
 
 /// Staging that all copies together may hold.
 inline constexpr std::size_t kStagingBudgetBytes = 128 * kMiB;

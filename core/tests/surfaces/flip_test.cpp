@@ -9,7 +9,6 @@ namespace {
 
 class Flips : public BoxTest {
  protected:
-  /// Two pieces, the second of them short.
   static constexpr Extent kFrame{7680, 1101};
   static constexpr Placing kBottomUp{0, -7680};
   static constexpr Placing kTopDown{0, 7680};
@@ -63,9 +62,8 @@ TEST_F(Flips, EachRowGoesInAUnitThatSuitsIt) {
 }
 
 TEST_F(Flips, LargeBoxesReuseTheScratchMemoryAndAreCutWithinRows) {
-  expect_flipped({7680, 3400}, kBottomUp, kTopDown);
   expect_flipped({7680, 4400}, kBottomUp, kTopDown);
-  expect_flipped({8 * kMiB + 4, 2}, {0, -std::ptrdiff_t{8 * kMiB + 8}}, {1, 8 * kMiB + 5, 0, 1});
+  expect_flipped({32 * kMiB + 4, 2}, {0, -std::ptrdiff_t{32 * kMiB + 8}}, {1, 32 * kMiB + 5, 0, 1});
 }
 
 TEST_F(Flips, AVolumeThatDescendsThroughoutIsOneTallFrame) {
@@ -127,8 +125,8 @@ TEST_F(StrictFlips, AFailedKernelFailsItsCopyAndNoLaterOne) {
   const HostSurface host = kBottomUp.in(block.bytes().data(), kFrame);
   const Buffer buffer = engine.allocate(block.bytes().size());
   for (const strict::Fault& fault : {strict::Fault{.call = 3, .only = "clSetKernelArg"},
-                                     {.call = 2, .only = "clEnqueueNDRangeKernel"},
-                                     {.command = 2, .only = "clEnqueueNDRangeKernel"}}) {
+                                     {.call = 1, .only = "clEnqueueNDRangeKernel"},
+                                     {.command = 1, .only = "clEnqueueNDRangeKernel"}}) {
     strict::inject(fault);
     EXPECT_TRUE(throws(ErrorCode::driver, "flipping rows",
                        [&] { engine.upload_rect(kTopDown.in(buffer), host, kFrame).wait(); }));
