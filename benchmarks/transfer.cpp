@@ -85,7 +85,7 @@ void add_transfers(Suite& suite) {
   add("both", Direction::both, {16 * kMiB, kGiB});
   for (const auto& [job, direction] :
        {std::pair{"upload", Direction::upload}, {"download", Direction::download}}) {
-    for (const std::size_t bytes : suite.sizes({512 * kKiB, kMiB, 4 * kMiB})) {
+    for (const std::size_t bytes : suite.sizes({4 * kKiB, 512 * kKiB, kMiB, 4 * kMiB})) {
       suite.add(case_name(job, "after_idle", bytes), [&workbench, way = direction, bytes] {
         return compare_lone_copies(workbench, way, bytes);
       });

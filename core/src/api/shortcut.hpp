@@ -1,8 +1,8 @@
 #pragma once
 
-// A program that copies now and then finds the caches cold, and pays about a microsecond for each
+// A program that copies now and then finds the caches cold, and pays up to a microsecond for each
 // page of code on its way. So the commonest small copies skip the general checks and plans, and
-// what they still call is marked `gnu::hot`, which has the linker put it on one page.
+// what they still call is marked `gnu::hot`, which has the linker keep it together.
 
 #include <clferry/engine.hpp>
 
