@@ -101,6 +101,9 @@ inline constexpr std::size_t kMinChunkBytes = 1 * kMiB;
 inline constexpr std::size_t kMaxChunkBytes = 8 * kMiB;
 inline constexpr std::size_t kChunksPerStream = 16;
 inline constexpr std::size_t kStreamSlots = 6;
+/// Chunks whose uploads are queued ahead of their kernels, where no staging needs the lead. NVIDIA
+/// reports a kernel's end only after every DMA enqueued before it, so more delay the downloads.
+inline constexpr std::size_t kDirectUploadsAhead = 2;
 inline constexpr std::size_t kInPlaceChunkBytes = 64 * kMiB;
 /// Pinned slots of one stream's producers and consumers together.
 inline constexpr std::size_t kHostSlotBudgetBytes = 96 * kMiB;

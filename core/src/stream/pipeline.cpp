@@ -97,7 +97,11 @@ bool Pipeline::run() {
 
 bool Pipeline::runs_on_cpu() const { return core_.device.info.kind == DeviceKind::cpu; }
 
-bool Pipeline::can_admit() const { return !input_ended_ && flights_.size() < job_.plan.slots; }
+bool Pipeline::can_admit() const {
+  const std::size_t unlaunched = flights_.size() - launched_;
+  return !input_ended_ && flights_.size() < job_.plan.slots &&
+         (stages_uploads_ || unlaunched < tuning::kDirectUploadsAhead + job_.plan.lookahead);
+}
 
 bool Pipeline::can_launch() const {
   const std::size_t needed = launched_ + 1 + job_.plan.lookahead;
@@ -194,6 +198,7 @@ void Pipeline::start_copy(const Chunk& chunk, const ChunkSlot& slot, bool upload
                           .extent = extent,
                           .pipelined = true,
                           .pipeline_margin_bytes = margin * (extent.row_bytes / chunk.count)});
+  stages_uploads_ |= upload && copy.route.path == Path::staged;
   if (extent.row_bytes > largest_copy_bytes_) {
     largest_copy_bytes_ = extent.row_bytes;
     copy_route_ = copy.route;

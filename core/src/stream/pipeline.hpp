@@ -74,6 +74,7 @@ class Pipeline {
   std::size_t admitted_chunks_ = 0;
   std::size_t next_element_ = 0;
   bool input_ended_ = false;
+  bool stages_uploads_ = false;
 
   cl_command_queue last_queue_ = nullptr;
   cl::Event last_kernels_;

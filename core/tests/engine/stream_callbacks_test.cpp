@@ -67,6 +67,23 @@ TEST_F(StreamCallbacks, MayOwnWhatCannotBeCopied) {
   EXPECT_EQ(sink, (Words{10, 7, 4}));
 }
 
+TEST_F(StreamCallbacks, ProduceAtMostTwoChunksAheadOfTheKernels) {
+  constexpr int kChunks = 40;
+  int produced = 0;
+  int launched = 0;
+  const auto fill = [&](std::span<char> room) -> std::size_t {
+    if (produced == kChunks) return 0;
+    EXPECT_LE(++produced - launched, 2);
+    return room.size();
+  };
+  const auto count = [&](const Chunk& /*chunk*/) {
+    ++launched;
+    return CL_SUCCESS;
+  };
+  engine.stream({.inputs = {producer<char>(fill)}, .max_chunk_elements = 64 * kKiB}, count).wait();
+  EXPECT_EQ(launched, kChunks);
+}
+
 TEST_F(StreamCallbacks, ThatProduceTheWrongAmountFailTheStream) {
   const auto run = [&](const StreamInput& input) {
     engine.stream({.inputs = {input}, .outputs = {out}}, launch_triple).wait();
