@@ -10,6 +10,7 @@ namespace {
 class Flips : public BoxTest {
  protected:
   static constexpr Extent kFrame{7680, 1101};
+  static constexpr Extent kTwoPieces{7680, 4400};
   static constexpr Placing kBottomUp{0, -7680};
   static constexpr Placing kTopDown{0, 7680};
 
@@ -62,7 +63,7 @@ TEST_F(Flips, EachRowGoesInAUnitThatSuitsIt) {
 }
 
 TEST_F(Flips, LargeBoxesReuseTheScratchMemoryAndAreCutWithinRows) {
-  expect_flipped({7680, 4400}, kBottomUp, kTopDown);
+  expect_flipped({7680, 13300}, kBottomUp, kTopDown);
   expect_flipped({32 * kMiB + 4, 2}, {0, -std::ptrdiff_t{32 * kMiB + 8}}, {1, 32 * kMiB + 5, 0, 1});
 }
 
@@ -121,18 +122,19 @@ TEST_F(StrictFlips, OnAFullDeviceTheRowsAreStaged) {
 }
 
 TEST_F(StrictFlips, AFailedKernelFailsItsCopyAndNoLaterOne) {
-  const PinnedMemory block = engine.allocate_pinned(kBottomUp.bytes(kFrame));
-  const HostSurface host = kBottomUp.in(block.bytes().data(), kFrame);
+  const PinnedMemory block = engine.allocate_pinned(kBottomUp.bytes(kTwoPieces));
+  const HostSurface host = kBottomUp.in(block.bytes().data(), kTwoPieces);
   const Buffer buffer = engine.allocate(block.bytes().size());
   for (const strict::Fault& fault : {strict::Fault{.call = 3, .only = "clSetKernelArg"},
-                                     {.call = 1, .only = "clEnqueueNDRangeKernel"},
-                                     {.command = 1, .only = "clEnqueueNDRangeKernel"}}) {
+                                     {.call = 2, .only = "clEnqueueNDRangeKernel"},
+                                     {.command = 2, .only = "clEnqueueNDRangeKernel"}}) {
     strict::inject(fault);
     EXPECT_TRUE(throws(ErrorCode::driver, "flipping rows",
-                       [&] { engine.upload_rect(kTopDown.in(buffer), host, kFrame).wait(); }));
+                       [&] { engine.upload_rect(kTopDown.in(buffer), host, kTwoPieces).wait(); }));
     strict::inject(fault);
-    EXPECT_TRUE(throws(ErrorCode::driver, "flipping rows",
-                       [&] { engine.download_rect(host, kTopDown.in(buffer), kFrame).wait(); }));
+    EXPECT_TRUE(throws(ErrorCode::driver, "flipping rows", [&] {
+      engine.download_rect(host, kTopDown.in(buffer), kTwoPieces).wait();
+    }));
   }
   EXPECT_EQ(check_both_ways(buffer).up, Path::pinned);
 }

@@ -100,6 +100,32 @@ TEST_F(Ordering, WorkEndsAndSlotsAreReusedWithNoCallbackEverDelivered) {
   EXPECT_LT(strict::counters().allocations, 64U);
 }
 
+TEST_F(Ordering, ASmallCopyThatFailsInItsCallSaysSoAtTheWait) {
+  const Engine engine = Engine::open();
+  const Buffer buffer = engine.allocate(4 * kKiB);
+  const Bytes source = Dice(3).bytes(buffer.size());
+  Bytes result(source.size());
+  const auto expect_failure = [](const Event& event, const std::string& message) {
+    const auto error = error_of([&] { event.wait(); });
+    ASSERT_TRUE(error);
+    EXPECT_THAT(error->what(), HasSubstr(message));
+  };
+  for (strict::Fault fault : {strict::Fault{.call = 1}, {.command = 1}}) {
+    fault.only = "clEnqueueWriteBuffer";
+    strict::inject(fault);
+    expect_failure(engine.upload(buffer, source), "upload of 4 KiB: writing to the device failed");
+    fault.only = "clEnqueueReadBuffer";
+    strict::inject(fault);
+    expect_failure(engine.download(result, buffer),
+                   "download of 4 KiB: reading from the device failed");
+  }
+  EXPECT_EQ(engine.statistics().bytes.driver, 0U);
+
+  engine.upload(buffer, source).wait();
+  engine.download(result, buffer).wait();
+  EXPECT_TRUE(same_bytes(result, source));
+}
+
 TEST_F(Ordering, AFailedChunkFailsItsStreamAndWhatWaitsForIt) {
   const Engine engine = Engine::open();
   const Mixer mixer(engine);
