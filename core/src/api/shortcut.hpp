@@ -40,7 +40,7 @@ template <Direction direction, class Byte>
   if (facts.bytes > express_limit_bytes(direction, facts.is_lone)) return std::nullopt;
 
   const Route route = choose_route(facts);
-  cl_command_queue queue = core->queues[Lane::express];
+  cl_command_queue queue = core->queues[express_lane(direction)];
   const auto enqueue = [&](cl_event* event) {
     constexpr auto kCall = [] {
       if constexpr (direction == Direction::upload) {

@@ -7,6 +7,10 @@
 
 namespace clferry::detail {
 
+[[nodiscard]] constexpr Lane express_lane(Direction direction) {
+  return direction == Direction::upload ? Lane::express_upload : Lane::express;
+}
+
 /// With one queue, a blocking command would wait for all the other work.
 [[nodiscard]] inline bool may_overtake(const Core& core) {
   return !core.queues.is_single() || core.scheduler->idle();

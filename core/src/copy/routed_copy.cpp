@@ -105,8 +105,8 @@ bool try_express(Core& core, const RoutedCopy& copy) {
     return false;
   }
   finish_express(core,
-                 issue_copy(core.queues[Lane::express], request.destination, request.source,
-                            request.extent, /*blocking=*/true),
+                 issue_copy(core.queues[express_lane(copy.direction)], request.destination,
+                            request.source, request.extent, /*blocking=*/true),
                  {.direction = copy.direction, .bytes = bytes, .is_lone = copy.is_lone},
                  copy.route.path);
   return true;

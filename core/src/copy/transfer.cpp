@@ -1,6 +1,7 @@
 #include "copy/transfer.hpp"
 
 #include "base/system.hpp"
+#include "copy/express.hpp"
 #include "core.hpp"
 
 #include <boost/align/align_up.hpp>
@@ -18,7 +19,7 @@ Endpoint packed_in(const PinnedPool::Lease& slot, const Extent& extent) {
 
 Lane lane_for(const RoutedCopy& copy) {
   const Direction direction = copy.direction;
-  if (volume(copy.request.extent) <= tuning::kExpressBytes) return Lane::express;
+  if (volume(copy.request.extent) <= tuning::kExpressBytes) return express_lane(direction);
   if (direction == Direction::upload) return Lane::upload;
   return direction == Direction::download ? Lane::download : Lane::device;
 }

@@ -21,6 +21,8 @@ enum class Lane {
   device,
   /// Commands that a caller is blocked on, which must not sit behind a large copy.
   express,
+  /// Small uploads. On NVIDIA, one that follows a download in its queue is twice as slow.
+  express_upload,
 };
 
 /// An engine's command queues. In single-queue mode all lanes and the compute queue are one.
@@ -85,7 +87,7 @@ class Queues {
   const bool profiling_;
   const HostQueue host_;
   cl::CommandQueue host_queue_;
-  std::array<cl_command_queue, 4> lanes_ = {};
+  std::array<cl_command_queue, 5> lanes_ = {};
   cl_command_queue compute_ = nullptr;
 
   mutable std::mutex mutex_;  ///< Never held across a call to the driver.
