@@ -21,7 +21,7 @@ enum class Lane {
   device,
   /// Commands that a caller is blocked on, which must not sit behind a large copy.
   express,
-  /// Small uploads. On NVIDIA, one that follows a download in its queue is twice as slow.
+  /// The same for small uploads, so that they do not queue behind small downloads either.
   express_upload,
 };
 
