@@ -39,7 +39,8 @@ template <Direction direction, class Byte>
                            .is_lone = !is_pinned && would_be_lone(*core, direction, host.size())};
   if (facts.bytes > express_limit_bytes(direction, facts.is_lone)) return std::nullopt;
 
-  const Route route = choose_route(facts);
+  EventState& done = core->done_events.of(facts);
+  const Route route = done.route();
   cl_command_queue queue = core->queues[express_lane(direction)];
   const auto enqueue = [&](cl_event* event) {
     constexpr auto kCall = [] {
@@ -59,7 +60,7 @@ template <Direction direction, class Byte>
     return settled(core, route, {},
                    std::make_exception_ptr(within(describe_copy(direction, host.size()), error)));
   }
-  return Access::make<Event>(std::shared_ptr<EventState>(core, &core->done_events.of(facts)));
+  return Access::make<Event>(std::shared_ptr<EventState>(core, &done));
 }
 
 }  // namespace clferry::detail

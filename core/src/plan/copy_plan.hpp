@@ -32,26 +32,7 @@ struct CopyFacts {
   return direction == Direction::upload ? tuning::kLoneUploadBytes : tuning::kLoneDownloadBytes;
 }
 
-[[nodiscard]] constexpr Route choose_route(const CopyFacts& facts) {
-  if (facts.bytes == 0) return {Path::none, "there is nothing to copy"};
-  if (facts.direction == Direction::on_device)
-    return {Path::on_device, "both ends are on the device"};
-  if (facts.direction == Direction::on_host) return {Path::on_host, "both ends are on the host"};
-  if (facts.flips_on_device)
-    return {Path::pinned, "the host memory is pinned, and the device flips its rows"};
-  if (facts.needs_repacking) return {Path::staged, "the rows must be repacked for one DMA"};
-  if (facts.host_is_pinned) return {Path::pinned, "the host memory is pinned"};
-  if (facts.bytes <= tuning::kExpressBytes) {
-    return {Path::driver, "the driver's own way is the fastest for a small copy"};
-  }
-  if (facts.bytes <= express_limit_bytes(facts.direction, facts.is_lone)) {
-    return {Path::driver, "the driver is done with a lone copy before the copy threads could wake"};
-  }
-  if (facts.memory_is_shared) {
-    return {Path::driver, "the device shares the host's memory, so staging would copy twice"};
-  }
-  return {Path::staged, "ordinary memory reaches the link's speed only through pinned slots"};
-}
+[[nodiscard]] Route choose_route(const CopyFacts& facts);
 
 /// What decides how a copy is staged.
 struct StagingFacts {
