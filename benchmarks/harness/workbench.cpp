@@ -86,7 +86,9 @@ Link& Workbench::link(Api api) {
 }
 
 void Workbench::switch_to(Api api) {
+  // A small upload may use another part of the device than a download, with a switch of its own.
   std::array<std::byte, 4> word = {};
+  link(api).upload(0, word);  // A blank, as the inbox has there.
   link(api).download(word, 0);
 }
 

@@ -50,7 +50,7 @@ class Workbench {
   [[nodiscard]] HostArena host(Memory memory, Api api = Api::clferry);
   [[nodiscard]] Link& link(Api api);
 
-  /// Makes `api`'s context the last to have used the device, so that no sample pays for a switch.
+  /// Moves a word each way through `api`, so that its context is the last to have used the device.
   void switch_to(Api api);
 
   /// The position of the next `bytes` of the arenas.
