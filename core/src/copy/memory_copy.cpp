@@ -17,7 +17,7 @@ void cached_copy(std::byte* destination, const std::byte* source, std::size_t by
 #if defined(__x86_64__)
 namespace {
 
-constexpr std::size_t kLine = 64;
+constexpr std::size_t kLine = tuning::kCacheLineBytes;
 constexpr std::size_t kPage = 4096;
 // The hardware prefetcher follows each page on its own, so reading several at once keeps more
 // misses in flight than one core otherwise has.
