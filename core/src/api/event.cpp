@@ -131,7 +131,7 @@ Prerequisites prerequisites_of(const WaitList& list) {
 }  // namespace detail
 
 [[gnu::hot]] void Event::wait() const {
-  // The second test spares a small copy a call to another page.
+  // The second test spares a small copy a call to another page of code.
   if (state_ && state_->operation())
     std::ignore = state_->wait_until(detail::Clock::time_point::max());
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "copy/host_job.hpp"
+#include "plan/tuning.hpp"
 
 #include <atomic>
 #include <condition_variable>
@@ -58,13 +59,14 @@ class CopyThreads {
   const Clock::duration linger_;
   const CopyKernels kernels_ = copy_kernels().front();
 
-  alignas(64) std::atomic<std::size_t> unclaimed_ = 0;
-  alignas(64) SpinLock jobs_lock_;
+  alignas(tuning::kCacheLineBytes) std::atomic<std::size_t> unclaimed_ = 0;
+  alignas(tuning::kCacheLineBytes) SpinLock jobs_lock_;
   std::deque<HostJob*> jobs_;
   std::size_t next_grain_ = 0;
 
-  alignas(64) std::atomic<unsigned> awake_ = 0;  ///< With those that have been told to wake.
-  std::atomic<unsigned> working_ = 0;            ///< Without them.
+  /// With those that have been told to wake.
+  alignas(tuning::kCacheLineBytes) std::atomic<unsigned> awake_ = 0;
+  std::atomic<unsigned> working_ = 0;  ///< Without them.
   std::atomic<std::size_t> expected_ = 0;
   std::atomic<Clock::time_point> bypassed_ = Clock::time_point::min();
   std::mutex mutex_;

@@ -29,7 +29,7 @@ inline void finish_express(Core& core, Command&& command, const CopyFacts& facts
   command.settle();
   command.check_status();
   core.count(path, facts.bytes);
-  // `record` asks too, but from another page.
+  // `record` asks too, but from another page of code.
   if (core.timeline.enabled()) core.record(command, activity_kind(facts.direction), facts.bytes);
   if (facts.is_lone) core.copy_threads.note_bypassed();
 }

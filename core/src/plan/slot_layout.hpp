@@ -22,7 +22,7 @@ class SlotLayout {
   /// What `piece` takes of a slot, with a whole pitch for each row.
   [[nodiscard]] std::size_t slot_bytes(const Extent& piece) const;
 
-  /// The largest volume of a piece that fits `slot_bytes`, a multiple of the cache line.
+  /// The largest volume of a piece that fits `slot_bytes`, which must be whole cache lines.
   [[nodiscard]] std::size_t capacity_bytes(std::size_t slot_bytes) const;
 
  private:
