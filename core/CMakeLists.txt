@@ -46,7 +46,6 @@ add_library(
   src/memory/storage.cpp
   src/plan/copy_plan.cpp
   src/plan/layout.cpp
-  src/plan/slot_layout.cpp
   src/plan/stream_plan.cpp
   src/stream/chunk_slot.cpp
   src/stream/pipeline.cpp

@@ -13,9 +13,8 @@
 namespace clferry::detail {
 namespace {
 
-SlotLayout slot_layout_for(const RoutedCopy& copy) {
-  const Endpoint& device = copy.device();
-  return {copy.direction, copy.request.extent, device.is_image() ? 0 : device.pitches.row};
+Endpoint packed_in(const PinnedPool::Lease& slot, const Extent& extent) {
+  return {.host = slot ? slot->bytes.data() : nullptr, .pitches = packed(extent)};
 }
 
 Lane lane_for(const RoutedCopy& copy) {
@@ -40,7 +39,6 @@ Transfer::Transfer(Core& core, RoutedCopy copy, Prerequisites after)
       copy_(std::move(copy)),
       path_(copy_.route.path),
       ring_(choose_ring(staging_facts(copy_))),
-      slot_layout_(slot_layout_for(copy_)),
       cutter_(copy_.request.extent, pixel_unit(copy_.request.destination, copy_.request.source)) {}
 
 Operation::Step Transfer::advance(Turn turn) {
@@ -101,13 +99,8 @@ Box Transfer::next_box() const {
                            std::max(cutter_.left_bytes() / 2, tuning::kLastUploadPieceBytes))
                 : cutter_.left_bytes() / 2;
   if (request.pipelined) from_ramp = SIZE_MAX;
-  const std::size_t slot_bytes = staged_piece_bytes(ring_, from_ramp, core_.pinned.limit_bytes());
-  return cutter_.peek(slot_layout_.capacity_bytes(slot_bytes),
+  return cutter_.peek(staged_piece_bytes(ring_, from_ramp, core_.pinned.limit_bytes()),
                       device.is_image() ? 3 : rect_dimensions(device.pitches));
-}
-
-Endpoint Transfer::in_slot(const Piece& piece) const {
-  return {.host = piece.slot->bytes.data(), .pitches = slot_layout_.pitches(piece.box.extent)};
 }
 
 bool Transfer::admit(Turn turn) {
@@ -121,8 +114,8 @@ bool Transfer::admit(Turn turn) {
     const Box box = next_box();
     PinnedPool::Staging staging;
     if (path_ == Path::staged) {
-      staging = core_.pinned.try_staging(
-          {std::bit_ceil(slot_layout_.slot_bytes(box.extent)), pieces_.empty(), may_grow});
+      staging =
+          core_.pinned.try_staging({std::bit_ceil(volume(box.extent)), pieces_.empty(), may_grow});
       if (staging.refused) {
         path_ = copy_.pinned[0] || copy_.pinned[1] ? Path::pinned : Path::driver;
         set_route({path_, "no pinned memory could be had for staging"});
@@ -143,7 +136,7 @@ bool Transfer::admit(Turn turn) {
     if (faulted_bytes_) {
       post_fault_in(piece);
     } else if (piece.slot && copy_.direction == Direction::upload) {
-      post_copy(piece.before, in_slot(piece), request.source.at(box), box);
+      post_copy(piece.before, packed_in(piece.slot, box.extent), request.source.at(box), box);
     }
     // The first command must not wait until the whole window has been set up.
     if (pieces_.size() == 1) std::ignore = issue(turn);
@@ -161,7 +154,8 @@ bool Transfer::issue(Turn turn) {
     if (failed() || piece.path == Path::on_host) continue;
     Endpoint destination = request.destination.at(piece.box);
     Endpoint source = request.source.at(piece.box);
-    if (piece.slot) (source.is_host() ? source : destination) = in_slot(piece);
+    if (piece.slot)
+      (source.is_host() ? source : destination) = packed_in(piece.slot, piece.box.extent);
     piece.command = issue_copy(core_.queues[lane_for(copy_)], destination, source, piece.box.extent,
                                /*blocking=*/false);
     piece.command->flush();
@@ -184,7 +178,7 @@ bool Transfer::collect() {
     }
     piece.command->check_status();
     if (piece.slot && copy_.direction == Direction::download) {
-      post_copy(piece.after, request.destination.at(box), in_slot(piece), box);
+      post_copy(piece.after, request.destination.at(box), packed_in(piece.slot, box.extent), box);
     }
     core_.record(*piece.command, activity_kind(copy_.direction), volume(box.extent));
   }

@@ -2,7 +2,6 @@
 
 #include "copy/host_job.hpp"
 #include "copy/routed_copy.hpp"
-#include "plan/slot_layout.hpp"
 #include "work/operation.hpp"
 
 #include <array>
@@ -50,7 +49,6 @@ class Transfer final : public Operation {
 
   [[nodiscard]] std::size_t window_bytes() const;
   [[nodiscard]] Box next_box() const;
-  [[nodiscard]] Endpoint in_slot(const Piece& piece) const;
   [[nodiscard]] CopyFunction copy_function(const Box& box) const;
   void post_copy(std::optional<HostJob>& job, const Endpoint& to, const Endpoint& from,
                  const Box& box);
@@ -60,7 +58,6 @@ class Transfer final : public Operation {
   RoutedCopy copy_;
   Path path_;
   tuning::Ring ring_;
-  SlotLayout slot_layout_;
   BoxCutter cutter_;
   std::array<Storage::Claim, 2> claims_;
   bool begun_ = false;

@@ -89,12 +89,10 @@ inline constexpr std::size_t kHelpBelowThreads = 8;
 inline constexpr std::size_t kMinGrainBytes = 32 * kKiB;
 inline constexpr std::size_t kMaxGrainBytes = 256 * kKiB;
 
+inline constexpr std::size_t kCacheLineBytes = 64;
+
 /// Shorter rows go through plain `memcpy`.
 inline constexpr std::size_t kShortestVectorRowBytes = 512;
-
-inline constexpr std::size_t kCacheLineBytes = 64;
-/// From here, padding a slot's rows to whole cache lines wastes an eighth at most.
-inline constexpr std::size_t kShortestPaddedRowBytes = 8 * kCacheLineBytes;
 
 /// What the copy threads' private caches hold together; see memory_copy.hpp.
 inline constexpr std::size_t kPrivateCachesBytes = 32 * kMiB;
