@@ -24,9 +24,11 @@ constexpr std::size_t kPage = 4096;
 constexpr std::size_t kPagesAtOnce = 4;
 
 constexpr std::size_t kBlock = kPagesAtOnce * kPage;
-constexpr std::size_t kPrefetchAhead = 8 * kLine;
+constexpr std::size_t kDrainAhead = 8 * kLine;
 
-enum class Kind { fill_and_demote, drain, drain_and_demote };
+enum class Kind { fill, fill_and_demote, drain, drain_and_demote };
+
+constexpr bool fills(Kind kind) { return kind == Kind::fill || kind == Kind::fill_and_demote; }
 
 void demote(const std::byte* line) { asm volatile("cldemote %0" : : "m"(*line)); }
 
@@ -38,10 +40,23 @@ bool can_demote() {
          (features & kCldemoteBit) != 0;
 }
 
+/// Into the second-level cache, which can wait for more misses at once than the first.
+void prefetch_for_reading(const std::byte* place) { __builtin_prefetch(place, 0, 2); }
+
+/// Asks early for what the loop will need, if that is among the `left` bytes.
+template <Kind kind>
+[[gnu::always_inline]] inline void prefetch(const std::byte* to, const std::byte* from,
+                                            std::size_t left) {
+  if (kind == Kind::drain && kDrainAhead < left) prefetch_for_reading(from + kDrainAhead);
+  if (fills(kind) && kBlock < left) {
+    prefetch_for_reading(from + kBlock);
+    prefetch_for_writing(to + kBlock);
+  }
+}
+
 template <class Isa, Kind kind>
 [[gnu::always_inline]] inline void copy_lines(std::byte* to, const std::byte* from,
                                               std::size_t bytes) {
-  constexpr bool kFills = kind == Kind::fill_and_demote;
   const std::size_t head = (kLine - reinterpret_cast<std::uintptr_t>(to) % kLine) % kLine;
   if (bytes < head + kLine) {
     std::memcpy(to, from, bytes);
@@ -52,24 +67,21 @@ template <class Isa, Kind kind>
   for (; bytes - done >= kBlock; done += kBlock) {
     for (std::size_t line = done; line < done + kPage; line += kLine) {
       for (std::size_t at = line; at < line + kBlock; at += kPage) {
-        if (kind == Kind::drain && at + kPrefetchAhead < bytes)
-          __builtin_prefetch(from + at + kPrefetchAhead, 0, 0);
-        Isa::template copy_line<!kFills>(to + at, from + at);
+        prefetch<kind>(to + at, from + at, bytes - at);
+        Isa::template copy_line<!fills(kind)>(to + at, from + at);
         if (kind == Kind::drain_and_demote) demote(from + at);
         // A block late, so that it does not wait for the store.
-        if (kFills && done != head) demote(to + at - kBlock);
+        if (kind == Kind::fill_and_demote && done != head) demote(to + at - kBlock);
       }
     }
   }
-  const std::size_t demoted = kFills && done != head ? done - kBlock : done;
-  for (; bytes - done >= kLine; done += kLine) {
-    Isa::template copy_line<!kFills>(to + done, from + done);
-    if (kind == Kind::drain_and_demote) demote(from + done - (done < kLine ? done : kLine));
-  }
+  const std::size_t demoted = done == head ? 0 : done - (fills(kind) ? kBlock : 0);
+  for (; bytes - done >= kLine; done += kLine)
+    Isa::template copy_line<!fills(kind)>(to + done, from + done);
   std::memcpy(to + done, from + done, bytes - done);
-  if (kind == Kind::drain) return;
-  for (std::size_t at = kFills ? demoted : done - kLine; at < bytes; at += kLine)
-    demote((kFills ? to : from) + at);
+  if (kind == Kind::fill || kind == Kind::drain) return;
+  // All at the end, which is faster for a short row than demoting as it goes.
+  for (std::size_t at = demoted; at < bytes; at += kLine) demote((fills(kind) ? to : from) + at);
 }
 
 struct Sse2 {
@@ -131,9 +143,14 @@ void fill_both_ways(std::byte* to, const std::byte* from, std::size_t bytes) {
 
 template <class Isa>
 CopyKernels kernels_of(std::string_view name, bool demoting) {
+  const CopyFunction fill = Isa::template copy<Kind::fill>;
   const CopyFunction drain = Isa::template copy<Kind::drain>;
-  if (!demoting) return {name, cached_copy, cached_copy, drain, drain};
-  return {name, Isa::template copy<Kind::fill_and_demote>, fill_both_ways<Isa>, drain,
+  if (!demoting) return {name, fill, fill, fill, drain, drain};
+  return {name,
+          fill,
+          Isa::template copy<Kind::fill_and_demote>,
+          fill_both_ways<Isa>,
+          drain,
           Isa::template copy<Kind::drain_and_demote>};
 }
 
@@ -141,6 +158,7 @@ CopyKernels kernels_of(std::string_view name, bool demoting) {
 #endif
 
 CopyFunction CopyKernels::operator[](CopyLoop loop) const noexcept {
+  if (loop == CopyLoop::fill) return fill;
   if (loop == CopyLoop::fill_and_demote) return fill_and_demote;
   if (loop == CopyLoop::fill_both_ways) return fill_both_ways;
   if (loop == CopyLoop::drain_and_demote) return drain_and_demote;

@@ -17,13 +17,14 @@ namespace clferry::detail {
 /// Copies between ranges that do not overlap.
 using CopyFunction = void (*)(std::byte* destination, const std::byte* source, std::size_t bytes);
 
-/// Ordinary stores: the fastest way into a slot, since DMA then reads the cache and not memory.
+/// Plain `memcpy`.
 void cached_copy(std::byte* destination, const std::byte* source, std::size_t bytes);
 
 /// The copies for one instruction set. Where the processor cannot demote, those that would don't.
 struct CopyKernels {
   std::string_view name;
-  /// Into a slot with ordinary stores, demoting it.
+  /// Into a slot with ordinary stores, the fastest way, since DMA then reads the cache.
+  CopyFunction fill = cached_copy;
   CopyFunction fill_and_demote = cached_copy;
   /// Half like that, and half like `drain`, which is faster when other machines crowd the cache.
   CopyFunction fill_both_ways = cached_copy;

@@ -34,8 +34,7 @@ tuning::Ring choose_ring(const StagingFacts& facts) {
   if (facts.pipelined || facts.direction == Direction::on_host) return tuning::kLargeRing;
   if (facts.direction == Direction::upload)
     return facts.bytes < tuning::kLargeRingUploadBytes ? tuning::kSmallRing : tuning::kLargeRing;
-  if (facts.row_bytes < tuning::kShortRowBytes && facts.bytes >= tuning::kLargeRingRowsBytes)
-    return tuning::kLargeRing;
+  if (facts.row_bytes < tuning::kShortRowBytes) return tuning::kShortRowsRing;
   return facts.bytes < tuning::kMediumRingDownloadBytes ? tuning::kSmallRing : tuning::kMediumRing;
 }
 
@@ -52,15 +51,14 @@ CopyLoop choose_loop(const StagingFacts& facts, std::size_t margin_bytes) {
   if (facts.direction == Direction::on_host) {
     return facts.bytes > tuning::kExpressBytes ? CopyLoop::drain : CopyLoop::cached;
   }
-  const bool in_large_ring = choose_ring(facts) == tuning::kLargeRing;
-  const bool is_deep = in_large_ring && margin_bytes >= tuning::kPrivateCachesBytes;
-  if (facts.direction == Direction::download) {
-    return (facts.pipelined ? is_deep : in_large_ring) ? CopyLoop::drain
-                                                       : CopyLoop::drain_and_demote;
-  }
-  if (is_deep) return CopyLoop::cached;
+  const bool is_deep =
+      choose_ring(facts) == tuning::kLargeRing && margin_bytes >= tuning::kPrivateCachesBytes;
+  if (facts.direction == Direction::download)
+    return is_deep ? CopyLoop::drain : CopyLoop::drain_and_demote;
+  const bool is_pitched = facts.row_bytes < facts.bytes;
+  if (is_deep) return is_pitched ? CopyLoop::cached : CopyLoop::fill;
   // Demoting a row has to wait for its stores.
-  if (facts.row_bytes < facts.bytes) return CopyLoop::drain;
+  if (is_pitched) return CopyLoop::drain;
   return facts.pipelined || facts.bytes >= tuning::kWarmUploadBytes ? CopyLoop::fill_and_demote
                                                                     : CopyLoop::fill_both_ways;
 }

@@ -51,7 +51,7 @@ struct StagingFacts {
                                              std::size_t pinned_limit_bytes);
 
 /// The inner loops of staging; see memory_copy.hpp.
-enum class CopyLoop { cached, fill_and_demote, fill_both_ways, drain, drain_and_demote };
+enum class CopyLoop { cached, fill, fill_and_demote, fill_both_ways, drain, drain_and_demote };
 
 /// For one piece. `margin_bytes` is how much goes before it or after it, whichever is less.
 [[nodiscard]] CopyLoop choose_loop(const StagingFacts& facts, std::size_t margin_bytes);

@@ -47,8 +47,8 @@ inline constexpr Ring kLargeRing = {8 * kMiB, 40 * kMiB};
 inline constexpr std::size_t kMediumRingDownloadBytes = 128 * kMiB;
 inline constexpr std::size_t kLargeRingUploadBytes = 512 * kMiB;
 
-/// A download of short rows has no CPU time to spare for demoting either.
-inline constexpr std::size_t kLargeRingRowsBytes = 48 * kMiB;
+/// Short rows are drained more slowly than they arrive, so more slots would only stand full.
+inline constexpr Ring kShortRowsRing = {2 * kMiB, 8 * kMiB};
 inline constexpr std::size_t kShortRowBytes = 4 * kKiB;
 /// Below this an upload's slots hardly get warm, and it leans on the caches and on memory alike.
 inline constexpr std::size_t kWarmUploadBytes = 128 * kMiB;
@@ -56,6 +56,11 @@ inline constexpr std::size_t kWarmUploadBytes = 128 * kMiB;
 /// Smaller bottom-up boxes, and narrower ones, are staged even from pinned memory.
 inline constexpr std::size_t kFlipFromBytes = 4 * kMiB;
 inline constexpr std::size_t kFlipFromRowBytes = 1 * kKiB;
+
+/// Of a download into pinned rows, the ends of this many are prefetched between two polls.
+inline constexpr std::size_t kRowEndsPerStep = 2048;
+/// One row in this many, at the start, is left out: the DMA would get there first.
+inline constexpr std::size_t kRowEndsLeadDivisor = 32;
 
 /// Scratch memory on the device.
 inline constexpr std::size_t kRelaySlots = 3;

@@ -44,7 +44,7 @@ TEST(CopyLoops, DemoteUnlessLaterPiecesPushTheSlotOutOfTheCache) {
     return choose_loop({direction, bytes, bytes}, margin_bytes);
   };
   EXPECT_EQ(loop(Direction::upload, 1024 * kMiB, 0), CopyLoop::fill_and_demote);
-  EXPECT_EQ(loop(Direction::upload, 1024 * kMiB, 500 * kMiB), CopyLoop::cached);
+  EXPECT_EQ(loop(Direction::upload, 1024 * kMiB, 500 * kMiB), CopyLoop::fill);
   // The ring of a shorter upload is too small for that.
   EXPECT_EQ(loop(Direction::upload, 256 * kMiB, 100 * kMiB), CopyLoop::fill_and_demote);
   EXPECT_EQ(loop(Direction::upload, 16 * kMiB, 0), CopyLoop::fill_both_ways);
@@ -53,14 +53,20 @@ TEST(CopyLoops, DemoteUnlessLaterPiecesPushTheSlotOutOfTheCache) {
   EXPECT_EQ(choose_loop({Direction::download, kMiB, kMiB, true}, 500 * kMiB), CopyLoop::drain);
 }
 
-TEST(CopyLoops, SpareRowsTheDemoting) {
+TEST(CopyLoops, SpareUploadedRowsTheDemoting) {
   using detail::choose_loop;
   using detail::CopyLoop;
   using detail::Direction;
   EXPECT_EQ(choose_loop({Direction::upload, kMiB, 100}, 0), CopyLoop::cached);
   EXPECT_EQ(choose_loop({Direction::upload, kMiB, kKiB}, 0), CopyLoop::drain);
   EXPECT_EQ(choose_loop({Direction::download, kMiB, kKiB}, 0), CopyLoop::drain_and_demote);
-  EXPECT_EQ(choose_loop({Direction::download, 64 * kMiB, kKiB}, 0), CopyLoop::drain);
+}
+
+TEST(Rings, AreSmallestForADownloadOfShortRows) {
+  const auto window = [](std::size_t row_bytes) {
+    return detail::choose_ring({detail::Direction::download, 64 * kMiB, row_bytes}).window_bytes;
+  };
+  EXPECT_LT(window(kKiB), window(16 * kKiB));
 }
 
 TEST(SizeClasses, AreWholePagesAndWasteAnEighthAtMost) {

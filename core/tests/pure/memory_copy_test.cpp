@@ -14,12 +14,13 @@ TEST(CopyKernels, MoveExactlyTheirBytesAtEveryAlignment) {
   });
   std::vector<std::pair<std::string_view, detail::CopyFunction>> variants;
   for (const detail::CopyKernels& kernels : detail::copy_kernels()) {
-    for (const auto copy :
-         {kernels.fill_and_demote, kernels.fill_both_ways, kernels.drain, kernels.drain_and_demote})
+    for (const auto copy : {kernels.fill, kernels.fill_and_demote, kernels.fill_both_ways,
+                            kernels.drain, kernels.drain_and_demote})
       variants.emplace_back(kernels.name, copy);
   }
   for (const auto& [name, copy] : variants) {
-    for (const std::size_t bytes : {0, 1, 63, 64, 65, 127, 4096, 16383, 16384, 16449, 69000}) {
+    for (const std::size_t bytes :
+         {0, 1, 63, 64, 65, 127, 4096, 16383, 16384, 16449, 32768, 69000}) {
       for (std::size_t offset = 0; offset < 70; offset += 3) {
         std::vector<std::byte> actual(source.size(), std::byte{0xEE});
         std::vector<std::byte> expected = actual;
