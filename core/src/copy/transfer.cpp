@@ -56,6 +56,7 @@ Operation::Step Transfer::advance(Turn turn) {
         core_.copy_threads.expect(flight_bytes_ / tuning::kBytesPerWokenThread);
       }
     }
+    if (turn == Turn::scheduler) progressed |= prefetch_row_ends();
     if (pieces_.empty() && (failed() || cutter_.left_bytes() == 0)) return Step::ended;
     return progressed ? Step::progressed : Step::waiting;
   } catch (const Error& error) {
@@ -114,8 +115,11 @@ bool Transfer::admit(Turn turn) {
     const Box box = next_box();
     PinnedPool::Staging staging;
     if (path_ == Path::staged) {
-      staging =
-          core_.pinned.try_staging({std::bit_ceil(volume(box.extent)), pieces_.empty(), may_grow});
+      staging = core_.pinned.try_staging({.bytes = std::bit_ceil(volume(box.extent)),
+                                          .is_first = pieces_.empty(),
+                                          .may_grow = may_grow,
+                                          .is_download = copy_.direction == Direction::download,
+                                          .alternates = request.pipelined});
       if (staging.refused) {
         path_ = copy_.pinned[0] || copy_.pinned[1] ? Path::pinned : Path::driver;
         set_route({path_, "no pinned memory could be had for staging"});
@@ -159,6 +163,8 @@ bool Transfer::issue(Turn turn) {
     piece.command = issue_copy(core_.queues[lane_for(copy_)], destination, source, piece.box.extent,
                                /*blocking=*/false);
     piece.command->flush();
+    if (piece.path == Path::pinned && destination.is_host() && !core_.device.in_place)
+      piece.row_ends = {destination.host, piece.box.extent, destination.pitches};
     // A driver that has blocked for one piece would block for the next, while others wait.
     if (piece.path == Path::driver) break;
   }
@@ -200,6 +206,12 @@ bool Transfer::retire() {
     retired = true;
   }
   return retired;
+}
+
+bool Transfer::prefetch_row_ends() {
+  if (to_collect_ == to_issue_ || to_collect_->row_ends.done()) return false;
+  to_collect_->row_ends.advance(tuning::kRowEndsPerStep, prefetch_for_writing);
+  return true;
 }
 
 CopyFunction Transfer::copy_function(const Box& box) const {

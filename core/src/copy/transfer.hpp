@@ -2,6 +2,7 @@
 
 #include "copy/host_job.hpp"
 #include "copy/routed_copy.hpp"
+#include "plan/row_ends.hpp"
 #include "work/operation.hpp"
 
 #include <array>
@@ -31,6 +32,7 @@ class Transfer final : public Operation {
     PinnedPool::Lease slot;
     std::optional<HostJob> before;
     std::optional<Command> command;
+    RowEnds row_ends;  ///< To prefetch while the command runs.
     std::optional<HostJob> after;
   };
 
@@ -46,6 +48,7 @@ class Transfer final : public Operation {
   [[nodiscard]] bool issue(Turn turn);
   [[nodiscard]] bool collect();
   [[nodiscard]] bool retire();
+  [[nodiscard]] bool prefetch_row_ends();
 
   [[nodiscard]] std::size_t window_bytes() const;
   [[nodiscard]] Box next_box() const;

@@ -45,8 +45,9 @@ class MappedRange {
 /// Host memory that the device reaches without the driver copying it first.
 struct PinnedBlock {
   std::span<std::byte> bytes;
-  bool is_pinned = true;    ///< False for the ordinary pages that stand in when pinning fails.
-  bool is_staging = false;  ///< Whether its last user was the engine rather than the caller.
+  bool is_pinned = true;     ///< False for the ordinary pages that stand in when pinning fails.
+  bool is_staging = false;   ///< Whether its last user was the engine rather than the caller.
+  bool was_drained = false;  ///< Whether it last staged a download.
   // What keeps it so, in the reverse of the order of release.
   Pages pages;
   HostClaim claim;

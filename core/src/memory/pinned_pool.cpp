@@ -6,6 +6,7 @@
 #include "plan/tuning.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <vector>
 
 namespace clferry::detail {
@@ -67,12 +68,18 @@ PinnedPool::Staging PinnedPool::try_staging(const StagingRequest& request) {
     if (staging_bytes_ + request.bytes > budget) return {};
     may_grow = may_grow && !staging_is_capped_;
   }
-  if (Block block = reuse(request.bytes))
-    return {.lease = lend(std::move(block), Purpose::staging)};
+  const auto stage_in = [&](Block block) {
+    block->was_drained = request.is_download;
+    return lend(std::move(block), Purpose::staging);
+  };
+  if (Block block =
+          request.alternates ? reuse(request.bytes, !request.is_download) : reuse(request.bytes)) {
+    return {.lease = stage_in(std::move(block))};
+  }
   if (!may_grow) return {};
   make_room_for_staging(request.bytes);
   try {
-    return {.lease = lend(grow(request.bytes, nullptr), Purpose::staging), .grew = true};
+    return {.lease = stage_in(grow(request.bytes, nullptr)), .grew = true};
   } catch (const Error& error) {
     if (const std::lock_guard lock(mutex_); staging_bytes_ > 0) {
       staging_is_capped_ = true;
@@ -83,14 +90,18 @@ PinnedPool::Staging PinnedPool::try_staging(const StagingRequest& request) {
   }
 }
 
-PinnedPool::Block PinnedPool::reuse(std::size_t bytes) {
+PinnedPool::Block PinnedPool::reuse(std::size_t bytes, std::optional<bool> wants_drained) {
   if (bytes > limit_bytes_) return nullptr;
   const std::lock_guard lock(mutex_);
   // The block returned last is the likeliest to be in the cache still.
-  auto entry = idle_.upper_bound(size_class(bytes));
-  if (entry == idle_.begin() || (--entry)->first < bytes) return nullptr;
+  const std::reverse_iterator newest(idle_.upper_bound(size_class(bytes)));
+  const std::reverse_iterator none(idle_.lower_bound(bytes));
+  if (newest == none) return nullptr;
+  const auto wanted = std::find_if(newest, none, [&](const auto& entry) {
+    return !wants_drained || entry.second->was_drained == *wants_drained;
+  });
   ++counts_.reuses;
-  return std::move(idle_.extract(entry).mapped());
+  return std::move(idle_.extract(std::prev((wanted == none ? newest : wanted).base())).mapped());
 }
 
 void PinnedPool::make_room_for_staging(std::size_t bytes) {

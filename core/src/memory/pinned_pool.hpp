@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 
 namespace clferry::detail {
@@ -39,6 +40,10 @@ class PinnedPool {
     /// it.
     bool is_first = false;
     bool may_grow = false;
+    bool is_download = false;
+    /// Prefers a block that last went the other way. A drained one is in the copy threads' caches,
+    /// where a fill wants it and DMA does not; one that the device has read is not.
+    bool alternates = false;
   };
 
   /// Null with `refused` unset means that asking again later will do.
@@ -68,7 +73,7 @@ class PinnedPool {
   using Block = std::unique_ptr<PinnedBlock>;
 
   [[nodiscard]] Lease allocate_for(Purpose purpose, std::size_t bytes);
-  [[nodiscard]] Block reuse(std::size_t bytes);
+  [[nodiscard]] Block reuse(std::size_t bytes, std::optional<bool> wants_drained = {});
   /// Throws an `Error` if the cap or the driver refuses.
   [[nodiscard]] Block grow(std::size_t bytes, std::byte* in_place);
   void make_room_for_staging(std::size_t bytes);
