@@ -28,7 +28,7 @@ Comparison compare_copies(Workbench& workbench, Direction direction, Memory memo
 
 /// Each sample is a lone copy, after a pause in which every thread has gone to sleep.
 Comparison compare_lone_copies(Workbench& workbench, Direction direction, std::size_t bytes) {
-  Comparison comparison = {.bytes = bytes};
+  Comparison comparison = {.bytes = bytes, .rounds_factor = bytes < 64 * kKiB ? 6U : 1U};
   for (const Api api : workbench.apis()) {
     Contender& contender = comparison.contenders.emplace_back(
         copier(workbench, std::string(to_string(api)), api, Memory::ordinary, direction, bytes, 1));

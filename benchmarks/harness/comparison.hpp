@@ -30,6 +30,8 @@ struct Comparison {
   /// What one sample moves. Zero reports microseconds in place of a rate.
   std::size_t bytes = 0;
   std::size_t samples_per_turn = 1;
+  /// Multiplies the most rounds, where a turn has a single short sample and they vary widely.
+  std::size_t rounds_factor = 1;
   /// Whether a first round is run and thrown away.
   bool warm_up = true;
   /// Whether to report the process's CPU use during each contender's turns.

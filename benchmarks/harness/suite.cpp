@@ -37,7 +37,9 @@ std::map<std::string, double> counters_of(const Comparison& comparison,
 
 void run_case(benchmark::State& state, Comparison comparison, bool quick) {
   if (quick) comparison.warm_up = false;
-  const Effort effort = quick ? Effort{.least_rounds = 1, .most_rounds = 1} : Effort{};
+  Effort effort;
+  effort.most_rounds *= comparison.rounds_factor;
+  if (quick) effort = {.least_rounds = 1, .most_rounds = 1};
   while (state.KeepRunning()) {
     const std::vector<Measurement> measurements = measure(comparison, effort);
     state.SetIterationTime(measurements.front().median_seconds);
