@@ -40,9 +40,6 @@ bool can_demote() {
          (features & kCldemoteBit) != 0;
 }
 
-/// Into the second-level cache, which can wait for more misses at once than the first.
-void prefetch_for_reading(const std::byte* place) { __builtin_prefetch(place, 0, 2); }
-
 /// Asks early for what the loop will need, if that is among the `left` bytes.
 template <Kind kind>
 [[gnu::always_inline]] inline void prefetch(const std::byte* to, const std::byte* from,

@@ -39,6 +39,10 @@ struct CopyKernels {
 /// Those that this processor runs, best first. The last is portable.
 [[nodiscard]] std::vector<CopyKernels> copy_kernels();
 
+/// Starts to fetch the line at `place` into the second-level cache, which can wait for more misses
+/// at once than the first.
+inline void prefetch_for_reading(const std::byte* place) { __builtin_prefetch(place, 0, 2); }
+
 /// Starts to fetch the cache line at `place`, to be written.
 inline void prefetch_for_writing(const std::byte* place) {
 #if defined(__x86_64__)

@@ -210,7 +210,9 @@ bool Transfer::retire() {
 
 bool Transfer::prefetch_row_ends() {
   if (to_collect_ == to_issue_ || to_collect_->row_ends.done()) return false;
-  to_collect_->row_ends.advance(tuning::kRowEndsPerStep, prefetch_for_writing);
+  // Not for writing: once the DMA had caught up, the two would fight over each line.
+  to_collect_->row_ends.advance(tuning::kRowEndsPerStep,
+                                [](const std::byte* end) { prefetch_for_reading(end); });
   return true;
 }
 

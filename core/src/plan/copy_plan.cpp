@@ -51,10 +51,11 @@ CopyLoop choose_loop(const StagingFacts& facts, std::size_t margin_bytes) {
   if (facts.direction == Direction::on_host) {
     return facts.bytes > tuning::kExpressBytes ? CopyLoop::drain : CopyLoop::cached;
   }
+  // In a pipeline, a drained slot is filled next.
+  if (facts.direction == Direction::download)
+    return facts.pipelined ? CopyLoop::drain : CopyLoop::drain_and_demote;
   const bool is_deep =
       choose_ring(facts) == tuning::kLargeRing && margin_bytes >= tuning::kPrivateCachesBytes;
-  if (facts.direction == Direction::download)
-    return is_deep ? CopyLoop::drain : CopyLoop::drain_and_demote;
   const bool is_pitched = facts.row_bytes < facts.bytes;
   if (is_deep) return is_pitched ? CopyLoop::cached : CopyLoop::fill;
   // Demoting a row has to wait for its stores.

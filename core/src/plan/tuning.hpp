@@ -58,9 +58,9 @@ inline constexpr std::size_t kFlipFromBytes = 4 * kMiB;
 inline constexpr std::size_t kFlipFromRowBytes = 1 * kKiB;
 
 /// Of a download into pinned rows, the ends of this many are prefetched between two polls.
-inline constexpr std::size_t kRowEndsPerStep = 2048;
+inline constexpr std::size_t kRowEndsPerStep = 8192;
 /// One row in this many, at the start, is left out: the DMA would get there first.
-inline constexpr std::size_t kRowEndsLeadDivisor = 32;
+inline constexpr std::size_t kRowEndsLeadDivisor = 16;
 
 /// Scratch memory on the device.
 inline constexpr std::size_t kRelaySlots = 3;

@@ -50,7 +50,7 @@ TEST(CopyLoops, DemoteUnlessLaterPiecesPushTheSlotOutOfTheCache) {
   EXPECT_EQ(loop(Direction::upload, 16 * kMiB, 0), CopyLoop::fill_both_ways);
   EXPECT_EQ(loop(Direction::download, 1024 * kMiB, 500 * kMiB), CopyLoop::drain_and_demote);
   EXPECT_EQ(loop(Direction::on_host, kMiB, 0), CopyLoop::drain);
-  EXPECT_EQ(choose_loop({Direction::download, kMiB, kMiB, true}, 500 * kMiB), CopyLoop::drain);
+  EXPECT_EQ(choose_loop({Direction::download, kMiB, kMiB, true}, 0), CopyLoop::drain);
 }
 
 TEST(CopyLoops, SpareUploadedRowsTheDemoting) {

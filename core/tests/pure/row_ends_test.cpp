@@ -34,8 +34,8 @@ TEST(RowEnds, AreNoneWherePrefetchingGainsNothing) {
 
 TEST(RowEnds, StartAheadOfTheDma) {
   const Offsets visited = row_ends(0, {1000, 64}, {1024, 0});
-  ASSERT_EQ(visited.size(), 62U);
-  EXPECT_EQ(visited.front(), 2 * 1024 + 999);
+  ASSERT_EQ(visited.size(), 60U);
+  EXPECT_EQ(visited.front(), 4 * 1024 + 999);
   EXPECT_EQ(visited.back(), 63 * 1024 + 999);
 }
 
