@@ -51,11 +51,10 @@ CopyLoop choose_loop(const StagingFacts& facts, std::size_t margin_bytes) {
   if (facts.direction == Direction::on_host) {
     return facts.bytes > tuning::kExpressBytes ? CopyLoop::drain : CopyLoop::cached;
   }
-  // In a pipeline, a drained slot is filled next.
-  if (facts.direction == Direction::download)
-    return facts.pipelined ? CopyLoop::drain : CopyLoop::drain_and_demote;
   const bool is_deep =
       choose_ring(facts) == tuning::kLargeRing && margin_bytes >= tuning::kPrivateCachesBytes;
+  if (facts.direction == Direction::download)
+    return is_deep ? CopyLoop::drain : CopyLoop::drain_and_demote;
   const bool is_pitched = facts.row_bytes < facts.bytes;
   if (is_deep) return is_pitched ? CopyLoop::cached : CopyLoop::fill;
   // Demoting a row has to wait for its stores.
@@ -70,8 +69,9 @@ std::size_t grain_bytes(std::size_t piece_bytes, unsigned threads) {
 }
 
 std::size_t size_class(std::size_t bytes) {
-  return boost::alignment::align_up(bytes,
-                                    std::max(std::bit_floor(bytes) / 8, kZeroCopyAlignmentBytes));
+  const std::size_t step = std::max(std::bit_floor(bytes) / 8, kZeroCopyAlignmentBytes);
+  // Rounding up wraps to zero near the largest size.
+  return std::max(bytes, boost::alignment::align_up(bytes, step));
 }
 
 }  // namespace clferry::detail

@@ -193,11 +193,14 @@ void Pipeline::start_copy(const Chunk& chunk, const ChunkSlot& slot, bool upload
   const Endpoint device{.memory = slot.buffer(), .pitches = packed(extent)};
   const std::size_t margin =
       std::min(chunk.first, job_.plan.total.value_or(SIZE_MAX) - chunk.first - chunk.count);
+  // Staged uploads fill the drained slots next, so those need no demoting even near the ends.
+  const std::size_t margin_bytes =
+      !upload && stages_uploads_ ? SIZE_MAX : margin * (extent.row_bytes / chunk.count);
   RoutedCopy copy(core_, {.destination = upload ? device : host,
                           .source = upload ? host : device,
                           .extent = extent,
                           .pipelined = true,
-                          .pipeline_margin_bytes = margin * (extent.row_bytes / chunk.count)});
+                          .pipeline_margin_bytes = margin_bytes});
   stages_uploads_ |= upload && copy.route.path == Path::staged;
   if (extent.row_bytes > largest_copy_bytes_) {
     largest_copy_bytes_ = extent.row_bytes;

@@ -35,6 +35,13 @@ TEST_F(Pinned, PoolGrowsLazilyReusesAndTrims) {
   EXPECT_EQ(engine.statistics().pool.held_bytes, 0U);
 }
 
+TEST_F(Pinned, NoIdleBlockServesAnImpossibleSizeEvenWithoutACap) {
+  engine = engine_with({.pinned_limit_bytes = SIZE_MAX, .log = LogLevel::error});
+  static_cast<void>(engine.allocate_pinned(4096));
+  EXPECT_THROW(static_cast<void>(engine.allocate_pinned(SIZE_MAX)), Error);
+  EXPECT_EQ(engine.statistics().pool.used_bytes, 0U);
+}
+
 TEST_F(Pinned, BlockIsNotReusedWhileACopyNeedsItEvenIfPinningFailed) {
   for (const std::size_t limit : {kMiB, std::size_t{0}}) {
     engine = engine_with({.pinned_limit_bytes = limit, .log = LogLevel::error});

@@ -50,7 +50,8 @@ TEST(CopyLoops, DemoteUnlessLaterPiecesPushTheSlotOutOfTheCache) {
   EXPECT_EQ(loop(Direction::upload, 16 * kMiB, 0), CopyLoop::fill_both_ways);
   EXPECT_EQ(loop(Direction::download, 1024 * kMiB, 500 * kMiB), CopyLoop::drain_and_demote);
   EXPECT_EQ(loop(Direction::on_host, kMiB, 0), CopyLoop::drain);
-  EXPECT_EQ(choose_loop({Direction::download, kMiB, kMiB, true}, 0), CopyLoop::drain);
+  EXPECT_EQ(choose_loop({Direction::download, kMiB, kMiB, true}, 500 * kMiB), CopyLoop::drain);
+  EXPECT_EQ(choose_loop({Direction::download, kMiB, kMiB, true}, 0), CopyLoop::drain_and_demote);
 }
 
 TEST(CopyLoops, SpareUploadedRowsTheDemoting) {
@@ -77,6 +78,7 @@ TEST(SizeClasses, AreWholePagesAndWasteAnEighthAtMost) {
     ASSERT_LE(capacity - bytes, std::max<std::size_t>(bytes / 8, 4095));
     ASSERT_EQ(detail::size_class(capacity), capacity);
   }
+  EXPECT_EQ(detail::size_class(SIZE_MAX), SIZE_MAX);
 }
 
 }  // namespace
