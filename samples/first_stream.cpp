@@ -19,7 +19,11 @@ bool holds_multiple(const std::vector<float>& out, const std::vector<float>& in,
 
 }  // namespace
 
-int main() try {
+int main(int argc, char** argv) try {
+  if (argc > 1) {
+    std::fprintf(stderr, "%s takes no arguments; CLFERRY_DEVICE chooses the device\n", argv[0]);
+    return 2;
+  }
   clferry::Engine engine = clferry::Engine::open();  // the best device, or CLFERRY_DEVICE
   std::vector<float> in(1 << 26), out(in.size());
   for (std::size_t index = 0; index < in.size(); ++index) in[index] = static_cast<float>(index + 1);

@@ -19,9 +19,9 @@ cp -r "$root/scripts" "$root/samples" "$root/tools" "$root/CMakeLists.txt" .
 cp "$root/samples/cal/sample.h" .
 cp "$root/samples/cal/first_kernel.c" old.c
 cp "$root/compat-cal/il/tests/corpus/pixel.il" kernel.il
-cp "$build/bin/cal_first_kernel" old_cal_program
+printf '#!/bin/sh\nexec "%s"\n' "$build/bin/cal_first_kernel" >old_cal_program
 printf '#!/bin/sh\nexec "%s" libOpenCL.so.1 finish\n' "$opencl_client" >opencl_program
-chmod +x opencl_program
+chmod +x old_cal_program opencl_program
 exits 0 ffmpeg -nostdin -f lavfi -i testsrc=duration=0.08:size=1920x1080 -c:v mpeg4 holiday.mkv
 
 # A few small cases stand in for the full benchmark, and pages that need no others for the manual.

@@ -11,8 +11,11 @@ target_link_libraries(cal_user_memory_ported PRIVATE clferry::clferry)
 if(CLFERRY_BUILD_TESTS)
   foreach(name remote_copy user_memory user_memory_ported first_kernel double_buffer)
     clferry_add_device_test(samples.cal_${name} COMMAND cal_${name} ONLY plain nvidia)
+    list(APPEND programs $<TARGET_FILE:cal_${name}>)
     clferry_add_device_test(
       samples.cal_${name}.dropped_copy ONLY discrete LABELS plain
       COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/dropped_copy_test.sh $<TARGET_FILE:cal_${name}>)
   endforeach()
+  clferry_add_test(samples.cal_arguments
+                   COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/arguments_test.sh ${programs})
 endif()

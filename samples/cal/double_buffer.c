@@ -80,10 +80,11 @@ static void finish_tile(const Slot* slot, CALuint tile) {
   CAL(calResUnmap(slot->host_out.resource));
 }
 
-int main(void) {
+int main(int argc, char** argv) {
   Slot slots[SLOTS];
   CALuint i;
 
+  refuse_arguments(argc, argv);
   CAL(calInit());
   CAL(calDeviceOpen(&device, 0));
   CAL(calCtxCreate(&ctx, device));

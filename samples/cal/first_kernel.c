@@ -44,7 +44,7 @@ static float* map(CALresource resource) {
   return (float*)mapped;
 }
 
-int main(void) {
+int main(int argc, char** argv) {
   const CALdomain domain = {0, 0, SIDE, SIDE};
   CALdeviceattribs attribs;
   CALdevice device;
@@ -56,6 +56,7 @@ int main(void) {
   float* values;
   int i;
 
+  refuse_arguments(argc, argv);
   CAL(calInit());
   attribs.struct_size = sizeof attribs;
   CAL(calDeviceGetAttribs(&attribs, 0));

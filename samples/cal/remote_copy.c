@@ -4,7 +4,7 @@
 
 enum { WIDTH = 1000, HEIGHT = 1000 };
 
-int main(void) {
+int main(int argc, char** argv) {
   CALdevice device;
   CALcontext ctx;
   CALresource remote, local;
@@ -13,6 +13,7 @@ int main(void) {
   CALvoid* mapped;
   CALuint pitch, x, y;
 
+  refuse_arguments(argc, argv);
   CAL(calInit());
   CAL(calDeviceOpen(&device, 0));
   CAL(calCtxCreate(&ctx, device));

@@ -28,4 +28,10 @@
     CAL(calCtxIsEventDone(ctx, event));                           \
   } while (0)
 
+static void refuse_arguments(int argc, char** argv) {
+  if (argc <= 1) return;
+  fprintf(stderr, "%s takes no arguments; CLFERRY_DEVICE chooses the device\n", argv[0]);
+  exit(2);
+}
+
 #endif

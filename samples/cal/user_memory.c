@@ -11,7 +11,7 @@
 /* The width must be a multiple of the device's pitch_alignment. */
 enum { WIDTH = 640, HEIGHT = 4096, BYTES = WIDTH * HEIGHT * sizeof(float) };
 
-int main(void) {
+int main(int argc, char** argv) {
   PFNCALRESCREATE2D calResCreate2D;
   CALdeviceattribs attribs;
   CALdevice device;
@@ -23,6 +23,7 @@ int main(void) {
   float* values;
   int i;
 
+  refuse_arguments(argc, argv);
   CAL(calInit());
   attribs.struct_size = sizeof attribs;
   CAL(calDeviceGetAttribs(&attribs, 0));

@@ -9,7 +9,11 @@
 #include <stdexcept>
 #include <vector>
 
-int main() try {
+int main(int argc, char** argv) try {
+  if (argc > 1) {
+    std::fprintf(stderr, "%s takes no arguments; CLFERRY_DEVICE chooses the device\n", argv[0]);
+    return 2;
+  }
   constexpr int kWidth = 640;
   constexpr int kHeight = 4096;
 
