@@ -7,6 +7,10 @@ clferry_add_test_program(
   LIBRARIES clferry_objects)
 clferry_add_test(core.pure COMMAND core_pure_tests)
 
+# So does this one, for the choices of an engine that show only in its speed.
+clferry_add_test_program(core_staging_tests SOURCES staging_test.cpp LIBRARIES clferry_objects)
+clferry_add_device_test(core.staging COMMAND core_staging_tests ONLY nvidia)
+
 clferry_add_test_program(
   core_engine_tests
   SOURCES engine/copy_test.cpp engine/event_test.cpp engine/memory_test.cpp engine/open_test.cpp
