@@ -121,7 +121,7 @@ Event Engine::enqueue(std::function<cl_int(cl_command_queue, cl_event*)> command
     return true;
   };
   const auto launch = std::make_shared<detail::Launch>(
-      *core, "a launch of kernels", std::move(fill_batch), detail::prerequisites_of(after));
+      *core, "a step on the compute queue", std::move(fill_batch), detail::prerequisites_of(after));
   launch->try_early_start();
   return detail::start(core, launch);
 }
