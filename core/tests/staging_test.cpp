@@ -7,6 +7,8 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
+
 namespace clferry::detail {
 namespace {
 
@@ -22,6 +24,11 @@ class Staging : public testing::Test {
     return Access::core(engine)->pinned.try_staging(request).lease;
   }
 
+  PinnedPool::Staging ask_for(const InputPart& wanted) {
+    return Access::core(engine)->pinned.try_staging(
+        {.bytes = kBytes, .alternates = true, .wanted = wanted});
+  }
+
   /// Leaves one idle block of each direction; that of `newest` is returned last.
   void use_both(Direction newest) {
     PinnedPool::Lease up = take(Direction::upload, false);
@@ -35,6 +42,8 @@ class Staging : public testing::Test {
   Engine engine = Engine::open();
   const PinnedBlock* filled = nullptr;
   const PinnedBlock* drained = nullptr;
+  std::array<std::byte, 2> input = {};
+  InputPart part{1, input.data(), kBytes};
 };
 
 TEST_F(Staging, LoneCopyTakesTheBlockReturnedLast) {
@@ -58,6 +67,30 @@ TEST_F(Staging, PipelineMakesDoWithItsOwnDirectionBeforeItPinsMore) {
   const PinnedPool::Lease held = take(Direction::upload, true);
   EXPECT_EQ(take(Direction::upload, true).get(), filled);
   EXPECT_EQ(engine.statistics().pool.allocations, 2U);
+}
+
+TEST_F(Staging, RefilledBlockGoesToItsUploadOnceAndToOthersLast) {
+  use_both(Direction::download);
+  take(Direction::download, false)->holds = part;
+  EXPECT_EQ(take(Direction::upload, true).get(), filled);
+  PinnedPool::Staging staging = ask_for(part);
+  EXPECT_EQ(staging.lease.get(), drained);
+  EXPECT_TRUE(staging.holds_wanted);
+  staging = {};
+  EXPECT_FALSE(ask_for(part).holds_wanted);
+}
+
+TEST_F(Staging, RefillIsForgottenOnceAnyoneElseHasHadTheBlock) {
+  for (const InputPart& other : {InputPart{2, part.start, kBytes}, InputPart{1, &input[1], kBytes},
+                                 InputPart{1, part.start, kBytes - 1}}) {
+    take(Direction::download, false)->holds = part;
+    EXPECT_FALSE(ask_for(other).holds_wanted);
+    EXPECT_FALSE(ask_for(part).holds_wanted);
+  }
+  take(Direction::download, false)->holds = part;
+  EXPECT_EQ(engine.allocate_pinned(kBytes).as<std::byte>().size(), kBytes);
+  EXPECT_FALSE(ask_for(part).holds_wanted);
+  EXPECT_EQ(engine.statistics().pool.allocations, 1U);
 }
 
 TEST_F(Staging, DirectionNeverOutweighsSize) {

@@ -36,7 +36,8 @@ StreamJob checked_job(Core& core, StreamSpec& spec) {
       reject("stream: a range starts at a null pointer");
     port.pinned = core.pinned.find(port.range);
     shape.ports.push_back({port.is_output, port.is_callback(), port.element_bytes,
-                           reinterpret_cast<std::uintptr_t>(port.range.data()), port.range.size()});
+                           reinterpret_cast<std::uintptr_t>(port.range.data()), port.range.size(),
+                           port.pinned && port.pinned->is_pinned});
   }
   job.plan =
       plan_stream(shape, {core.device.info.memory_bytes, core.device.info.max_allocation_bytes,

@@ -5,11 +5,42 @@
 #include <algorithm>
 
 namespace clferry::detail {
+namespace {
 
-HostJob::HostJob(const HostCopy& copy, std::size_t grain_bytes, bool timed)
+/// Copies those of the bytes from `begin` to `end` that the box has.
+void copy_range(const HostCopy& box, std::size_t begin, std::size_t end) noexcept {
+  const Extent& extent = box.extent;
+  end = std::min(end, volume(extent));
+  const std::size_t row = begin / extent.row_bytes;
+  Box at{begin % extent.row_bytes, row % extent.rows, row / extent.rows, {}};
+  const bool has_padding = !is_packed(extent, box.destination_pitches);
+  while (begin < end) {
+    const std::size_t bytes = std::min(end - begin, extent.row_bytes - at.x);
+    std::byte* const destination = box.destination + offset_of(at, box.destination_pitches);
+    if (has_padding && at.x == 0 && at.y + 1 < extent.rows) {
+      // The lines at the ends of a row are not all ours, so they must be fetched to be written.
+      const std::byte* const next_row = destination + box.destination_pitches.row;
+      prefetch_for_writing(next_row);
+      prefetch_for_writing(next_row + extent.row_bytes - 1);
+    }
+    box.copy(destination, box.source + offset_of(at, box.source_pitches), bytes);
+    begin += bytes;
+    at.x = 0;
+    if (++at.y == extent.rows) {
+      at.y = 0;
+      ++at.z;
+    }
+  }
+}
+
+}  // namespace
+
+HostJob::HostJob(const HostCopy& copy, const std::optional<HostCopy>& then, std::size_t grain_bytes,
+                 bool timed)
     : copy_(copy),
+      then_(then),
       grain_bytes_(grain_bytes),
-      grains_((volume(copy.extent) + grain_bytes - 1) / grain_bytes),
+      grains_((std::max(volume(copy.extent), then_bytes()) + grain_bytes - 1) / grain_bytes),
       timed_(timed),
       left_(grains_) {}
 
@@ -24,44 +55,22 @@ HostJob::HostJob(std::span<std::byte> untouched)
 
 void HostJob::run(std::size_t grain) noexcept {
   const std::size_t begin = std::max(grain * grain_bytes_, skew_bytes_) - skew_bytes_;
-  const std::size_t end = std::min((grain + 1) * grain_bytes_ - skew_bytes_, volume(copy_.extent));
+  const std::size_t end = (grain + 1) * grain_bytes_ - skew_bytes_;
   if (timed_ && grain == 0) start_ = Clock::now();
   if (copy_.source == nullptr) {
-    system::fault_in({copy_.destination + begin, end - begin});
+    system::fault_in({copy_.destination + begin, std::min(end, volume(copy_.extent)) - begin});
   } else {
-    copy_range(begin, end);
+    copy_range(copy_, begin, end);
+    if (then_) copy_range(*then_, begin, end);
     publish_stores();
   }
   if (timed_) end_.store(Clock::now(), std::memory_order_relaxed);
   left_.fetch_sub(1, std::memory_order_release);
 }
 
-void HostJob::copy_range(std::size_t begin, std::size_t end) const noexcept {
-  const Extent& extent = copy_.extent;
-  const std::size_t row = begin / extent.row_bytes;
-  Box at{begin % extent.row_bytes, row % extent.rows, row / extent.rows, {}};
-  const bool has_padding = !is_packed(extent, copy_.destination_pitches);
-  while (begin < end) {
-    const std::size_t bytes = std::min(end - begin, extent.row_bytes - at.x);
-    std::byte* const destination = copy_.destination + offset_of(at, copy_.destination_pitches);
-    if (has_padding && at.x == 0 && at.y + 1 < extent.rows) {
-      // The lines at the ends of a row are not all ours, so they must be fetched to be written.
-      const std::byte* const next_row = destination + copy_.destination_pitches.row;
-      prefetch_for_writing(next_row);
-      prefetch_for_writing(next_row + extent.row_bytes - 1);
-    }
-    copy_.copy(destination, copy_.source + offset_of(at, copy_.source_pitches), bytes);
-    begin += bytes;
-    at.x = 0;
-    if (++at.y == extent.rows) {
-      at.y = 0;
-      ++at.z;
-    }
-  }
-}
-
 Activity HostJob::activity() const noexcept {
-  return {Activity::Kind::host_copy, start_, std::max(start_, end_.load()), volume(copy_.extent)};
+  const std::size_t bytes = volume(copy_.extent) + then_bytes();
+  return {Activity::Kind::host_copy, start_, std::max(start_, end_.load()), bytes};
 }
 
 }  // namespace clferry::detail

@@ -8,6 +8,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <optional>
 #include <span>
 
 namespace clferry::detail {
@@ -25,7 +26,9 @@ struct HostCopy {
 /// Work for the copy threads, cut into grains that any of them may run.
 class HostJob {
  public:
-  HostJob(const HostCopy& copy, std::size_t grain_bytes, bool timed);
+  /// Each grain of `then` follows the same grain of `copy`, on the same thread.
+  HostJob(const HostCopy& copy, const std::optional<HostCopy>& then, std::size_t grain_bytes,
+          bool timed);
 
   /// Faults memory in, a huge page to a grain, so that no two threads clear the same one.
   explicit HostJob(std::span<std::byte> untouched);
@@ -41,9 +44,12 @@ class HostJob {
   [[nodiscard]] Activity activity() const noexcept;
 
  private:
-  void copy_range(std::size_t begin, std::size_t end) const noexcept;
+  [[nodiscard]] std::size_t then_bytes() const noexcept {
+    return then_ ? volume(then_->extent) : 0;
+  }
 
   HostCopy copy_;  ///< Without a source, the memory to fault in.
+  std::optional<HostCopy> then_;
   std::size_t grain_bytes_;
   std::size_t skew_bytes_ = 0;  ///< How much of the first grain lies before the memory.
   std::size_t grains_;

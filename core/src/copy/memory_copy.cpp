@@ -26,7 +26,7 @@ constexpr std::size_t kPagesAtOnce = 4;
 constexpr std::size_t kBlock = kPagesAtOnce * kPage;
 constexpr std::size_t kDrainAhead = 8 * kLine;
 
-enum class Kind { fill, fill_and_demote, drain, drain_and_demote };
+enum class Kind { fill, fill_and_demote, drain, drain_and_demote, drain_to_refill };
 
 constexpr bool fills(Kind kind) { return kind == Kind::fill || kind == Kind::fill_and_demote; }
 
@@ -45,6 +45,7 @@ template <Kind kind>
 [[gnu::always_inline]] inline void prefetch(const std::byte* to, const std::byte* from,
                                             std::size_t left) {
   if (kind == Kind::drain && kDrainAhead < left) prefetch_for_reading(from + kDrainAhead);
+  if (kind == Kind::drain_to_refill && kDrainAhead < left) prefetch_for_writing(from + kDrainAhead);
   if (fills(kind) && kBlock < left) {
     prefetch_for_reading(from + kBlock);
     prefetch_for_writing(to + kBlock);
@@ -76,7 +77,7 @@ template <class Isa, Kind kind>
   for (; bytes - done >= kLine; done += kLine)
     Isa::template copy_line<!fills(kind)>(to + done, from + done);
   std::memcpy(to + done, from + done, bytes - done);
-  if (kind == Kind::fill || kind == Kind::drain) return;
+  if (kind != Kind::fill_and_demote && kind != Kind::drain_and_demote) return;
   // All at the end, which is faster for a short row than demoting as it goes.
   for (std::size_t at = demoted; at < bytes; at += kLine) demote((fills(kind) ? to : from) + at);
 }
@@ -142,13 +143,15 @@ template <class Isa>
 CopyKernels kernels_of(std::string_view name, bool demoting) {
   const CopyFunction fill = Isa::template copy<Kind::fill>;
   const CopyFunction drain = Isa::template copy<Kind::drain>;
-  if (!demoting) return {name, fill, fill, fill, drain, drain};
+  const CopyFunction drain_to_refill = Isa::template copy<Kind::drain_to_refill>;
+  if (!demoting) return {name, fill, fill, fill, drain, drain, drain_to_refill};
   return {name,
           fill,
           Isa::template copy<Kind::fill_and_demote>,
           fill_both_ways<Isa>,
           drain,
-          Isa::template copy<Kind::drain_and_demote>};
+          Isa::template copy<Kind::drain_and_demote>,
+          drain_to_refill};
 }
 
 }  // namespace

@@ -32,6 +32,8 @@ struct CopyKernels {
   /// destination nor evict the cache.
   CopyFunction drain = cached_copy;
   CopyFunction drain_and_demote = cached_copy;
+  /// Fetches the slot's lines to be written, so that a fill right after it finds them its own.
+  CopyFunction drain_to_refill = cached_copy;
 
   [[nodiscard]] CopyFunction operator[](CopyLoop loop) const noexcept;
 };

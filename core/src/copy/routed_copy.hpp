@@ -6,11 +6,18 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace clferry::detail {
 
 class Core;
+
+/// What a stream will upload next. A staged download may leave it in the slot that it drains.
+struct Refill {
+  InputPart input;
+  std::size_t margin_bytes = 0;  ///< The upload's `pipeline_margin_bytes`.
+};
 
 /// A copy whose arguments have been checked.
 struct CopyRequest {
@@ -23,6 +30,9 @@ struct CopyRequest {
   bool pipelined = false;
   /// If so, how much goes before it or after it, whichever is less, as far as that is known.
   std::size_t pipeline_margin_bytes = SIZE_MAX;
+  /// For a stream's upload: its source, which a download may have staged already.
+  std::optional<InputPart> input = {};
+  std::optional<Refill> refill = {};
   /// False where flipping its rows on the device has been tried.
   bool may_flip = true;
 };

@@ -29,6 +29,11 @@ StagingFacts staging_facts(const RoutedCopy& copy) {
   return {copy.direction, volume(request.extent), request.extent.row_bytes, request.pipelined};
 }
 
+std::optional<InputPart> part_of(std::optional<InputPart> input, const Box& box) {
+  if (!input) return std::nullopt;
+  return InputPart{input->stream, input->start + box.x, volume(box.extent)};
+}
+
 bool is_running(const std::optional<HostJob>& job) { return job && !job->done(); }
 
 }  // namespace
@@ -119,7 +124,8 @@ bool Transfer::admit(Turn turn) {
                                           .is_first = pieces_.empty(),
                                           .may_grow = may_grow,
                                           .is_download = copy_.direction == Direction::download,
-                                          .alternates = request.pipelined});
+                                          .alternates = request.pipelined,
+                                          .wanted = part_of(request.input, box)});
       if (staging.refused) {
         path_ = copy_.pinned[0] || copy_.pinned[1] ? Path::pinned : Path::driver;
         set_route({path_, "no pinned memory could be had for staging"});
@@ -139,8 +145,9 @@ bool Transfer::admit(Turn turn) {
     admitted = true;
     if (faulted_bytes_) {
       post_fault_in(piece);
-    } else if (piece.slot && copy_.direction == Direction::upload) {
-      post_copy(piece.before, packed_in(piece.slot, box.extent), request.source.at(box), box);
+    } else if (piece.slot && copy_.direction == Direction::upload && !staging.holds_wanted) {
+      post_copy(piece.before,
+                host_copy(packed_in(piece.slot, box.extent), request.source.at(box), box));
     }
     // The first command must not wait until the whole window has been set up.
     if (pieces_.size() == 1) std::ignore = issue(turn);
@@ -179,13 +186,11 @@ bool Transfer::collect() {
     const Box& box = piece.box;
     if (failed()) continue;
     if (piece.path == Path::on_host) {
-      post_copy(piece.after, request.destination.at(box), request.source.at(box), box);
+      post_copy(piece.after, host_copy(request.destination.at(box), request.source.at(box), box));
       continue;
     }
     piece.command->check_status();
-    if (piece.slot && copy_.direction == Direction::download) {
-      post_copy(piece.after, request.destination.at(box), packed_in(piece.slot, box.extent), box);
-    }
+    if (piece.slot && copy_.direction == Direction::download) post_drain(piece);
     core_.record(*piece.command, activity_kind(copy_.direction), volume(box.extent));
   }
   return to_collect_ != first;
@@ -197,9 +202,10 @@ bool Transfer::retire() {
     const Piece& piece = pieces_.front();
     if (!failed()) {
       core_.count(piece.path, volume(piece.box.extent));
-      const std::optional<HostJob>& host_copy =
+      const std::optional<HostJob>& job =
           copy_.direction == Direction::upload ? piece.before : piece.after;
-      if (host_copy && core_.timeline.enabled()) core_.timeline.record(host_copy->activity());
+      if (job && core_.timeline.enabled()) core_.timeline.record(job->activity());
+      if (piece.refilled) piece.slot->holds = piece.refilled;
     }
     flight_bytes_ -= volume(piece.box.extent);
     pieces_.pop_front();
@@ -226,12 +232,46 @@ CopyFunction Transfer::copy_function(const Box& box) const {
   return core_.copy_threads.kernels()[choose_loop(staging_facts(copy_), margin)];
 }
 
-void Transfer::post_copy(std::optional<HostJob>& job, const Endpoint& to, const Endpoint& from,
-                         const Box& box) {
+HostCopy Transfer::host_copy(const Endpoint& to, const Endpoint& from, const Box& box) const {
+  return {to.host, to.pitches, from.host, from.pitches, box.extent, copy_function(box)};
+}
+
+void Transfer::post_copy(std::optional<HostJob>& job, const HostCopy& copy,
+                         const std::optional<HostCopy>& then) {
   CopyThreads& threads = core_.copy_threads;
-  threads.post(job.emplace(
-      HostCopy{to.host, to.pitches, from.host, from.pitches, box.extent, copy_function(box)},
-      grain_bytes(volume(box.extent), threads.count()), core_.timeline.enabled()));
+  threads.post(job.emplace(copy, then, grain_bytes(volume(copy.extent), threads.count()),
+                           core_.timeline.enabled()));
+}
+
+std::optional<Refill> Transfer::useful_refill() const {
+  std::optional<Refill> refill = copy_.request.refill;
+  if (!refill || core_.pinned.is_short_of_staging()) return std::nullopt;
+  // It must be the upload's first piece, in a slot of that size which this copy has no more use
+  // for.
+  const std::size_t most = staged_piece_bytes(ring_, SIZE_MAX, core_.pinned.limit_bytes());
+  refill->input.bytes = std::min(refill->input.bytes, most);
+  const bool fits =
+      std::bit_ceil(refill->input.bytes) == std::bit_ceil(volume(copy_.request.extent));
+  return fits ? refill : std::nullopt;
+}
+
+void Transfer::post_drain(Piece& piece) {
+  const Endpoint slot = packed_in(piece.slot, piece.box.extent);
+  HostCopy drain = host_copy(copy_.request.destination.at(piece.box), slot, piece.box);
+  const std::optional<Refill> refill = useful_refill();
+  if (!refill) {
+    post_copy(piece.after, drain);
+    return;
+  }
+  const CopyKernels& kernels = core_.copy_threads.kernels();
+  const std::size_t bytes = refill->input.bytes;
+  const Extent extent{bytes};
+  const CopyLoop fill = choose_loop({Direction::upload, bytes, bytes, true}, refill->margin_bytes);
+  drain.copy = kernels.drain_to_refill;
+  post_copy(piece.after, drain,
+            HostCopy{slot.host, packed(extent), refill->input.start, packed(extent), extent,
+                     kernels[fill]});
+  piece.refilled = refill->input;
 }
 
 void Transfer::post_fault_in(Piece& piece) {

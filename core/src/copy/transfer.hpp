@@ -16,7 +16,7 @@ namespace clferry::detail {
 ///
 ///     before, on the copy threads   fill a staging slot, or fault the destination in
 ///     the command, on the device
-///     after, on the copy threads    drain the staging slot
+///     after, on the copy threads    drain the staging slot, and refill it for a stream's upload
 class Transfer final : public Operation {
  public:
   Transfer(Core& core, RoutedCopy copy, Prerequisites after);
@@ -34,6 +34,7 @@ class Transfer final : public Operation {
     std::optional<Command> command;
     RowEnds row_ends;  ///< To prefetch while the command runs.
     std::optional<HostJob> after;
+    std::optional<InputPart> refilled;  ///< What `after` leaves in the slot.
   };
 
   using Pieces = std::list<Piece>;
@@ -53,8 +54,11 @@ class Transfer final : public Operation {
   [[nodiscard]] std::size_t window_bytes() const;
   [[nodiscard]] Box next_box() const;
   [[nodiscard]] CopyFunction copy_function(const Box& box) const;
-  void post_copy(std::optional<HostJob>& job, const Endpoint& to, const Endpoint& from,
-                 const Box& box);
+  [[nodiscard]] HostCopy host_copy(const Endpoint& to, const Endpoint& from, const Box& box) const;
+  void post_copy(std::optional<HostJob>& job, const HostCopy& copy,
+                 const std::optional<HostCopy>& then = {});
+  [[nodiscard]] std::optional<Refill> useful_refill() const;
+  void post_drain(Piece& piece);
   void post_fault_in(Piece& piece);
 
   Core& core_;

@@ -10,7 +10,9 @@
 
 #include <boost/align/aligned_delete.hpp>
 
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 
 namespace clferry::detail {
@@ -42,12 +44,23 @@ class MappedRange {
   std::span<std::byte> bytes_;
 };
 
+/// Names a part of one stream's input, which does not change before the stream has uploaded it.
+struct InputPart {
+  std::uint64_t stream = 0;  ///< Never the same for two streams.
+  const std::byte* start = nullptr;
+  std::size_t bytes = 0;
+
+  bool operator==(const InputPart&) const = default;
+};
+
 /// Host memory that the device reaches without the driver copying it first.
 struct PinnedBlock {
   std::span<std::byte> bytes;
   bool is_pinned = true;     ///< False for the ordinary pages that stand in when pinning fails.
   bool is_staging = false;   ///< Whether its last user was the engine rather than the caller.
   bool was_drained = false;  ///< Whether it last staged a download.
+  /// What it has a copy of. Its holder sets this just before giving it back; lending clears it.
+  mutable std::optional<InputPart> holds;
   // What keeps it so, in the reverse of the order of release.
   Pages pages;
   HostClaim claim;

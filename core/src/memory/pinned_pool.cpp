@@ -10,6 +10,18 @@
 #include <vector>
 
 namespace clferry::detail {
+namespace {
+
+/// What any copy may use of the budget; the rest is for first blocks.
+constexpr std::size_t kCommonStagingBytes = tuning::kStagingBudgetBytes / 4 * 3;
+
+/// Higher is better.
+int suitability(const PinnedBlock& block, const PinnedPool::StagingRequest& request) {
+  if (block.holds) return block.holds == request.wanted ? 3 : 0;
+  return request.alternates && block.was_drained != request.is_download ? 2 : 1;
+}
+
+}  // namespace
 
 PinnedPool::PinnedPool(const DriverMemory& driver, std::size_t limit_bytes, Logger logger)
     : driver_(driver), limit_bytes_(limit_bytes), logger_(logger) {
@@ -26,7 +38,7 @@ PinnedPool::Lease PinnedPool::allocate_stream_slot(std::size_t bytes) {
 
 PinnedPool::Lease PinnedPool::allocate_for(Purpose purpose, std::size_t bytes) {
   try {
-    Block block = reuse(bytes);
+    Block block = reuse({.bytes = bytes});
     if (!block && purpose == Purpose::stream_slot) make_room_for_staging(bytes);
     return lend(block ? std::move(block) : grow(bytes, nullptr), purpose);
   } catch (const Error& error) {
@@ -64,7 +76,7 @@ PinnedPool::Staging PinnedPool::try_staging(const StagingRequest& request) {
   bool may_grow = request.may_grow;
   {
     const std::lock_guard lock(mutex_);
-    const std::size_t budget = tuning::kStagingBudgetBytes / 4 * (request.is_first ? 4 : 3);
+    const std::size_t budget = request.is_first ? tuning::kStagingBudgetBytes : kCommonStagingBytes;
     if (staging_bytes_ + request.bytes > budget) return {};
     may_grow = may_grow && !staging_is_capped_;
   }
@@ -72,9 +84,9 @@ PinnedPool::Staging PinnedPool::try_staging(const StagingRequest& request) {
     block->was_drained = request.is_download;
     return lend(std::move(block), Purpose::staging);
   };
-  if (Block block =
-          request.alternates ? reuse(request.bytes, !request.is_download) : reuse(request.bytes)) {
-    return {.lease = stage_in(std::move(block))};
+  if (Block block = reuse(request)) {
+    const bool holds_wanted = request.wanted && block->holds == request.wanted;
+    return {.lease = stage_in(std::move(block)), .holds_wanted = holds_wanted};
   }
   if (!may_grow) return {};
   make_room_for_staging(request.bytes);
@@ -90,18 +102,24 @@ PinnedPool::Staging PinnedPool::try_staging(const StagingRequest& request) {
   }
 }
 
-PinnedPool::Block PinnedPool::reuse(std::size_t bytes, std::optional<bool> wants_drained) {
+bool PinnedPool::is_short_of_staging() const {
+  const std::lock_guard lock(mutex_);
+  return staging_is_capped_ || staging_bytes_ > kCommonStagingBytes;
+}
+
+PinnedPool::Block PinnedPool::reuse(const StagingRequest& request) {
+  const std::size_t bytes = request.bytes;
   if (bytes > limit_bytes_) return nullptr;
   const std::lock_guard lock(mutex_);
   // The block returned last is the likeliest to be in the cache still.
   const std::reverse_iterator newest(idle_.upper_bound(size_class(bytes)));
   const std::reverse_iterator none(idle_.lower_bound(bytes));
   if (newest == none) return nullptr;
-  const auto wanted = std::find_if(newest, none, [&](const auto& entry) {
-    return !wants_drained || entry.second->was_drained == *wants_drained;
+  const auto best = std::max_element(newest, none, [&](const auto& one, const auto& other) {
+    return suitability(*one.second, request) < suitability(*other.second, request);
   });
   ++counts_.reuses;
-  return std::move(idle_.extract(std::prev((wanted == none ? newest : wanted).base())).mapped());
+  return std::move(idle_.extract(std::prev(best.base())).mapped());
 }
 
 void PinnedPool::make_room_for_staging(std::size_t bytes) {
@@ -167,6 +185,7 @@ PinnedPool::Block PinnedPool::grow(std::size_t bytes, std::byte* in_place) {
 
 PinnedPool::Lease PinnedPool::lend(Block block, Purpose purpose) {
   const std::span<std::byte> memory = block->bytes;
+  block->holds.reset();
   block->is_staging = purpose == Purpose::staging || purpose == Purpose::stream_slot;
   if (block->is_pinned) {
     const std::lock_guard lock(mutex_);

@@ -44,6 +44,8 @@ class PinnedPool {
     /// Prefers a block that last went the other way. A drained one is in the copy threads' caches,
     /// where a fill wants it and DMA does not; one that the device has read is not.
     bool alternates = false;
+    /// Gets the block that holds this, if it is still idle. Others are given that block last.
+    std::optional<InputPart> wanted = {};
   };
 
   /// Null with `refused` unset means that asking again later will do.
@@ -51,9 +53,13 @@ class PinnedPool {
     Lease lease = {};
     bool refused = false;
     bool grew = false;
+    bool holds_wanted = false;
   };
 
   [[nodiscard]] Staging try_staging(const StagingRequest& request);
+
+  /// Whether copies may be waiting for staging, and would take any block as soon as it is idle.
+  [[nodiscard]] bool is_short_of_staging() const;
 
   /// Frees the blocks that are not in use, and tells whether there were any.
   bool trim();
@@ -73,7 +79,7 @@ class PinnedPool {
   using Block = std::unique_ptr<PinnedBlock>;
 
   [[nodiscard]] Lease allocate_for(Purpose purpose, std::size_t bytes);
-  [[nodiscard]] Block reuse(std::size_t bytes, std::optional<bool> wants_drained = {});
+  [[nodiscard]] Block reuse(const StagingRequest& request);
   /// Throws an `Error` if the cap or the driver refuses.
   [[nodiscard]] Block grow(std::size_t bytes, std::byte* in_place);
   void make_room_for_staging(std::size_t bytes);

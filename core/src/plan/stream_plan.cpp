@@ -70,6 +70,25 @@ bool pair_ports(const StreamShape& shape, StreamPlan& plan) {
   return overwrites_halo;
 }
 
+/// Gives each staged output a staged input of its own with elements as wide, while there are any.
+std::vector<std::optional<std::size_t>> pair_refills(const StreamShape& shape) {
+  const auto is_staged = [](const PortShape& port) { return !port.is_callback && !port.is_pinned; };
+  std::vector<std::optional<std::size_t>> refills(shape.ports.size());
+  for (std::size_t input = 0; input < shape.ports.size(); ++input) {
+    const PortShape& in = shape.ports[input];
+    if (in.is_output || !is_staged(in)) continue;
+    for (std::size_t output = input + 1; output < shape.ports.size(); ++output) {
+      const PortShape& out = shape.ports[output];
+      if (out.is_output && is_staged(out) && out.element_bytes == in.element_bytes &&
+          !refills[output]) {
+        refills[output] = input;
+        break;
+      }
+    }
+  }
+  return refills;
+}
+
 /// The fewest elements whose bytes are a multiple of `multiple` in every port.
 std::size_t elements_per(std::size_t multiple, const StreamShape& shape) {
   std::size_t elements = 1;
@@ -174,6 +193,7 @@ StreamPlan plan_stream(const StreamShape& asked, const StreamLimits& limits) {
   plan.shares.resize(shape.ports.size());
   plan.may_stay_in_place.assign(shape.ports.size(), limits.in_place.has_value());
   const bool overwrites_halo = pair_ports(shape, plan);
+  plan.refills = pair_refills(shape);
   const Widths widths = widths_of(shape);
 
   const std::size_t halos = checked_mad(shape.halo, 2, 0, "a stream's halo");

@@ -16,6 +16,7 @@ struct PortShape {
   std::size_t element_bytes = 1;
   std::uintptr_t address = 0;  ///< This and `bytes` are for ranges only.
   std::size_t bytes = 0;
+  bool is_pinned = false;
 };
 
 struct StreamShape {
@@ -54,6 +55,8 @@ struct StreamPlan {
   std::size_t lookahead = 0;
   /// For each port, the earlier port whose device buffer it shares, if any.
   std::vector<std::optional<std::size_t>> shares;
+  /// For each port, the input whose later chunks refill the staging slots that it drains, if any.
+  std::vector<std::optional<std::size_t>> refills;
   /// For each port, whether chunks of its range may be used in place when they are aligned.
   std::vector<bool> may_stay_in_place;
 

@@ -7,10 +7,13 @@
 #include "work/launch_record.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <tuple>
 
 namespace clferry::detail {
 namespace {
+
+std::atomic<std::uint64_t> streams_begun = 0;
 
 bool all_ended(const std::vector<std::shared_ptr<Operation>>& operations) {
   return std::all_of(operations.begin(), operations.end(),
@@ -51,6 +54,7 @@ Pipeline::Pipeline(Core& core, StreamJob& job, const Operation& stream)
     : core_(core),
       job_(job),
       stream_(stream),
+      id_(++streams_begun),
       borrower_(core.queues, &stream),
       slots_(job.plan.slots) {
   for (std::size_t i = 0; i < job.ports.size(); ++i) {
@@ -182,30 +186,55 @@ void Pipeline::bind(Flight& flight, std::size_t port_index) {
               writable, capacity * port.element_bytes);
   }
   (slot.is_in_place() ? in_place_bytes_ : copied_bytes_) += slot.host().size();
-  if (!port.is_output && !slot.is_in_place())
-    start_copy(chunk, slot, /*upload=*/true, {}, flight.uploads);
+  if (!port.is_output && !slot.is_in_place()) start_copy(flight, port_index, {});
 }
 
-void Pipeline::start_copy(const Chunk& chunk, const ChunkSlot& slot, bool upload,
-                          Prerequisites after, Operations& started) {
+std::size_t Pipeline::margin_bytes(std::size_t first, const Port& port) const {
+  const StreamPlan& plan = job_.plan;
+  // Slots that all fit the private caches are never pushed out of them.
+  if (plan.slots * plan.chunk * port.element_bytes <= tuning::kPrivateCachesBytes) return 0;
+  const std::size_t after = plan.total.value_or(SIZE_MAX) - first - plan.count_at(first);
+  return std::min(first, after) * port.element_bytes;
+}
+
+std::optional<Refill> Pipeline::refill_for(std::size_t first, std::size_t port_index) const {
+  const StreamPlan& plan = job_.plan;
+  const std::optional<std::size_t> input = plan.refills[port_index];
+  const std::size_t next = first + plan.slots * plan.chunk;
+  if (!input || !plan.total || next >= *plan.total) return std::nullopt;
+  const Port& port = job_.ports[*input];
+  const std::size_t begin = next - std::min(job_.halo, next);
+  const std::size_t end = std::min(next + plan.chunk + job_.halo, *plan.total);
+  return Refill{{id_, &port.range[begin * port.element_bytes], (end - begin) * port.element_bytes},
+                margin_bytes(next, port)};
+}
+
+void Pipeline::start_copy(Flight& flight, std::size_t port_index, Prerequisites after) {
+  const Port& port = job_.ports[port_index];
+  const ChunkSlot& slot = flight.slots[port_index];
+  const bool upload = !port.is_output;
   const Extent extent{slot.host().size()};
   const Endpoint host{.host = slot.host().data(), .pitches = packed(extent)};
   const Endpoint device{.memory = slot.buffer(), .pitches = packed(extent)};
-  const std::size_t margin =
-      std::min(chunk.first, job_.plan.total.value_or(SIZE_MAX) - chunk.first - chunk.count);
-  // Staged uploads fill the drained slots next, so those need no demoting even near the ends.
-  const std::size_t margin_bytes =
-      !upload && stages_uploads_ ? SIZE_MAX : margin * (extent.row_bytes / chunk.count);
-  RoutedCopy copy(core_, {.destination = upload ? device : host,
-                          .source = upload ? host : device,
-                          .extent = extent,
-                          .pipelined = true,
-                          .pipeline_margin_bytes = margin_bytes});
+  CopyRequest request{.destination = upload ? device : host,
+                      .source = upload ? host : device,
+                      .extent = extent,
+                      .pipelined = true,
+                      .pipeline_margin_bytes = margin_bytes(flight.chunk.first, port)};
+  if (upload) {
+    request.input = {id_, host.host, extent.row_bytes};
+  } else if (stages_uploads_) {
+    // Staged uploads fill the drained slots next, so those need no demoting even near the ends.
+    request.pipeline_margin_bytes = SIZE_MAX;
+    request.refill = refill_for(flight.chunk.first, port_index);
+  }
+  RoutedCopy copy(core_, std::move(request));
   stages_uploads_ |= upload && copy.route.path == Path::staged;
   if (extent.row_bytes > largest_copy_bytes_) {
     largest_copy_bytes_ = extent.row_bytes;
     copy_route_ = copy.route;
   }
+  Operations& started = upload ? flight.uploads : flight.results;
   core_.scheduler->submit(
       started.emplace_back(std::make_shared<Transfer>(core_, std::move(copy), std::move(after))));
 }
@@ -243,9 +272,8 @@ void Pipeline::launch() {
   if (error) std::rethrow_exception(error);
   check(retaining, "retaining an event");
   for (std::size_t i = 0; i < job_.ports.size(); ++i) {
-    if (job_.ports[i].is_output && !flight.slots[i].is_in_place()) {
-      start_copy(flight.chunk, flight.slots[i], /*upload=*/false, {{kernels}, {}}, flight.results);
-    }
+    if (job_.ports[i].is_output && !flight.slots[i].is_in_place())
+      start_copy(flight, i, {{kernels}, {}});
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "copy/routed_copy.hpp"
 #include "device/queues.hpp"
 #include "stream/chunk_slot.hpp"
 #include "stream/producer_window.hpp"
@@ -59,12 +60,15 @@ class Pipeline {
   [[nodiscard]] std::byte* host_slot(ChunkSlot& slot, const Port& port);
   void bind(Flight& flight, std::size_t port_index);
   void call_compute(Flight& flight, ComputeBatch& batch);
-  void start_copy(const Chunk& chunk, const ChunkSlot& slot, bool upload, Prerequisites after,
-                  Operations& started);
+  [[nodiscard]] std::size_t margin_bytes(std::size_t first, const Port& port) const;
+  /// For the download of the chunk at `first`: the input of the chunk that gets its slots next.
+  [[nodiscard]] std::optional<Refill> refill_for(std::size_t first, std::size_t port_index) const;
+  void start_copy(Flight& flight, std::size_t port_index, Prerequisites after);
 
   Core& core_;
   StreamJob& job_;
   const Operation& stream_;
+  const std::uint64_t id_;
   Queues::Borrower borrower_;
   std::map<std::size_t, ProducerWindow> producers_;  ///< By port.
   std::vector<std::vector<ChunkSlot>> slots_;

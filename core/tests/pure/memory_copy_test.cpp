@@ -15,7 +15,7 @@ TEST(CopyKernels, MoveExactlyTheirBytesAtEveryAlignment) {
   std::vector<std::pair<std::string_view, detail::CopyFunction>> variants;
   for (const detail::CopyKernels& kernels : detail::copy_kernels()) {
     for (const auto copy : {kernels.fill, kernels.fill_and_demote, kernels.fill_both_ways,
-                            kernels.drain, kernels.drain_and_demote})
+                            kernels.drain, kernels.drain_and_demote, kernels.drain_to_refill})
       variants.emplace_back(kernels.name, copy);
   }
   for (const auto& [name, copy] : variants) {

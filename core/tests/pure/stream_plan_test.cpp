@@ -32,6 +32,22 @@ TEST(StreamPlans, UseTheSameMemoryHoweverLongTheData) {
   EXPECT_LE(memory(kGiB), 256 * kMiB);
 }
 
+TEST(StreamPlans, RefillEachStagedOutputFromAStagedInputOfItsOwnAndItsWidth) {
+  PortShape pinned = input_at(kFar, kMiB);
+  pinned.is_pinned = true;
+  const StreamPlan plan =
+      plan_stream({{pinned,
+                    input_at(2 * kFar, kMiB, 2),
+                    input_at(3 * kFar, kMiB),
+                    {.is_output = true, .is_callback = true, .element_bytes = 4},
+                    output_at(4 * kFar, kMiB),
+                    output_at(5 * kFar, kMiB),
+                    output_at(6 * kFar, kMiB, 2)}},
+                  kDiscrete);
+  const std::vector<std::optional<std::size_t>> expected = {{}, {}, {}, {}, 2, {}, 1};
+  EXPECT_EQ(plan.refills, expected);
+}
+
 TEST(StreamPlans, NeverGrowToMeetAnUpperBound) {
   const auto chunk_under = [](std::size_t bound) {
     return plan_stream({.ports = {input_at(4096, kGiB)}, .max_chunk_elements = bound}, kDiscrete)
