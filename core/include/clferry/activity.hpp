@@ -8,7 +8,8 @@
 
 namespace clferry {
 
-/// One bar of a timeline: a command on the device, or a chunk copied by the copy threads.
+/// One bar of a timeline: a command on the device, or one job of the copy threads. Such a job may
+/// both drain a stream's slot and refill it, and then counts the bytes of both.
 struct Activity {
   enum class Kind { upload, kernel, download, device_copy, host_copy };
 

@@ -21,6 +21,9 @@ struct Progress {
 /// The same range as an input and an output is worked on in place, and without a halo the chunk
 /// has one buffer for both. No other overlap with an output is allowed. With no outputs the stream
 /// is a reduction into a buffer of the caller's; with no inputs, a generator.
+///
+/// Any part of a range may be used at any time from `after` to the end of the stream. Nothing else
+/// may change it meanwhile, not even the stream's callbacks.
 struct StreamSpec {
   std::vector<StreamInput> inputs = {};
   std::vector<StreamOutput> outputs = {};

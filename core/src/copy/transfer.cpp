@@ -29,6 +29,7 @@ StagingFacts staging_facts(const RoutedCopy& copy) {
   return {copy.direction, volume(request.extent), request.extent.row_bytes, request.pipelined};
 }
 
+/// A stream's copies have one row.
 std::optional<InputPart> part_of(std::optional<InputPart> input, const Box& box) {
   if (!input) return std::nullopt;
   return InputPart{input->stream, input->start + box.x, volume(box.extent)};
@@ -246,10 +247,9 @@ void Transfer::post_copy(std::optional<HostJob>& job, const HostCopy& copy,
 std::optional<Refill> Transfer::useful_refill() const {
   std::optional<Refill> refill = copy_.request.refill;
   if (!refill || core_.pinned.is_short_of_staging()) return std::nullopt;
-  // It must be the upload's first piece, in a slot of that size which this copy has no more use
-  // for.
   const std::size_t most = staged_piece_bytes(ring_, SIZE_MAX, core_.pinned.limit_bytes());
   refill->input.bytes = std::min(refill->input.bytes, most);
+  // Only then is this copy a single piece, whose slot is the size of the upload's first.
   const bool fits =
       std::bit_ceil(refill->input.bytes) == std::bit_ceil(volume(copy_.request.extent));
   return fits ? refill : std::nullopt;

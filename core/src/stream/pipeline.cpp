@@ -203,6 +203,7 @@ std::optional<Refill> Pipeline::refill_for(std::size_t first, std::size_t port_i
   const std::size_t next = first + plan.slots * plan.chunk;
   if (!input || !plan.total || next >= *plan.total) return std::nullopt;
   const Port& port = job_.ports[*input];
+  // Where an output overwrites this halo, the plan's lookahead holds that download back.
   const std::size_t begin = next - std::min(job_.halo, next);
   const std::size_t end = std::min(next + plan.chunk + job_.halo, *plan.total);
   return Refill{{id_, &port.range[begin * port.element_bytes], (end - begin) * port.element_bytes},

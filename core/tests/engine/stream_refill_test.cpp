@@ -15,15 +15,20 @@ class Refills : public StencilTest {
   static constexpr std::size_t kChunkBytes = kChunk * sizeof(std::uint32_t);
   static constexpr std::size_t kCount = 9 * kChunk - 1001;
 
-  void SetUp() override { open_with({}); }
+  static constexpr std::size_t kSlotBytes = 512 * kKiB;
 
-  void open_with(Options options) {
-    options.path = PathMode::staged;
-    options.threads = 3;
+  void SetUp() override { open_with_slots(8); }
+
+  /// They are all pinned beforehand, so that no chunk takes another's for want of an idle one.
+  void open_with_slots(std::size_t count) {
+    Options options{
+        .path = PathMode::staged, .threads = 3, .pinned_limit_bytes = count * kSlotBytes};
     options.on_activity = [this](const Activity& activity) {
       if (activity.kind == Activity::Kind::host_copy) host_copies.push_back(activity.bytes);
     };
     engine = engine_with(options);
+    std::vector<PinnedMemory> slots;
+    while (slots.size() < count) slots.push_back(engine.allocate_pinned(kSlotBytes));
   }
 
   /// The host copies that both drained and filled a slot.
@@ -47,6 +52,7 @@ TEST_F(Refills, StageEveryChunkAfterTheFirstRound) {
   out.pop_back();
   EXPECT_TRUE(out == tripled(in));
   EXPECT_EQ(refills(), 3);
+  EXPECT_EQ(host_copies.size(), 2 * 9 - 3U);
   EXPECT_EQ(engine.statistics().bytes.staged, 2 * std::span(in).size_bytes());
 }
 
@@ -60,6 +66,7 @@ TEST_F(Refills, CarryTheHalosOfAStencilThatOverwritesThem) {
       .wait();
   EXPECT_TRUE(words == expected);
   EXPECT_EQ(refills(), 2);
+  EXPECT_EQ(host_copies.size(), 2 * 9 - 2U);
 }
 
 TEST_F(Refills, OfAFailedStreamNeverReachTheNextOne) {
@@ -79,10 +86,10 @@ TEST_F(Refills, OfAFailedStreamNeverReachTheNextOne) {
 }
 
 TEST_F(Refills, HoldNoSlotThatACopyInACallbackNeeds) {
-  open_with({.pinned_limit_bytes = 2 * kMiB});
-  Words words = pattern(kCount);
+  open_with_slots(6);
+  Words words = pattern(12 * kChunk);
   const Words expected = tripled(words);
-  const Words other = pattern(2 * kMiB / sizeof(std::uint32_t), 2);
+  const Words other = pattern(kChunk, 2);
   const auto copy_other = [&](const Progress&) { EXPECT_TRUE(contents(filled(other)) == other); };
   engine
       .stream({.inputs = {words},
@@ -92,6 +99,7 @@ TEST_F(Refills, HoldNoSlotThatACopyInACallbackNeeds) {
               launch_triple)
       .wait();
   EXPECT_TRUE(words == expected);
+  EXPECT_GE(refills(), 1);
 }
 
 }  // namespace
