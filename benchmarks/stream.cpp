@@ -131,7 +131,7 @@ class Streams {
                         [*this, loop](auto in, auto out) { loop->run(*workload_, in, out); });
   }
 
-  /// Pinned DMA in both directions at once, with no kernel: what no stream can beat.
+  /// Pinned DMA in both directions at once, with no kernel: the limit that the link sets.
   [[nodiscard]] Contender duplex() const {
     return copier(workbench_, "duplex", Api::opencl, Memory::pinned, Direction::both, bytes_);
   }

@@ -107,7 +107,8 @@ inline constexpr std::size_t kPrivateCachesBytes = 32 * kMiB;
 inline constexpr std::size_t kMinChunkBytes = 1 * kMiB;
 inline constexpr std::size_t kMaxChunkBytes = 8 * kMiB;
 inline constexpr std::size_t kChunksPerStream = 16;
-inline constexpr std::size_t kStreamSlots = 6;
+/// With fewer, the link waits for the copy threads or they for it; more add nothing.
+inline constexpr std::size_t kStreamSlots = 8;
 /// Chunks whose uploads are queued ahead of their kernels, where no staging needs the lead. NVIDIA
 /// reports a kernel's end only after every DMA enqueued before it, so more delay the downloads.
 inline constexpr std::size_t kDirectUploadsAhead = 2;

@@ -1,5 +1,6 @@
 // Streams that stage both ways, where a download leaves a later chunk's input in its slot.
 
+#include "../../src/plan/tuning.hpp"
 #include "stencil.hpp"
 
 #include <algorithm>
@@ -13,11 +14,13 @@ class Refills : public StencilTest {
   /// Just large enough to be staged.
   static constexpr std::size_t kChunk = 66 * kKiB;
   static constexpr std::size_t kChunkBytes = kChunk * sizeof(std::uint32_t);
-  static constexpr std::size_t kCount = 9 * kChunk - 1001;
+  static constexpr std::size_t kRound = detail::tuning::kStreamSlots;
+  static constexpr std::size_t kChunks = kRound + 3;
+  static constexpr std::size_t kCount = kChunks * kChunk - 1001;
 
   static constexpr std::size_t kSlotBytes = 512 * kKiB;
 
-  void SetUp() override { open_with_slots(8); }
+  void SetUp() override { open_with_slots(kRound + 1); }
 
   /// They are all pinned beforehand, so that no chunk takes another's for want of an idle one.
   void open_with_slots(std::size_t count) {
@@ -52,7 +55,7 @@ TEST_F(Refills, StageEveryChunkAfterTheFirstRound) {
   out.pop_back();
   EXPECT_TRUE(out == tripled(in));
   EXPECT_EQ(refills(), 3);
-  EXPECT_EQ(host_copies.size(), 2 * 9 - 3U);
+  EXPECT_EQ(host_copies.size(), 2 * kChunks - 3);
   EXPECT_EQ(engine.statistics().bytes.staged, 2 * std::span(in).size_bytes());
 }
 
@@ -66,7 +69,7 @@ TEST_F(Refills, CarryTheHalosOfAStencilThatOverwritesThem) {
       .wait();
   EXPECT_TRUE(words == expected);
   EXPECT_EQ(refills(), 2);
-  EXPECT_EQ(host_copies.size(), 2 * 9 - 2U);
+  EXPECT_EQ(host_copies.size(), 2 * kChunks - 2);
 }
 
 TEST_F(Refills, OfAFailedStreamNeverReachTheNextOne) {
@@ -78,7 +81,7 @@ TEST_F(Refills, OfAFailedStreamNeverReachTheNextOne) {
   ASSERT_GE(refills(), 1);
 
   std::ranges::copy(pattern(kCount, 2), in.begin());
-  const auto rest = std::span(in).subspan(6 * kChunk);
+  const auto rest = std::span(in).subspan(kRound * kChunk);
   out.resize(rest.size());
   engine.stream({.inputs = {rest}, .outputs = {out}, .max_chunk_elements = kChunk}, launch_triple)
       .wait();
@@ -86,8 +89,8 @@ TEST_F(Refills, OfAFailedStreamNeverReachTheNextOne) {
 }
 
 TEST_F(Refills, HoldNoSlotThatACopyInACallbackNeeds) {
-  open_with_slots(6);
-  Words words = pattern(12 * kChunk);
+  open_with_slots(kRound);
+  Words words = pattern(2 * kRound * kChunk);
   const Words expected = tripled(words);
   const Words other = pattern(kChunk, 2);
   const auto copy_other = [&](const Progress&) { EXPECT_TRUE(contents(filled(other)) == other); };
