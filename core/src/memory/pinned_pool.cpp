@@ -15,12 +15,6 @@ namespace {
 /// What any copy may use of the budget; the rest is for first blocks.
 constexpr std::size_t kCommonStagingBytes = tuning::kStagingBudgetBytes / 4 * 3;
 
-/// Higher is better.
-int suitability(const PinnedBlock& block, const PinnedPool::StagingRequest& request) {
-  if (block.holds) return block.holds == request.wanted ? 3 : 0;
-  return request.alternates && block.was_drained != request.is_download ? 2 : 1;
-}
-
 }  // namespace
 
 PinnedPool::PinnedPool(const DriverMemory& driver, std::size_t limit_bytes, Logger logger)
@@ -115,9 +109,20 @@ PinnedPool::Block PinnedPool::reuse(const StagingRequest& request) {
   const std::reverse_iterator newest(idle_.upper_bound(size_class(bytes)));
   const std::reverse_iterator none(idle_.lower_bound(bytes));
   if (newest == none) return nullptr;
-  const auto best = std::max_element(newest, none, [&](const auto& one, const auto& other) {
-    return suitability(*one.second, request) < suitability(*other.second, request);
-  });
+  auto best = none;
+  const auto settle_for = [&](auto suits) {
+    if (best == none)
+      best = std::find_if(newest, none, [&](const auto& entry) { return suits(*entry.second); });
+  };
+  if (request.wanted)
+    settle_for([&](const PinnedBlock& block) { return block.holds == request.wanted; });
+  if (request.alternates) {
+    settle_for([&](const PinnedBlock& block) {
+      return !block.holds && block.was_drained != request.is_download;
+    });
+  }
+  settle_for([](const PinnedBlock& block) { return !block.holds; });
+  if (best == none) best = newest;
   ++counts_.reuses;
   return std::move(idle_.extract(std::prev(best.base())).mapped());
 }
