@@ -5,6 +5,7 @@
 #include "memory/storage.hpp"
 
 #include <array>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -30,8 +31,8 @@ struct CopyRequest {
   bool pipelined = false;
   /// If so, how much goes before it or after it, whichever is less, as far as that is known.
   std::size_t pipeline_margin_bytes = SIZE_MAX;
-  /// For a stream's upload: its source, which a download may have staged already.
-  std::optional<InputPart> input = {};
+  /// For a stream's upload: that stream, whose downloads may have staged the source already.
+  std::optional<std::uint64_t> stream = {};
   std::optional<Refill> refill = {};
   /// False where flipping its rows on the device has been tried.
   bool may_flip = true;

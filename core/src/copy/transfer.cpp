@@ -29,10 +29,9 @@ StagingFacts staging_facts(const RoutedCopy& copy) {
   return {copy.direction, volume(request.extent), request.extent.row_bytes, request.pipelined};
 }
 
-/// A stream's copies have one row.
-std::optional<InputPart> part_of(std::optional<InputPart> input, const Box& box) {
-  if (!input) return std::nullopt;
-  return InputPart{input->stream, input->start + box.x, volume(box.extent)};
+std::optional<InputPart> input_part(const CopyRequest& request, const Box& box) {
+  if (!request.stream) return std::nullopt;
+  return InputPart{*request.stream, request.source.at(box).host, volume(box.extent)};
 }
 
 bool is_running(const std::optional<HostJob>& job) { return job && !job->done(); }
@@ -126,7 +125,7 @@ bool Transfer::admit(Turn turn) {
                                           .may_grow = may_grow,
                                           .is_download = copy_.direction == Direction::download,
                                           .alternates = request.pipelined,
-                                          .wanted = part_of(request.input, box)});
+                                          .wanted = input_part(request, box)});
       if (staging.refused) {
         path_ = copy_.pinned[0] || copy_.pinned[1] ? Path::pinned : Path::driver;
         set_route({path_, "no pinned memory could be had for staging"});

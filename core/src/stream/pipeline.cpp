@@ -223,7 +223,7 @@ void Pipeline::start_copy(Flight& flight, std::size_t port_index, Prerequisites 
                       .pipelined = true,
                       .pipeline_margin_bytes = margin_bytes(flight.chunk.first, port)};
   if (upload) {
-    request.input = {id_, host.host, extent.row_bytes};
+    request.stream = id_;
   } else if (stages_uploads_) {
     // Staged uploads fill the drained slots next, so those need no demoting even near the ends.
     request.pipeline_margin_bytes = SIZE_MAX;
