@@ -58,7 +58,7 @@ add_library(
   src/work/launch_record.cpp
   src/work/operation.cpp
   src/work/scheduler.cpp
-  src/work/timeline.cpp
+  src/work/trace.cpp
 )
 target_include_directories(clferry_objects PUBLIC include src)
 target_compile_definitions(clferry_objects PUBLIC CL_TARGET_OPENCL_VERSION=120

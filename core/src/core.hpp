@@ -15,7 +15,7 @@
 #include "work/callback_threads.hpp"
 #include "work/command.hpp"
 #include "work/scheduler.hpp"
-#include "work/timeline.hpp"
+#include "work/trace.hpp"
 
 #include <array>
 #include <atomic>
@@ -43,7 +43,7 @@ class Core final : private process::Resident {
   const Logger logger;
   const Device device;
   const cl::Context context;
-  Timeline timeline;
+  Trace timeline;
   Queues queues;
   Burst burst;
   const DriverMemory driver_memory;

@@ -15,10 +15,10 @@ namespace clferry::detail {
 class TraceFile;
 
 /// Hands an engine's activities to the caller's observer and to the trace file. Thread-safe.
-class Timeline {
+class Trace {
  public:
   /// Throws if `trace_path` is given and cannot be written.
-  Timeline(std::function<void(const Activity&)> observer, const std::string& trace_path,
+  Trace(std::function<void(const Activity&)> observer, const std::string& trace_path,
            const std::string& device_name, Logger logger);
 
   [[nodiscard]] bool enabled() const noexcept { return observer_ || file_ != nullptr; }

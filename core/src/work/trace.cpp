@@ -1,4 +1,4 @@
-#include "work/timeline.hpp"
+#include "work/trace.hpp"
 
 #include "base/check.hpp"
 #include "base/system.hpp"
@@ -77,7 +77,7 @@ nlohmann::json label(const char* what, int group, int track, std::string_view na
 
 }  // namespace
 
-Timeline::Timeline(std::function<void(const Activity&)> observer, const std::string& trace_path,
+Trace::Trace(std::function<void(const Activity&)> observer, const std::string& trace_path,
                    const std::string& device_name, Logger logger)
     : observer_(std::move(observer)), logger_(logger) {
   if (trace_path.empty()) return;
@@ -90,7 +90,7 @@ Timeline::Timeline(std::function<void(const Activity&)> observer, const std::str
   }
 }
 
-void Timeline::record(const Activity& activity) noexcept {
+void Trace::record(const Activity& activity) noexcept {
   const std::lock_guard lock(mutex_);
   try {
     if (file_ != nullptr) trace(activity);
@@ -101,7 +101,7 @@ void Timeline::record(const Activity& activity) noexcept {
   }
 }
 
-void Timeline::trace(const Activity& activity) {
+void Trace::trace(const Activity& activity) {
   auto& tracks = tracks_[activity.kind];
   const auto row = static_cast<std::size_t>(
       std::find_if(tracks.begin(), tracks.end(), [&](auto end) { return end <= activity.start; }) -
