@@ -19,6 +19,7 @@ cmake_dependent_option(CLFERRY_BUILD_TESTS "Build clferry's tests" ON
 option(CLFERRY_BUILD_TOOLS "Build the clferry command" ${PROJECT_IS_TOP_LEVEL})
 option(CLFERRY_BUILD_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
 option(CLFERRY_BUILD_BENCHMARKS "Build clferry_bench" ${PROJECT_IS_TOP_LEVEL})
+option(CLFERRY_UNITY_BUILD "Compile several source files as one unit, which is quicker" ON)
 option(CLFERRY_WERROR "Treat warnings as errors" OFF)
 set(CLFERRY_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
@@ -35,14 +36,13 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Boost CONFIG REQUIRED)
 
-if(CLFERRY_BUILD_TESTS OR CLFERRY_BUILD_SAMPLES OR CLFERRY_BUILD_BENCHMARKS)
-  include(cmake/Mpi.cmake)
-endif()
-
 if(CLFERRY_BUILD_TESTS)
   enable_testing()
   include(cmake/Testing.cmake)
   add_subdirectory(testing)
+endif()
+if(CLFERRY_BUILD_TESTS OR CLFERRY_BUILD_SAMPLES OR CLFERRY_BUILD_BENCHMARKS)
+  include(cmake/Mpi.cmake)
 endif()
 
 add_subdirectory(core)

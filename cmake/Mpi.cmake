@@ -8,7 +8,7 @@ endif()
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX)
 if(NOT MPI_CXX_FOUND)
-  message(STATUS "No MPI: its sample, test and benchmark are left out")
+  clferry_leave_out(mpi "the MPI sample, test and benchmark need an MPI library")
   return()
 endif()
 

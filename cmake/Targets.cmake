@@ -34,10 +34,37 @@ if(CLFERRY_SANITIZE)
   add_link_options(-fsanitize=${CLFERRY_SANITIZE})
 endif()
 
+# clferry_leave_out(<name> <reason>)
+#
+# Reports a part that is not built because an optional package is missing, both while configuring
+# and as a skipped test of that name.
+function(clferry_leave_out name reason)
+  message(STATUS "${name} is left out: ${reason}")
+  if(CLFERRY_BUILD_TESTS)
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: ${reason}.")
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
+  endif()
+endfunction()
+
 # clferry_compile_as_one_unit(<target>...)
 #
 # Parsing the shared headers is most of what a small file costs the compiler and clang-tidy.
 # File-local names must be unique within such a target.
 function(clferry_compile_as_one_unit)
-  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ${CLFERRY_UNITY_BUILD}
+                                           UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+# clferry_compile_by_folder(<target>)
+#
+# The same for a large target, with one unit for each folder of its sources.
+function(clferry_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${CLFERRY_UNITY_BUILD}
+                                             UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
 endfunction()

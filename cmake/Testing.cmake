@@ -2,6 +2,13 @@
 
 find_package(GTest CONFIG REQUIRED)
 
+add_library(clferry_test_main STATIC ${PROJECT_SOURCE_DIR}/testing/main.cpp)
+target_link_libraries(clferry_test_main PUBLIC GTest::gmock)
+target_compile_options(clferry_test_main PRIVATE -O0)
+
+# The programs of the tests that are labelled `threads`, which is all that ThreadSanitizer needs.
+add_custom_target(threaded_tests)
+
 # clferry_add_test_program(<name> SOURCES <file>... [LIBRARIES <target>...])
 #
 # A GoogleTest program. Its sources compile as one unit and without optimisation, because parsing
@@ -9,7 +16,7 @@ find_package(GTest CONFIG REQUIRED)
 function(clferry_add_test_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${arg_SOURCES})
-  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock_main)
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} clferry_test_main)
   target_compile_options(${name} PRIVATE -O0)
   clferry_compile_as_one_unit(${name})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
@@ -25,4 +32,13 @@ function(clferry_add_test name)
   set_tests_properties(
     ${name} PROPERTIES ENVIRONMENT "${arg_ENVIRONMENT}" LABELS "${arg_LABELS}" TIMEOUT 600
                        SKIP_RETURN_CODE 77)
+  if(threads IN_LIST arg_LABELS)
+    foreach(word IN LISTS arg_COMMAND)
+      if(word MATCHES "^\\$<TARGET_FILE:(.+)>$")
+        add_dependencies(threaded_tests ${CMAKE_MATCH_1})
+      elseif(TARGET "${word}")
+        add_dependencies(threaded_tests ${word})
+      endif()
+    endforeach()
+  endif()
 endfunction()

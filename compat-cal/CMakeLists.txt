@@ -63,7 +63,7 @@ add_library(
 target_include_directories(aticalrt PRIVATE runtime)
 target_link_libraries(aticalrt PRIVATE Threads::Threads)
 # The files are small and their headers are not.
-set_target_properties(aticalrt PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+set_target_properties(aticalrt PROPERTIES UNITY_BUILD ${CLFERRY_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 10)
 
 # Like AMD's, the two have no version in their names and export only CAL's functions. Their state
 # lasts as long as the process, so dlclose must not unload them. They bind to their own functions,

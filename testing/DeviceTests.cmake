@@ -4,9 +4,11 @@
 #                         [ONLY <run>...] [SKIP <run>...])
 #
 # One CTest entry, <name>.<run>, for each of these runs:
-#   plain, staged      the real driver; the second with CLFERRY_PATH=staged
+#   plain, staged      the real driver, with the label `driver`; the second with CLFERRY_PATH=staged
 #   discrete, nvidia, amd, aligned-apu, freezing-apu
 #                      the strict driver in that pose, with the label `strict`
+#
+# Without ONLY, a sanitizer build keeps just the runs that between them reach all the product's code.
 function(clferry_add_device_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;ENVIRONMENT;LABELS;ONLY;SKIP")
   set(runs plain staged discrete nvidia amd aligned-apu freezing-apu)
@@ -16,11 +18,20 @@ function(clferry_add_device_test name)
     endif()
   endforeach()
 
+  if(CLFERRY_SANITIZE AND NOT arg_ONLY)
+    set(runs staged nvidia aligned-apu freezing-apu)
+  endif()
+  list(POP_FRONT arg_COMMAND program)
+  if(TARGET ${program})
+    set(program $<TARGET_FILE:${program}>)
+  endif()
+
   foreach(run IN LISTS runs)
     if(run IN_LIST arg_SKIP OR (arg_ONLY AND NOT run IN_LIST arg_ONLY))
       continue()
     endif()
     set(labels ${arg_LABELS})
+    set(launcher)
     set(environment)
     if(CLFERRY_SANITIZE)
       set(suppressions ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/suppressions)
@@ -32,13 +43,17 @@ function(clferry_add_device_test name)
     endif()
     if(run STREQUAL "staged")
       list(APPEND environment CLFERRY_PATH=staged)
-    elseif(NOT run STREQUAL "plain")
+    endif()
+    if(run MATCHES "^(plain|staged)$")
+      list(APPEND labels driver)
+    else()
       list(APPEND labels strict)
+      set(launcher strict_launcher)
       # The pose hides every other device, so a choice made in the user's shell would fail.
       list(APPEND environment "OPENCL_LAYERS=$<TARGET_FILE:clferry_strict>"
            CLFERRY_STRICT_POSE=${run} CLFERRY_DEVICE=gpu)
     endif()
-    clferry_add_test(${name}.${run} COMMAND ${arg_COMMAND}
+    clferry_add_test(${name}.${run} COMMAND ${launcher} ${program} ${arg_COMMAND}
                      ENVIRONMENT ${environment} ${arg_ENVIRONMENT} LABELS ${labels})
   endforeach()
 endfunction()

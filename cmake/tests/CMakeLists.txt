@@ -4,6 +4,12 @@ clferry_add_test(
   package.fetch_content LABELS plain
   COMMAND sh ${here}/fetch_content_test.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
 
+# The manual's commands for installing switch the tests off, and must then need none of their packages.
+clferry_add_test(
+  package.without_tests LABELS plain
+  COMMAND ${CMAKE_COMMAND} --fresh -S ${PROJECT_SOURCE_DIR} -B without_tests -DBUILD_TESTING=OFF
+          -DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON -DCMAKE_DISABLE_FIND_PACKAGE_Python3=ON)
+
 if(NOT CLFERRY_BUILD_TOOLS)
   message(STATUS "No clferry command: the tests of the packages are left out")
   return()

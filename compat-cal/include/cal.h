@@ -1,4 +1,5 @@
-/* The CAL runtime interface, as clferry's libaticalrt.so provides it. Valid C89 and C++98.
+/** @file
+ * The CAL runtime interface, as clferry's libaticalrt.so provides it. Valid C89 and C++98.
  *
  * Every function may be called from any thread. One that fails writes zero to its output handles
  * and leaves a sentence for calGetErrorString. Outside calInit ... calShutdown the answer is
@@ -48,7 +49,7 @@ typedef long long CALint64;
 typedef unsigned long long CALuint64;
 #endif
 
-/* Handles. Zero is never a valid one. */
+/** Handles. Zero is never a valid one. */
 typedef CALuint CALdevice;
 typedef CALuint CALcontext;
 typedef CALuint CALresource;
@@ -79,7 +80,7 @@ typedef enum CALresultEnum {
   CAL_RESULT_WARNING = 10
 } CALresult;
 
-/* The layout of one element: channel type, then channel count. 32-bit channels reach kernels bit
+/** The layout of one element: channel type, then channel count. 32-bit channels reach kernels bit
  * for bit, whatever their type. */
 typedef enum CALformatEnum {
   CAL_FORMAT_UNORM_INT8_1 = 0,
@@ -132,7 +133,7 @@ typedef enum CALformatEnum {
   CAL_FORMAT_LAST = CAL_FORMAT_FLOAT16_4,
   CAL_FORMAT_32BIT_TYPELESS = CAL_FORMAT_UNSIGNED_INT32_1,
 
-  /* The spellings of the first releases. */
+  /** The spellings of the first releases. */
   CAL_FORMAT_UBYTE_1 = CAL_FORMAT_UNORM_INT8_1,
   CAL_FORMAT_UBYTE_2 = CAL_FORMAT_UNORM_INT8_2,
   CAL_FORMAT_UBYTE_4 = CAL_FORMAT_UNORM_INT8_4,
@@ -158,7 +159,7 @@ typedef enum CALformatEnum {
   CAL_FORMAT_INT_4 = CAL_FORMAT_SNORM_INT32_4
 } CALformat;
 
-/* Chip families. Every device reports CAL_TARGET_CYPRESS; code compiled for any target runs. */
+/** Chip families. Every device reports CAL_TARGET_CYPRESS; code compiled for any target runs. */
 typedef enum CALtargetEnum {
   CAL_TARGET_600 = 0,
   CAL_TARGET_610 = 1,
@@ -194,8 +195,8 @@ typedef enum CALtargetEnum {
 } CALtarget;
 
 typedef enum CALresallocflagsEnum {
-  CAL_RESALLOC_GLOBAL_BUFFER = 1, /* Lifts the width limit of a 1D resource. */
-  CAL_RESALLOC_CACHEABLE = 2      /* Host memory is always cacheable here. */
+  CAL_RESALLOC_GLOBAL_BUFFER = 1, /**< Lifts the width limit of a 1D resource. */
+  CAL_RESALLOC_CACHEABLE = 2      /**< Host memory is always cacheable here. */
 } CALresallocflags;
 
 typedef enum _CALdimensionEnum {
@@ -211,7 +212,7 @@ typedef enum _CALdimensionEnum {
   CAL_DIM_LAST = CAL_DIM_2D_ARRAY
 } CALdimension;
 
-/* A rectangle of pixels. */
+/** A rectangle of pixels. */
 typedef struct CALdomainRec {
   CALuint x;
   CALuint y;
@@ -225,7 +226,7 @@ typedef struct CALdomain3DRec {
   CALuint depth;
 } CALdomain3D;
 
-/* The largest resources, in elements. */
+/** The largest resources, in elements. */
 typedef struct CALdeviceinfoRec {
   CALtarget target;
   CALuint maxResource1DWidth;
@@ -233,9 +234,9 @@ typedef struct CALdeviceinfoRec {
   CALuint maxResource2DHeight;
 } CALdeviceinfo;
 
-/* Memory is in MiB and clocks in MHz. What OpenCL does not tell is zero. */
+/** Memory is in MiB and clocks in MHz. What OpenCL does not tell is zero. */
 typedef struct CALdeviceattribsRec {
-  CALuint struct_size; /* Set by the caller; no byte past it is written. */
+  CALuint struct_size; /**< Set by the caller; no byte past it is written. */
   CALtarget target;
   CALuint localRAM;
   CALuint uncachedRemoteRAM;
@@ -243,15 +244,15 @@ typedef struct CALdeviceattribsRec {
   CALuint engineClock;
   CALuint memoryClock;
   CALuint wavefrontSize;
-  CALuint numberOfSIMD; /* Compute units. */
+  CALuint numberOfSIMD; /**< Compute units. */
   CALboolean doublePrecision;
   CALboolean localDataShare;
   CALboolean globalDataShare;
   CALboolean globalGPR;
   CALboolean computeShader;
   CALboolean memExport;
-  CALuint pitch_alignment;   /* In elements: the rows of calResCreate2D. */
-  CALuint surface_alignment; /* In bytes: the address of calResCreate1D and 2D. */
+  CALuint pitch_alignment;   /**< In elements: the rows of calResCreate2D. */
+  CALuint surface_alignment; /**< In bytes: the address of calResCreate1D and 2D. */
   CALuint numberOfUAVs;
   CALboolean bUAVMemExport;
   CALboolean b3dProgramGrid;
@@ -270,9 +271,9 @@ typedef struct CALdeviceattribsRec {
   CALboolean asyncDispatchSupported;
 } CALdeviceattribs;
 
-/* Memory that this process's resources have not taken, in MiB. */
+/** Memory that this process's resources have not taken, in MiB. */
 typedef struct CALdevicestatusRec {
-  CALuint struct_size; /* Set by the caller; no byte past it is written. */
+  CALuint struct_size; /**< Set by the caller; no byte past it is written. */
   CALuint availLocalRAM;
   CALuint availUncachedRemoteRAM;
   CALuint availCachedRemoteRAM;
@@ -292,7 +293,7 @@ typedef struct CALdevicestatusRec {
   CALuint largestBlockCachedRemoteSharedHeap;
 } CALdevicestatus;
 
-/* What a kernel asks of the device. Figures about machine code, such as registers, are zero. */
+/** What a kernel asks of the device. Figures about machine code, such as registers, are zero. */
 typedef struct CALfuncInfoRec {
   CALuint maxScratchRegsNeeded;
   CALuint numSharedGPRUser;
@@ -309,8 +310,8 @@ typedef struct CALfuncInfoRec {
   CALuint wavefrontSize;
   CALuint numGPRsAvailable;
   CALuint numGPRsUsed;
-  CALuint LDSSizeAvailable; /* In bytes. */
-  CALuint LDSSizeUsed;      /* In bytes. */
+  CALuint LDSSizeAvailable; /**< In bytes. */
+  CALuint LDSSizeUsed;      /**< In bytes. */
   CALuint stackSizeAvailable;
   CALuint stackSizeUsed;
   CALuint numSGPRsAvailable;
@@ -319,11 +320,11 @@ typedef struct CALfuncInfoRec {
   CALuint numVGPRsUsed;
 } CALfuncInfo;
 
-/* One launch of a compute shader. */
+/** One launch of a compute shader. */
 typedef struct CALprogramGridRec {
   CALfunc func;
-  CALdomain3D gridBlock; /* Threads in a group. */
-  CALdomain3D gridSize;  /* Groups, not threads. */
+  CALdomain3D gridBlock; /**< Threads in a group. */
+  CALdomain3D gridSize;  /**< Groups, not threads. */
   CALuint flags;
 } CALprogramGrid;
 
@@ -333,22 +334,23 @@ typedef struct CALprogramGridArrayRec {
   CALuint flags;
 } CALprogramGridArray;
 
-/* The library */
+/** @name The library */
 
-/* CAL_RESULT_ALREADY the second time; CAL_RESULT_ERROR with no device or an unreadable setting. */
+/** CAL_RESULT_ALREADY the second time; CAL_RESULT_ERROR with no device or an unreadable setting. */
 CALAPI CALresult CALAPIENTRY calInit(void);
 
-/* Waits for all work and ends every handle. calInit may follow. */
+/** Waits for all work and ends every handle. calInit may follow. */
 CALAPI CALresult CALAPIENTRY calShutdown(void);
 
-/* Needs no calInit. */
+/** Needs no calInit. */
 CALAPI CALresult CALAPIENTRY calGetVersion(CALuint* major, CALuint* minor, CALuint* imp);
 
-/* The calling thread's latest error, or for a thread that has had none the process's. Never null;
+/** The calling thread's latest error, or for a thread that has had none the process's. Never null;
  * valid until this thread's next error or next call of this function. */
 CALAPI const CALchar* CALAPIENTRY calGetErrorString(void);
 
-/* Devices: the GPUs, or where there is none the other OpenCL devices; with CLFERRY_DEVICE set,
+/** @name Devices
+ * The GPUs, or where there is none the other OpenCL devices; with CLFERRY_DEVICE set,
  * those that it names. An ordinal past the count is CAL_RESULT_ERROR. */
 
 CALAPI CALresult CALAPIENTRY calDeviceGetCount(CALuint* count);
@@ -356,13 +358,14 @@ CALAPI CALresult CALAPIENTRY calDeviceGetInfo(CALdeviceinfo* info, CALuint ordin
 CALAPI CALresult CALAPIENTRY calDeviceGetAttribs(CALdeviceattribs* attribs, CALuint ordinal);
 CALAPI CALresult CALAPIENTRY calDeviceGetStatus(CALdevicestatus* status, CALdevice device);
 
-/* CAL_RESULT_ERROR if the device is open already. */
+/** CAL_RESULT_ERROR if the device is open already. */
 CALAPI CALresult CALAPIENTRY calDeviceOpen(CALdevice* dev, CALuint ordinal);
 
-/* Waits for the device's work, and ends its contexts and resources. */
+/** Waits for the device's work, and ends its contexts and resources. */
 CALAPI CALresult CALAPIENTRY calDeviceClose(CALdevice dev);
 
-/* Resources: local ones are in the device's memory, remote ones in the host's. Sizes are in
+/** @name Resources
+ * Local ones are in the device's memory, remote ones in the host's. Sizes are in
  * elements, flags are CALresallocflags, and a new resource holds zeros. A size past CALdeviceinfo's
  * limits, or past the memory that is left, is CAL_RESULT_ERROR. */
 
@@ -377,32 +380,33 @@ CALAPI CALresult CALAPIENTRY calResAllocRemote1D(CALresource* res, CALdevice* de
                                                  CALuint deviceCount, CALuint width,
                                                  CALformat format, CALuint flags);
 
-/* Waits for the commands that use the resource. CAL_RESULT_BUSY while a context has a CALmem for
+/** Waits for the commands that use the resource. CAL_RESULT_BUSY while a context has a CALmem for
  * it. */
 CALAPI CALresult CALAPIENTRY calResFree(CALresource res);
 
-/* Waits for the commands that use the resource, and gives its contents with the distance between
+/** Waits for the commands that use the resource, and gives its contents with the distance between
  * rows in elements. A second map before calResUnmap is CAL_RESULT_ERROR. */
 CALAPI CALresult CALAPIENTRY calResMap(CALvoid** pPtr, CALuint* pitch, CALresource res,
                                        CALuint flags);
 CALAPI CALresult CALAPIENTRY calResUnmap(CALresource res);
 
-/* Contexts. Commands behave as if they ran in order; those that share no written resource overlap.
+/** @name Contexts
+ * Commands behave as if they ran in order; those that share no written resource overlap.
  */
 
 CALAPI CALresult CALAPIENTRY calCtxCreate(CALcontext* ctx, CALdevice dev);
 
-/* Waits for the context's work, unloads its modules and releases its CALmems. */
+/** Waits for the context's work, unloads its modules and releases its CALmems. */
 CALAPI CALresult CALAPIENTRY calCtxDestroy(CALcontext ctx);
 
-/* The handle by which a context's commands name a resource. */
+/** The handle by which a context's commands name a resource. */
 CALAPI CALresult CALAPIENTRY calCtxGetMem(CALmem* mem, CALcontext ctx, CALresource res);
 CALAPI CALresult CALAPIENTRY calCtxReleaseMem(CALcontext ctx, CALmem mem);
 
-/* Binds memory to a name for the launches that follow; a mem of zero unbinds it. */
+/** Binds memory to a name for the launches that follow; a mem of zero unbinds it. */
 CALAPI CALresult CALAPIENTRY calCtxSetMem(CALcontext ctx, CALname name, CALmem mem);
 
-/* Launches return at once. CAL_RESULT_ERROR if func is not loaded in this context, or if a name
+/** Launches return at once. CAL_RESULT_ERROR if func is not loaded in this context, or if a name
  * that the kernel uses is unbound. */
 CALAPI CALresult CALAPIENTRY calCtxRunProgram(CALevent* event, CALcontext ctx, CALfunc func,
                                               const CALdomain* domain);
@@ -411,41 +415,41 @@ CALAPI CALresult CALAPIENTRY calCtxRunProgramGrid(CALevent* event, CALcontext ct
 CALAPI CALresult CALAPIENTRY calCtxRunProgramGridArray(CALevent* event, CALcontext ctx,
                                                        CALprogramGridArray* pGridArray);
 
-/* CAL_RESULT_OK once the command has ended, and with it every earlier one of the context that
+/** CAL_RESULT_OK once the command has ended, and with it every earlier one of the context that
  * copies or uses host memory; CAL_RESULT_PENDING until then; CAL_RESULT_ERROR if it failed. Any
  * event of the context may be asked about, at any time. */
 CALAPI CALresult CALAPIENTRY calCtxIsEventDone(CALcontext ctx, CALevent event);
 
-/* Only checks the handle: commands reach the device without it. */
+/** Only checks the handle: commands reach the device without it. */
 CALAPI CALresult CALAPIENTRY calCtxFlush(CALcontext ctx);
 
-/* Copies all of the source to the destination's top left corner, and returns at once.
+/** Copies all of the source to the destination's top left corner, and returns at once.
  * CAL_RESULT_ERROR if the formats differ, the destination is narrower or shorter, or a CALmem is
  * not this context's. */
 CALAPI CALresult CALAPIENTRY calMemCopy(CALevent* event, CALcontext ctx, CALmem srcMem,
                                         CALmem dstMem, CALuint flags);
 
-/* Images and modules */
+/** @name Images and modules */
 
-/* Opens what calclImageWrite stored, in this release or an earlier one. Needs no calInit. */
+/** Opens what calclImageWrite stored, in this release or an earlier one. Needs no calInit. */
 CALAPI CALresult CALAPIENTRY calImageRead(CALimage* image, const CALvoid* buffer, CALuint size);
 
-/* Frees an image from calImageRead or calclLink. Needs no calInit. */
+/** Frees an image from calImageRead or calclLink. Needs no calInit. */
 CALAPI CALresult CALAPIENTRY calImageFree(CALimage image);
 
-/* The image may be freed afterwards. */
+/** The image may be freed afterwards. */
 CALAPI CALresult CALAPIENTRY calModuleLoad(CALmodule* module, CALcontext ctx, CALimage image);
 CALAPI CALresult CALAPIENTRY calModuleUnload(CALcontext ctx, CALmodule module);
 
-/* The entry of an IL kernel is "main". CAL_RESULT_ERROR if there is no such name. */
+/** The entry of an IL kernel is "main". CAL_RESULT_ERROR if there is no such name. */
 CALAPI CALresult CALAPIENTRY calModuleGetEntry(CALfunc* func, CALcontext ctx, CALmodule module,
                                                const CALchar* procName);
 
-/* Names are "i0", "o0", "cb0", "g[]", "uav0" and so on. CAL_RESULT_ERROR if there is none such. */
+/** Names are "i0", "o0", "cb0", "g[]", "uav0" and so on. CAL_RESULT_ERROR if there is none such. */
 CALAPI CALresult CALAPIENTRY calModuleGetName(CALname* name, CALcontext ctx, CALmodule module,
                                               const CALchar* varName);
 
-/* CALfuncInfo grew over the releases and has no size field. So this symbol, which old binaries
+/** CALfuncInfo grew over the releases and has no size field. So this symbol, which old binaries
  * call, fills only the 40 bytes that the oldest had. A call compiled with this header gets all of
  * it, unless CLFERRY_CAL_NO_INLINE is defined. */
 CALAPI CALresult CALAPIENTRY calModuleGetFuncInfo(CALfuncInfo* pInfo, CALcontext ctx,

@@ -1,4 +1,5 @@
-/* The compiler's extension mechanism. It has no extensions: both functions answer
+/** @file
+ * The compiler's extension mechanism. It has no extensions: both functions answer
  * CAL_RESULT_NOT_SUPPORTED. Valid C89 and C++98. */
 
 #ifndef __CALCL_EXT_H__

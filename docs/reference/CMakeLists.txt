@@ -8,7 +8,6 @@ if(NOT DOXYGEN_FOUND)
 endif()
 
 set(headers ${PROJECT_SOURCE_DIR}/core/include ${PROJECT_SOURCE_DIR}/compat-cal/include)
-set(DOXYGEN_INPUT_FILTER "awk -f '${CMAKE_CURRENT_SOURCE_DIR}/comments.awk'")
 set(DOXYGEN_FILE_PATTERNS *.h *.hpp *.dox)
 set(DOXYGEN_EXCLUDE_PATTERNS */clferry/detail/*)
 set(DOXYGEN_EXCLUDE_SYMBOLS detail __CAL* CLFERRY_API)

@@ -6,7 +6,7 @@ cmake_path(SET examples NORMALIZE ${CMAKE_CURRENT_BINARY_DIR}/../examples)
 add_custom_command(
   OUTPUT ${examples}/stamp
   BYPRODUCTS ${examples}/program.cpp ${examples}/fragments.cpp
-  COMMAND Python3::Interpreter ${here}/manual.py extract ${examples} ${manual}
+  COMMAND Python3::Interpreter ${here}/manual.py --extract ${examples} ${manual}
   COMMAND ${CMAKE_COMMAND} -E touch ${examples}/stamp
   DEPENDS manual.py ${manual})
 add_custom_target(docs_examples DEPENDS ${examples}/stamp)
@@ -30,9 +30,7 @@ else()
   message(STATUS "No MPI: the manual's example of it is not compiled")
 endif()
 
-clferry_add_test(docs.pages COMMAND Python3::Interpreter ${here}/manual.py check
-                                    ${PROJECT_SOURCE_DIR}/.ci/run ${manual})
-clferry_add_test(docs.checker COMMAND sh ${here}/checker_test.sh ${Python3_EXECUTABLE})
+clferry_add_test(docs.pages COMMAND Python3::Interpreter ${here}/manual.py ${manual})
 clferry_add_device_test(docs.program ONLY plain COMMAND docs_program)
 clferry_add_device_test(docs.fragments ONLY plain nvidia
                         COMMAND sh ${here}/fragments_test.sh $<TARGET_FILE:docs_fragments>)

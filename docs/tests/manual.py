@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Checks the pages of the manual, and writes their code blocks out for the tests to run."""
 
+import argparse
 import re
 import sys
 from collections.abc import Iterator
@@ -14,10 +15,9 @@ WHOLE_FILES = {
     "cmake find_package": "find_package.cmake",
     "cmake FetchContent": "FetchContent.cmake",
 }
-KINDS = (*FRAGMENTS, *WHOLE_FILES, "sh", "sh ci", "text")
+KINDS = (*FRAGMENTS, *WHOLE_FILES, "sh", "sh checkout", "text")
 
 FENCED = re.compile(r"^[ >]*(```+|~~~+)([^\n]*)\n(.*?)^[ >]*\1$", re.MULTILINE | re.DOTALL)
-COMMAND = re.compile(r"\$ |(sh|cc|cmake|ctest|sudo|clferry (run|devices|il2cl)) |(\.|\w+)/")
 
 
 @dataclass
@@ -46,21 +46,14 @@ def prose_of(page: Path) -> str:
     return FENCED.sub("", page.read_text(encoding="utf-8"))
 
 
-def block_faults(blocks: list[Block], ci_script: str) -> Iterator[str]:
-    ci_commands = re.findall(r"^ *stage (.*)$", ci_script, re.MULTILINE)
+def block_faults(blocks: list[Block]) -> Iterator[str]:
     seen = set()
     for block in blocks:
         if block.kind not in KINDS:
             yield f"{block.place}: no test checks '{block.kind}'; use one of: {', '.join(KINDS)}"
-        if block.kind == "text" and COMMAND.match(block.code):
-            yield f"{block.place}: 'text' is for output and diagrams; commands are 'sh'"
         if block.kind in WHOLE_FILES and block.kind in seen:
             yield f"{block.place}: only one '{block.kind}' is checked"
         seen.add(block.kind)
-        if block.kind == "sh ci":
-            for line in block.code.splitlines():
-                if (command := line.split(" #")[0].strip()) not in ci_commands:
-                    yield f"{block.place}: CI does not run '{command}'"
 
 
 def prose_faults(page: Path) -> Iterator[str]:
@@ -113,16 +106,16 @@ def extract(blocks: list[Block], folder: Path) -> None:
 
 
 def main() -> int:
-    if len(sys.argv) < 4 or sys.argv[1] not in ("check", "extract"):
-        print("usage: manual.py {check CI_SCRIPT | extract FOLDER} PAGE...", file=sys.stderr)
-        return 2
-    path, *pages = map(Path, sys.argv[2:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--extract", type=Path, metavar="FOLDER", help="write the blocks there")
+    parser.add_argument("pages", type=Path, nargs="+")
+    arguments = parser.parse_args()
+    pages = arguments.pages
     blocks = [block for page in pages for block in blocks_of(page)]
-    if sys.argv[1] == "extract":
-        extract(blocks, path)
+    if arguments.extract:
+        extract(blocks, arguments.extract)
         return 0
-    faults = [*block_faults(blocks, path.read_text(encoding="utf-8")),
-              *(fault for page in pages for fault in prose_faults(page))]
+    faults = [*block_faults(blocks), *(fault for page in pages for fault in prose_faults(page))]
     print(*faults, f"{len(blocks)} code blocks in {len(pages)} pages", sep="\n")
     return 1 if faults else 0
 

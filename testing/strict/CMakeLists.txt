@@ -28,6 +28,11 @@ target_link_options(clferry_strict PRIVATE LINKER:-z,nodelete)
 clferry_compile_as_one_unit(clferry_strict)
 set_target_properties(clferry_strict PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
+add_executable(strict_launcher launcher.cpp)
+target_link_libraries(strict_launcher PRIVATE clferry_strict OpenCL::OpenCL)
+target_compile_definitions(strict_launcher PRIVATE CL_TARGET_OPENCL_VERSION=120)
+set_target_properties(strict_launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
 clferry_add_test_program(
   strict_tests
   SOURCES tests/faults_test.cpp tests/lifetime_test.cpp tests/memory_test.cpp tests/poses_test.cpp

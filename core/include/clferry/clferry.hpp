@@ -1,6 +1,7 @@
 #pragma once
 
-// The whole C++ interface. Start at Engine.
+/// @file
+/// The whole C++ interface. Start at Engine.
 
 #include <clferry/aligned_allocator.hpp>
 #include <clferry/engine.hpp>

@@ -53,7 +53,7 @@ class CLFERRY_API Engine {
   [[nodiscard]] const DeviceInfo& info() const;
   [[nodiscard]] Statistics statistics() const;
 
-  // Memory
+  /// @name Memory
 
   /// A buffer with unspecified contents, committed now so that running out shows here.
   [[nodiscard]] Buffer allocate(std::size_t bytes, Placement placement = Placement::device) const;
@@ -84,7 +84,8 @@ class CLFERRY_API Engine {
   /// Gives the pinned blocks and stream slots that are kept for reuse back to the driver.
   void trim() const;
 
-  // Copies: destination first. The source's size is copied and must fit.
+  /// @name Copies
+  /// The destination comes first. The source's size is copied and must fit.
 
   template <HostRange Range>
   Event upload(const BufferView& destination, Range&& source, const WaitList& after = {}) const {
@@ -100,7 +101,8 @@ class CLFERRY_API Engine {
   Event copy(const BufferView& destination, const BufferView& source,
              const WaitList& after = {}) const;
 
-  // Pitched copies. Bytes between the rows are never touched.
+  /// @name Pitched copies
+  /// Bytes between the rows are never touched.
 
   Event upload_rect(const DeviceSurface& destination, const ConstHostSurface& source,
                     const Extent& extent, const WaitList& after = {}) const;
@@ -113,7 +115,7 @@ class CLFERRY_API Engine {
   Event copy_host_rect(const HostSurface& destination, const ConstHostSurface& source,
                        const Extent& extent, const WaitList& after = {}) const;
 
-  // Kernels
+  /// @name Kernels
 
   /// Compiles OpenCL C, or throws `ErrorCode::build_failed` with the build log.
   [[nodiscard]] Kernel build(std::string_view source, std::string_view name,

@@ -1,14 +1,15 @@
 #pragma once
 
-// Sends and receives device buffers over MPI, through pinned slots, with DMA overlapped with the
-// network. Optional: nothing else includes this header, and libclferry does not link MPI.
-//
-// The calls block, and call MPI only from the calling thread. A transfer is several MPI messages on
-// the caller's communicator and tag, so it pairs only with another of these calls, and no other
-// thread may send or receive between the same ranks with that tag meanwhile. If a copy fails on
-// the sender both sides throw, and if on the receiver it alone does; neither hangs, and the tag
-// stays usable. The exception is a receiver whose host cannot spare 12 MiB for the slots: it
-// throws without taking the data.
+/// @file
+/// Sends and receives device buffers over MPI, through pinned slots, with DMA overlapped with the
+/// network. Optional: nothing else includes this header, and libclferry does not link MPI.
+///
+/// The calls block, and call MPI only from the calling thread. A transfer is several MPI messages
+/// on the caller's communicator and tag, so it pairs only with another of these calls, and no other
+/// thread may send or receive between the same ranks with that tag meanwhile. If a copy fails on
+/// the sender both sides throw, and if on the receiver it alone does; neither hangs, and the tag
+/// stays usable. The exception is a receiver whose host cannot spare 12 MiB for the slots: it
+/// throws without taking the data.
 
 #include <clferry/detail/mpi_ends.hpp>
 #include <clferry/engine.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
-// The ends of a stream: ranges of host memory, or callbacks that fill and drain pinned slots.
+/// @file
+/// The ends of a stream: ranges of host memory, or callbacks that fill and drain pinned slots.
 
 #include <clferry/export.hpp>
 #include <clferry/host_range.hpp>

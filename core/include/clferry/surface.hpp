@@ -1,8 +1,9 @@
 #pragma once
 
-// The arguments of pitched copies. A surface says where the first byte of a box is and how far
-// apart its rows and slices are; an Extent says how large the box is. A pitch may be left at zero
-// only where there is a single row or slice.
+/// @file
+/// The arguments of pitched copies. A surface says where the first byte of a box is and how far
+/// apart its rows and slices are; an Extent says how large the box is. A pitch may be left at zero
+/// only where there is a single row or slice.
 
 #include <clferry/buffer_view.hpp>
 #include <clferry/image.hpp>

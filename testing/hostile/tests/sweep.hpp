@@ -50,6 +50,7 @@ class FaultSweep : public HostileTest {
         EXPECT_EQ(strict::live_objects(), alive_before);
       }
       if (!broken.empty()) continue;
+      EXPECT_GT(n, 1U) << "the sweep injected no fault";
       EXPECT_EQ(outcome.error, "") << "nothing was broken";
       EXPECT_GT(outcome.checked_bytes, 0U);
       return;
