@@ -6,7 +6,7 @@
 # One CTest entry, <name>.<run>, for each of these runs:
 #   plain, staged      the real driver, with the label `driver`; the second with CLFERRY_PATH=staged
 #   discrete, nvidia, amd, aligned-apu, freezing-apu
-#                      the strict driver in that pose, with the label `strict`
+#                      the strict driver in that model, with the label `strict`
 #
 # Without ONLY, a sanitizer build keeps just the runs that between them reach all the product's code.
 function(clferry_add_device_test name)
@@ -49,9 +49,9 @@ function(clferry_add_device_test name)
     else()
       list(APPEND labels strict)
       set(launcher strict_launcher)
-      # The pose hides every other device, so a choice made in the user's shell would fail.
+      # The model hides every other device, so a choice made in the user's shell would fail.
       list(APPEND environment "OPENCL_LAYERS=$<TARGET_FILE:clferry_strict>"
-           CLFERRY_STRICT_POSE=${run} CLFERRY_DEVICE=gpu)
+           CLFERRY_STRICT_MODEL=${run} CLFERRY_DEVICE=gpu)
     endif()
     clferry_add_test(${name}.${run} COMMAND ${launcher} ${program} ${arg_COMMAND}
                      ENVIRONMENT ${environment} ${arg_ENVIRONMENT} LABELS ${labels})

@@ -28,14 +28,14 @@ class CalDriverView : public CalTest {
 
   /// Once earlier work has ended, makes the next command of this kind fail on the device.
   static void fail_next(const char* call) {
-    strict::settle();
+    strict::wait_until_idle();
     strict::inject({.command = 1, .only = call});
   }
 };
 
 TEST_F(CalDriverView, MappingHostMemoryMakesNoCall) {
   const Surface remote = make(Kind::remote, 1024, 1024), created = make(Kind::created, 1024, 1024);
-  strict::settle();
+  strict::wait_until_idle();
   strict::reset_counters();
   remote.write(created.read());
   EXPECT_EQ(strict::counters().calls, 0U);
@@ -46,14 +46,14 @@ TEST_F(CalDriverView, CopiesAreOneDmaAndACurrentShadowIsNotFetchedAgain) {
   constexpr std::size_t kBytes = 1 << 20;
   for (const Kind kind : {Kind::remote, Kind::created}) {
     const Surface host = make(kind, 1024, 256);
-    strict::settle();
+    strict::wait_until_idle();
     strict::reset_counters();
     finish(copy(host, local));
     EXPECT_EQ(strict::counters().pinned_transfer_bytes, kBytes) << name_of(kind);
     EXPECT_EQ(strict::counters().pageable_transfer_bytes, 0U) << name_of(kind);
   }
   std::ignore = local.read();
-  strict::settle();
+  strict::wait_until_idle();
   strict::reset_counters();
   void* mapped = nullptr;
   CALuint pitch = 0;
@@ -175,7 +175,7 @@ TEST_F(CalDriverView, AMirrorBringsBackOnlyTheDomainAndFetchesNoOutputThatIsRepl
                  {"cb0", make_with(Words{1}, Kind::remote, 1, 1)},
                  {"o0", out}});
   const auto bytes_moved_by = [&](const CALdomain& domain) {
-    strict::settle();
+    strict::wait_until_idle();
     strict::reset_counters();
     finish(run(program, domain));
     return strict::counters().pinned_transfer_bytes + strict::counters().pageable_transfer_bytes;
@@ -270,7 +270,7 @@ TEST_F(CalDriverView, MemoryStaysFlatWhenNobodyAsksAboutEvents) {
     finish(copy(in, local));
     copy(local, in);
     std::ignore = in.read();
-    strict::settle();
+    strict::wait_until_idle();
     return strict::heap_bytes_in_use();
   };
   const std::size_t before = heap_after(5000);

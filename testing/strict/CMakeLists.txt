@@ -35,7 +35,7 @@ set_target_properties(strict_launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJ
 
 clferry_add_test_program(
   strict_tests
-  SOURCES tests/faults_test.cpp tests/lifetime_test.cpp tests/memory_test.cpp tests/poses_test.cpp
+  SOURCES tests/faults_test.cpp tests/lifetime_test.cpp tests/memory_test.cpp tests/models_test.cpp
           tests/scheduling_test.cpp
   LIBRARIES clferry_strict OpenCL::OpenCL)
 target_compile_definitions(strict_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)

@@ -25,7 +25,7 @@ class StrictSurfaces : public EngineTest {
       } catch (const Error&) {
         threw = true;
       }
-      strict::settle();
+      strict::wait_until_idle();
       ASSERT_EQ(threw, !strict::injected().empty()) << command << ": " << strict::injected();
       if (!threw) {
         EXPECT_GT(command, 2);
@@ -63,8 +63,8 @@ TEST_F(StrictSurfaces, OnlyAmdGetsAnOddDevicePitchByWayOfScratchMemory) {
   const Bytes host(1042 * 500);
   engine.upload_rect(BufferSurface{engine.allocate(kMiB), 1043}, {host.data(), 1042}, {1042, 500})
       .wait();
-  const strict::Pose pose = strict::settings().pose;
-  const bool amd = pose == strict::Pose::amd || pose == strict::Pose::freezing_apu;
+  const strict::DeviceModel model = strict::settings().model;
+  const bool amd = model == strict::DeviceModel::amd || model == strict::DeviceModel::freezing_apu;
   EXPECT_EQ(engine.statistics().bytes.on_device, amd ? host.size() : 0);
 }
 
@@ -98,7 +98,7 @@ TEST_F(StrictSurfaces, OnlyNvidiaGetsALastRowWithoutPaddingApart) {
     return strict::counters().commands;
   };
   EXPECT_EQ(commands_into(1280), 1);
-  EXPECT_EQ(commands_into(1279), strict::settings().pose == strict::Pose::nvidia ? 2 : 1);
+  EXPECT_EQ(commands_into(1279), strict::settings().model == strict::DeviceModel::nvidia ? 2 : 1);
 }
 
 TEST_F(StrictSurfaces, AFailedCommandFailsItsPitchedCopy) {

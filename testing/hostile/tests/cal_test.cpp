@@ -32,12 +32,12 @@ class CalSweep : public FaultSweep {
 };
 
 TEST_F(CalSweep, CopiesAndLaunches) {
-  const Trial trial = trial_with_a_launch(100 * static_cast<int>(strict::settings().pose), 16);
+  const Trial trial = trial_with_a_launch(100 * static_cast<int>(strict::settings().model), 16);
   const CalSession session;
   sweep([&] { return run_random_cal(session, trial); }, Caches::shared);
 }
 
-// Every run builds the kernel anew, which is too slow to repeat in each pose.
+// Every run builds the kernel anew, which is too slow to repeat in each model.
 using CalLife = CalSweep;
 
 TEST_F(CalLife, FromInitToShutdownUnderEveryFault) {

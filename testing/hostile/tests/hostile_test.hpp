@@ -11,7 +11,7 @@
 
 namespace clferry::hostile {
 
-using strict::Pose;
+using strict::DeviceModel;
 using strict::Settings;
 using ::testing::HasSubstr;
 

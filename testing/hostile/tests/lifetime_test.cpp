@@ -100,8 +100,8 @@ TEST_F(Lifetime, AForkedChildGetsAClearErrorAndTheParentGoesOn) {
 
 TEST_F(Lifetime, WaitThrowsWhatAnyCallbackThrew) {
   struct Thrown {};
-  for (const Pose pose : {Pose::discrete, Pose::aligned_apu}) {
-    set(&Settings::pose, pose);
+  for (const DeviceModel model : {DeviceModel::discrete, DeviceModel::aligned_apu}) {
+    set(&Settings::model, model);
     const Engine engine = Engine::open();
     const Mixer mixer(engine);
     EightChunks stream;

@@ -25,7 +25,7 @@ TEST_F(Memory, PinnedMemoryComesFromAMapAndGoesStraightToTheDriver) {
 }
 
 TEST_F(Memory, OnNvidiaThePoolTakesNoDeviceMemory) {
-  set(&Settings::pose, Pose::nvidia);
+  set(&Settings::model, DeviceModel::nvidia);
   const PinnedMemory pinned = Engine::open().allocate_pinned(kLargeBytes);
   EXPECT_TRUE(pinned.is_pinned());
   EXPECT_GE(strict::counters().peak_pinned_bytes, kLargeBytes);
@@ -33,12 +33,12 @@ TEST_F(Memory, OnNvidiaThePoolTakesNoDeviceMemory) {
 }
 
 TEST_F(Memory, OnlyAmdGivesMappableDeviceMemory) {
-  for (const Pose pose : {Pose::amd, Pose::nvidia}) {
-    set(&Settings::pose, pose);
+  for (const DeviceModel model : {DeviceModel::amd, DeviceModel::nvidia}) {
+    set(&Settings::model, model);
     strict::reset_counters();
     const Engine engine = Engine::open({}, {.log = LogLevel::error});
     const Buffer buffer = engine.allocate(kKiB, Placement::device_mappable);
-    const bool amd = pose == Pose::amd;
+    const bool amd = model == DeviceModel::amd;
     EXPECT_EQ(buffer.placement(), amd ? Placement::device_mappable : Placement::device);
     EXPECT_EQ(strict::counters().persistent_allocations, amd ? 1U : 0U);
     EXPECT_EQ(engine.statistics().fallbacks.placement, amd ? 0U : 1U);
@@ -106,8 +106,8 @@ TEST_F(Memory, KeptStreamSlotsGiveWayToAnAllocation) {
 
 TEST_F(Memory, AStreamIsLargerThanTheLargestAllocation) {
   set(&Settings::max_allocation_bytes, 64 * kKiB);
-  for (const Pose pose : {Pose::discrete, Pose::aligned_apu}) {
-    set(&Settings::pose, pose);
+  for (const DeviceModel model : {DeviceModel::discrete, DeviceModel::aligned_apu}) {
+    set(&Settings::model, model);
     const Engine engine = Engine::open();
     const Mixer mixer(engine);
     EightChunks stream;
@@ -131,7 +131,7 @@ TEST_F(Memory, ASizePastTheLimitIsRefusedWithBothNumbers) {
 }
 
 TEST_F(Memory, WhatTheEngineCallsZeroCopyTheDriverDoesNotCopy) {
-  set(&Settings::pose, Pose::aligned_apu);
+  set(&Settings::model, DeviceModel::aligned_apu);
   const Engine engine = Engine::open();
   const Mixer mixer(engine);
   constexpr std::size_t kBytes = 4 * kMiB;
@@ -180,8 +180,9 @@ TEST_F(Memory, OddPitchesLeaveThePaddingAloneUpToTheLastByte) {
 
 TEST_F(Memory, ReadOnlyPagesAreASourceAndUntouchedPagesADestination) {
   constexpr std::size_t kBytes = 4 * kMiB;
-  for (const Pose pose : {Pose::discrete, Pose::aligned_apu, Pose::freezing_apu}) {
-    set(&Settings::pose, pose);
+  for (const DeviceModel model :
+       {DeviceModel::discrete, DeviceModel::aligned_apu, DeviceModel::freezing_apu}) {
+    set(&Settings::model, model);
     const Engine engine = Engine::open();
     const Mixer mixer(engine);
     const std::array pages{fresh_pages(kBytes), fresh_pages(kBytes), fresh_pages(kBytes)};

@@ -65,7 +65,7 @@ TEST_F(Ordering, TheSourceMayBeFreedOnceItsEventIsDropped) {
       static_cast<void>(engine.upload(buffer, source));
       Dice(0).fill(source);
     }
-    strict::settle();
+    strict::wait_until_idle();
     EXPECT_TRUE(same_bytes(contents_of(engine, buffer), expected));
   }
 }
@@ -153,7 +153,7 @@ TEST_F(Ordering, AFailedChunkFailsItsStreamAndWhatWaitsForIt) {
 }
 
 TEST_F(Ordering, TheFreezingApuGetsOneQueueAndFinishesAStream) {
-  set(&Settings::pose, Pose::freezing_apu);
+  set(&Settings::model, DeviceModel::freezing_apu);
   for (const PathMode path : {PathMode::automatic, PathMode::staged}) {
     const Engine engine = Engine::open({}, {.path = path});
     EXPECT_EQ(engine.info().queues, QueueMode::single);
@@ -165,13 +165,13 @@ TEST_F(Ordering, TheFreezingApuGetsOneQueueAndFinishesAStream) {
 }
 
 TEST_F(Ordering, AStalledWaitSaysWhatItWaitsForAndNamesTheSetting) {
-  set(&Settings::pose, Pose::freezing_apu);
+  set(&Settings::model, DeviceModel::freezing_apu);
   const Engine engine = Engine::open({}, {.path = PathMode::staged, .queues = QueueMode::separate});
   const PinnedMemory pinned = engine.allocate_pinned(2 * kMiB);
   const Buffer first = engine.allocate(kMiB);
   const Buffer second = engine.allocate(kMiB);
 
-  set(&Settings::patience, 1h);
+  set(&Settings::timeout, 1h);
   ::testing::internal::CaptureStderr();
   strict::stop_device();
   const Event sent = engine.upload(first, pinned.bytes().first(kMiB));

@@ -16,8 +16,8 @@ class FaultSweep : public HostileTest {
   /// Runs `program` with its Nth call failing, then its Nth command, for every N that it reaches.
   /// Each run must give the right bytes or an error, break no rule and leave nothing behind.
   static void sweep(const std::function<Outcome()>& program, Caches caches = Caches::none) {
-    // Drivers differ in this, and so do the poses' sweeps.
-    set(&Settings::run_after_failure, static_cast<int>(strict::settings().pose) % 2 == 1);
+    // Drivers differ in this, and so do the models' sweeps.
+    set(&Settings::run_after_failure, static_cast<int>(strict::settings().model) % 2 == 1);
     sweep_one_kind(&strict::Fault::call, program, caches);
     sweep_one_kind(&strict::Fault::command, program, caches);
   }
@@ -39,7 +39,7 @@ class FaultSweep : public HostileTest {
       } catch (const std::runtime_error& reported) {
         outcome.error = reported.what();
       }
-      strict::settle();
+      strict::wait_until_idle();
       const std::string broken = strict::injected();
       strict::inject({});
 

@@ -1,4 +1,4 @@
-// Every driver call and command of the engine's work fails in turn, in the run's pose.
+// Every driver call and command of the engine's work fails in turn, in the run's model.
 
 #include "scenarios/random_copies.hpp"
 #include "scenarios/random_stream.hpp"
@@ -50,15 +50,15 @@ TEST_F(EngineSweep, AStream) {
 }
 
 TEST_F(EngineSweep, AGraphOfCopies) {
-  // Each pose gets a graph of its own.
-  const Trial trial{static_cast<std::uint64_t>(strict::settings().pose), 16 * kKiB, 12};
+  // Each model gets a graph of its own.
+  const Trial trial{static_cast<std::uint64_t>(strict::settings().model), 16 * kKiB, 12};
   sweep_engine([&](const Engine& engine, const Mixer& mixer) {
     return run_random_copies(engine, mixer, trial);
   });
 }
 
 TEST_F(EngineSweep, ARandomStream) {
-  const Trial trial{static_cast<std::uint64_t>(strict::settings().pose), 64 * kKiB, 5};
+  const Trial trial{static_cast<std::uint64_t>(strict::settings().model), 64 * kKiB, 5};
   sweep_engine([&](const Engine& engine, const Mixer& mixer) {
     return run_random_stream(engine, mixer, trial);
   });

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "hooks.hpp"
-#include "poses.hpp"
+#include "models.hpp"
 #include "scheduler.hpp"
 #include "transfer.hpp"
 
@@ -128,11 +128,12 @@ cl_int fill_buffer(cl_command_queue queue, cl_mem buffer, const void* pattern, s
     }
     return CL_COMPLETE;
   };
-  scheduler().enqueue({queue, wait_count, wait_list, event},
-                      {.type = CL_COMMAND_FILL_BUFFER,
-                       .uses = {{target.memory, Access::write}},
-                       .run = fill,
-                       .spoil = [region = target.region, bytes] { poison_box(region, {bytes}); }});
+  scheduler().enqueue(
+      {queue, wait_count, wait_list, event},
+      {.type = CL_COMMAND_FILL_BUFFER,
+       .uses = {{target.memory, Access::write}},
+       .run = fill,
+       .corrupt = [region = target.region, bytes] { poison_box(region, {bytes}); }});
   return CL_SUCCESS;
 }
 
@@ -142,7 +143,7 @@ cl_int migrate(cl_command_queue queue, cl_uint count, const cl_mem* handles,
   constexpr cl_mem_migration_flags kKnown =
       CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
   require(count != 0 && handles != nullptr && (flags & ~kKnown) == 0, CL_INVALID_VALUE);
-  if (hardware().migration_keeps_list) {
+  if (traits().migration_keeps_list) {
     driver().report(Rule::unsafe_migration, "this driver would go on reading the array of objects");
   }
   const bool discards = (flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) != 0;

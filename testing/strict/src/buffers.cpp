@@ -4,7 +4,7 @@
 
 #include "hooks.hpp"
 #include "memory.hpp"
-#include "poses.hpp"
+#include "models.hpp"
 
 namespace clferry::strict {
 namespace {
@@ -32,9 +32,10 @@ cl_mem create_buffer_nv(cl_context context, cl_mem_flags flags, cl_bitfield nvid
   require(bytes != 0 && bytes <= largest_allocation_bytes(lookup<Context>(context)->handle()),
           CL_INVALID_BUFFER_SIZE);
   const MemoryRequest request{context, flags, {bytes}, packed(host_pointer, {bytes}), host_located};
-  return hand_over(make_memory(request, [&](cl_mem_flags real_flags, void* start, cl_int* status) {
-    return driver().real->clCreateBuffer(context, real_flags, bytes, start, status);
-  }));
+  return give_to_caller(
+      make_memory(request, [&](cl_mem_flags real_flags, void* start, cl_int* status) {
+        return driver().real->clCreateBuffer(context, real_flags, bytes, start, status);
+      }));
 }
 
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t bytes, void* host_pointer,
@@ -55,12 +56,12 @@ cl_mem create_sub_buffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_typ
   require(!parent->parent, CL_INVALID_MEM_OBJECT);
   require(type == CL_BUFFER_CREATE_TYPE_REGION && info != nullptr, CL_INVALID_VALUE);
   const auto& part = *static_cast<const cl_buffer_region*>(info);
-  require(part.origin % hardware().base_alignment_bytes == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET);
-  return hand_over(make_view(parent, flags, part.origin, {part.size},
-                             [&](cl_mem_flags real_flags, void* /*start*/, cl_int* status) {
-                               return driver().real->clCreateSubBuffer(handle, real_flags, type,
-                                                                       info, status);
-                             }));
+  require(part.origin % traits().base_alignment_bytes == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET);
+  return give_to_caller(make_view(parent, flags, part.origin, {part.size},
+                                  [&](cl_mem_flags real_flags, void* /*start*/, cl_int* status) {
+                                    return driver().real->clCreateSubBuffer(handle, real_flags,
+                                                                            type, info, status);
+                                  }));
 }
 
 cl_uint map_count(const Memory& memory) {

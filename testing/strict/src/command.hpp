@@ -26,7 +26,7 @@ struct Work {
   /// The work itself, without the mutex.
   std::function<cl_int()> run{};
   /// What a failure leaves behind, without the mutex.
-  std::function<void()> spoil{};
+  std::function<void()> corrupt{};
   /// Runs last, whatever the outcome.
   std::function<void(bool succeeded)> end{};
 };
@@ -86,7 +86,7 @@ struct Event : ObjectOf<cl_event, CL_INVALID_EVENT> {
   bool prerequisite_failed = false;
   Clock::time_point not_before;
   /// Runs only once something needs it, or after a long delay.
-  bool lingers = false;
+  bool is_deferred = false;
   /// Its place in the order in which all commands ended.
   std::uint64_t ended_as = 0;
 

@@ -21,7 +21,7 @@ void configure(const Settings& settings) {
   const std::lock_guard lock(driver().mutex);
   driver().settings = settings;
   driver().random_state = settings.seed;
-  scheduler().thaw();
+  scheduler().unfreeze();
   callbacks().settings_changed();
 }
 
@@ -46,9 +46,9 @@ void start_device() {
   scheduler().set_paused(false);
 }
 
-void settle() {
+void wait_until_idle() {
   const std::lock_guard lock(driver().mutex);
-  scheduler().settle();
+  scheduler().wait_until_idle();
   callbacks().drain();
 }
 

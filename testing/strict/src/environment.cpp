@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "driver.hpp"
-#include "poses.hpp"
+#include "models.hpp"
 
 namespace clferry::strict {
 namespace {
@@ -31,13 +31,13 @@ std::uint64_t number_or(const char* name, std::uint64_t fallback) {
   return number;
 }
 
-Pose pose_or(const char* name, Pose fallback) {
+DeviceModel model_or(const char* name, DeviceModel fallback) {
   if (variable(name).empty()) return fallback;
   std::string known;
-  for (const Hardware& candidate : kHardware) {
-    if (candidate.pose_name == variable(name)) return candidate.pose;
+  for (const ModelTraits& candidate : kModels) {
+    if (candidate.model_name == variable(name)) return candidate.model;
     known += ' ';
-    known += candidate.pose_name;
+    known += candidate.model_name;
   }
   reject_variable(name, "one of" + known);
 }
@@ -46,7 +46,7 @@ Pose pose_or(const char* name, Pose fallback) {
 
 Settings settings_from_environment() {
   Settings read;
-  read.pose = pose_or("CLFERRY_STRICT_POSE", read.pose);
+  read.model = model_or("CLFERRY_STRICT_MODEL", read.model);
   read.seed = number_or("CLFERRY_STRICT_SEED", read.seed);
   read.delay = std::chrono::microseconds(number_or("CLFERRY_STRICT_DELAY_US", read.delay.count()));
   read.device_bytes = number_or("CLFERRY_STRICT_DEVICE_BYTES", read.device_bytes);

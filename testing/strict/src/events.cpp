@@ -40,8 +40,8 @@ cl_int poll_status(Event& event) {
   if (event.last_polled_status != event.status) driver().count_call();
   if (!event.last_polled_status) event.first_polled = now;
   event.last_polled_status = event.status;
-  scheduler().hurry(event);
-  if (event.status == CL_QUEUED && now - event.first_polled > driver().settings.patience) {
+  scheduler().stop_deferring(event);
+  if (event.status == CL_QUEUED && now - event.first_polled > driver().settings.timeout) {
     driver().report(Rule::unflushed_wait, "an event of " + std::string(event.call) +
                                               " is being polled, and its queue was not flushed");
     scheduler().flush(*event.queue);
@@ -117,7 +117,7 @@ cl_event create_user_event(cl_context context, cl_int* /*status*/) {
   auto event = std::make_shared<Event>();
   event->context = lookup<Context>(context);
   event->status = CL_SUBMITTED;
-  return hand_over(event);
+  return give_to_caller(event);
 }
 
 cl_int set_user_event_status(cl_event handle, cl_int status) {
@@ -134,7 +134,7 @@ cl_int set_event_callback(cl_event handle, cl_int status,
   const auto event = lookup<Event>(handle);
   require(function != nullptr && status >= CL_COMPLETE && status <= CL_SUBMITTED, CL_INVALID_VALUE);
   event->waiting_callbacks.push_back({status, function, data});
-  scheduler().hurry(*event);
+  scheduler().stop_deferring(*event);
   post_due_callbacks(*event);
   return CL_SUCCESS;
 }

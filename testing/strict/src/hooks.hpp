@@ -65,13 +65,13 @@ auto entry(const char* name, Counting counting = Counting::on_entry) {
   return &Entry<Function>::call;
 }
 
-/// Stand-ins for the function in one member of the dispatch table.
+/// Replacements for the function in one member of the dispatch table.
 template <auto Member,
           class Signature = std::remove_cvref_t<decltype(std::declval<cl_icd_dispatch>().*Member)>>
-struct StandIn;
+struct Replacement;
 
 template <auto Member, class Result, class... Arguments>
-struct StandIn<Member, Result (*)(Arguments...)> {
+struct Replacement<Member, Result (*)(Arguments...)> {
   static Result forward(Arguments... arguments) {
     const Unlocked unlocked;
     return (driver().real->*Member)(arguments...);
@@ -86,8 +86,8 @@ struct StandIn<Member, Result (*)(Arguments...)> {
 #define STRICT_HOOK(call, function) table.call = entry<function>(#call)
 #define STRICT_HOOK_COUNTING_ITSELF(call, function) \
   table.call = entry<function>(#call, Counting::by_itself)
-#define STRICT_FORWARD(call) STRICT_HOOK(call, StandIn<&cl_icd_dispatch::call>::forward)
-#define STRICT_REFUSE(call) STRICT_HOOK(call, StandIn<&cl_icd_dispatch::call>::refuse)
+#define STRICT_FORWARD(call) STRICT_HOOK(call, Replacement<&cl_icd_dispatch::call>::forward)
+#define STRICT_REFUSE(call) STRICT_HOOK(call, Replacement<&cl_icd_dispatch::call>::refuse)
 
 /// The last three arguments of a clGet*Info call.
 struct Answer {

@@ -76,7 +76,7 @@ cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_forma
                             : make_memory({context, flags, extent, host}, make_real);
   image->type = shape->image_type;
   image->element_bytes = pixel_bytes;
-  return hand_over(image);
+  return give_to_caller(image);
 }
 
 cl_mem create_image_with_properties(cl_context context, const cl_mem_properties* properties,
@@ -157,7 +157,7 @@ cl_int fill_image(cl_command_queue queue, cl_mem image, const void* colour, cons
                       {.type = CL_COMMAND_FILL_IMAGE,
                        .uses = {{box.side.memory, Access::write}},
                        .run = fill,
-                       .spoil = [box] { poison_box(box.side.region, box.extent); }});
+                       .corrupt = [box] { poison_box(box.side.region, box.extent); }});
   return CL_SUCCESS;
 }
 

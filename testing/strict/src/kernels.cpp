@@ -37,31 +37,32 @@ struct Kernel : ObjectOf<cl_kernel, CL_INVALID_KERNEL> {
   using ObjectOf::ObjectOf;
   ~Kernel() override {
     driver().real->clReleaseKernel(handle());
-    if (twin != nullptr) driver().real->clReleaseKernel(twin);
+    if (launched != nullptr) driver().real->clReleaseKernel(launched);
   }
 
   std::shared_ptr<Program> program;
   std::string name;
   std::vector<std::optional<Argument>> arguments;
   /// What really runs, while the program is already setting the next arguments on its own.
-  cl_kernel twin = nullptr;
+  cl_kernel launched = nullptr;
 };
 
 struct Launch {
   cl_int operator()() const {
     const cl_icd_dispatch& real = *driver().real;
     cl_int status = CL_SUCCESS;
-    if (kernel->twin == nullptr) {
-      kernel->twin = real.clCreateKernel(kernel->program->handle(), kernel->name.c_str(), &status);
+    if (kernel->launched == nullptr) {
+      kernel->launched =
+          real.clCreateKernel(kernel->program->handle(), kernel->name.c_str(), &status);
     }
     for (cl_uint i = 0; i < arguments.size() && status == CL_SUCCESS; ++i) {
       status =
-          real.clSetKernelArg(kernel->twin, i, arguments[i].bytes, or_null(arguments[i].value));
+          real.clSetKernelArg(kernel->launched, i, arguments[i].bytes, or_null(arguments[i].value));
     }
     if (status != CL_SUCCESS) return status;
-    status = real.clEnqueueNDRangeKernel(queue, kernel->twin, static_cast<cl_uint>(global.size()),
-                                         or_null(offset), global.data(), or_null(local), 0, nullptr,
-                                         nullptr);
+    status = real.clEnqueueNDRangeKernel(queue, kernel->launched,
+                                         static_cast<cl_uint>(global.size()), or_null(offset),
+                                         global.data(), or_null(local), 0, nullptr, nullptr);
     return status != CL_SUCCESS ? status : real.clFinish(queue);
   }
 
@@ -88,11 +89,11 @@ template <class T, auto Member, class Handle, class... Arguments>
 struct Tracked<T, Member, Handle (*)(cl_context, Arguments...)> {
   static Handle create(cl_context context, Arguments... arguments) {
     auto owner = lookup<Context>(context);
-    Handle made = StandIn<Member>::forward(context, arguments...);
+    Handle made = Replacement<Member>::forward(context, arguments...);
     if (made == nullptr) return nullptr;
     auto object = std::make_shared<T>(made);
     object->context = std::move(owner);
-    return hand_over(object);
+    return give_to_caller(object);
   }
 };
 
@@ -100,7 +101,7 @@ struct Tracked<T, Member, Handle (*)(cl_context, Arguments...)> {
 
 cl_kernel create_kernel(cl_program program, const char* name, cl_int* status) {
   auto owner = lookup<Program>(program);
-  cl_kernel made = StandIn<&cl_icd_dispatch::clCreateKernel>::forward(program, name, status);
+  cl_kernel made = Replacement<&cl_icd_dispatch::clCreateKernel>::forward(program, name, status);
   require_success(*status);
   auto kernel = std::make_shared<Kernel>(made);
   cl_uint count = 0;
@@ -108,7 +109,7 @@ cl_kernel create_kernel(cl_program program, const char* name, cl_int* status) {
   kernel->program = std::move(owner);
   kernel->name = name;
   kernel->arguments.resize(count);
-  return hand_over(kernel);
+  return give_to_caller(kernel);
 }
 
 cl_kernel clone_kernel(cl_kernel handle, cl_int* status) {

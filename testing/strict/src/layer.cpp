@@ -1,4 +1,4 @@
-// The layer's life: loading, the start of every call, and the verdict at exit.
+// The layer's life: loading, the start of every call, and the report at exit.
 
 #include <CL/cl_layer.h>
 #include <pthread.h>
@@ -22,7 +22,7 @@ void shut_down() {
 }
 
 // Runs after the exit handlers and the program's static destructors.
-[[gnu::destructor]] void pass_verdict() {
+[[gnu::destructor]] void report_at_exit() {
   Driver& state = driver();
   if (state.forked) return;
   const std::lock_guard lock(state.mutex);

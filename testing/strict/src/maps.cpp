@@ -127,7 +127,8 @@ cl_int unmap(cl_command_queue queue, cl_mem handle, void* pointer, cl_uint wait_
     copy_box(mapping->device, mapping->host, mapping->extent);
     return CL_COMPLETE;
   };
-  if (!storage.in_place()) work.spoil = [mapping] { poison_box(mapping->device, mapping->extent); };
+  if (!storage.in_place())
+    work.corrupt = [mapping] { poison_box(mapping->device, mapping->extent); };
   work.end = [&storage, mapping](bool /*succeeded*/) { storage.end_mapping(*mapping); };
   scheduler().enqueue({queue, wait_count, wait_list, event}, std::move(work));
   mapping->unmap_enqueued = true;

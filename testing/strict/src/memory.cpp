@@ -5,47 +5,47 @@
 #include <map>
 
 #include "callbacks.hpp"
-#include "poses.hpp"
+#include "models.hpp"
 
 namespace clferry::strict {
 namespace {
 
 constexpr std::size_t kCacheLineBytes = 64;
 
-struct Ledger {
+struct MemoryUse {
   std::size_t device_bytes = 0;
   std::size_t pinned_bytes = 0;
   /// The lengths of the host ranges under CL_MEM_USE_HOST_PTR, by their start.
-  std::multimap<const std::byte*, std::size_t> borrowed;
+  std::multimap<const std::byte*, std::size_t> host_ranges;
   std::multimap<const std::byte*, std::shared_ptr<Mapping>> mappings;
 };
 
-Ledger& ledger() {
-  static auto* const instance = new Ledger;
+MemoryUse& memory_use() {
+  static auto* const instance = new MemoryUse;
   return *instance;
 }
 
-void borrow_host_range(const std::byte* start, std::size_t bytes) {
-  auto& borrowed = ledger().borrowed;
-  const auto after = borrowed.lower_bound(start + bytes);
-  if (after != borrowed.begin() && std::prev(after)->first + std::prev(after)->second > start) {
+void register_host_range(const std::byte* start, std::size_t bytes) {
+  auto& host_ranges = memory_use().host_ranges;
+  const auto after = host_ranges.lower_bound(start + bytes);
+  if (after != host_ranges.begin() && std::prev(after)->first + std::prev(after)->second > start) {
     driver().report(Rule::overlapping_host_ranges,
                     std::string(current_call) + " used " + std::to_string(bytes) +
                         " bytes of host memory that overlap another live CL_MEM_USE_HOST_PTR "
                         "object");
   }
-  borrowed.emplace(start, bytes);
+  host_ranges.emplace(start, bytes);
 }
 
 bool works_in_place(const Region& host, const Extent& extent) {
-  return hardware().zero_copy_when_aligned && extent.rows * extent.slices == 1 &&
+  return traits().zero_copy_when_aligned && extent.rows * extent.slices == 1 &&
          reinterpret_cast<std::uintptr_t>(host.start) % kPageBytes == 0 &&
          extent.row_bytes % kCacheLineBytes == 0;
 }
 
 void require_valid_flags(cl_mem_flags flags, const void* host_pointer) {
   const cl_mem_flags known = kKernelAccess | kHostAccess | kHostPointerUse |
-                             (hardware().persistent_memory ? kPersistentAmd : 0);
+                             (traits().persistent_memory ? kPersistentAmd : 0);
   const cl_mem_flags placement = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | kPersistentAmd;
   const cl_mem_flags source = CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
   require((flags & ~known) == 0, CL_INVALID_VALUE);
@@ -70,8 +70,8 @@ bool descends_from(const Memory* memory, const Memory* ancestor) {
 }  // namespace
 
 Storage::Storage(cl_mem_flags flags, const Extent& extent, const Region& host, bool host_located) {
-  const bool borrows = (flags & CL_MEM_USE_HOST_PTR) != 0;
-  if (borrows && works_in_place(host, extent)) {
+  const bool uses_host_pointer = (flags & CL_MEM_USE_HOST_PTR) != 0;
+  if (uses_host_pointer && works_in_place(host, extent)) {
     start_ = host.start;
   } else {
     block_ = allocate_block(extent.bytes());
@@ -82,29 +82,30 @@ Storage::Storage(cl_mem_flags flags, const Extent& extent, const Region& host, b
   Counters& counters = driver().counters;
   ++counters.allocations;
   if ((flags & kPersistentAmd) != 0) ++counters.persistent_allocations;
-  if (borrows) {
-    borrowed_ = host.start;
-    borrow_host_range(host.start, host.span_bytes(extent));
+  if (uses_host_pointer) {
+    host_pointer_ = host.start;
+    register_host_range(host.start, host.span_bytes(extent));
     (in_place() ? counters.zero_copy_bytes : counters.hidden_copy_bytes) += extent.bytes();
   }
 
   const bool allocates_host = (flags & CL_MEM_ALLOC_HOST_PTR) != 0 && !host_located;
-  const bool pinned = borrows || allocates_host || host_located;
+  const bool pinned = uses_host_pointer || allocates_host || host_located;
   if (pinned) pinned_bytes_ = extent.bytes();
-  if (!pinned || (allocates_host && hardware().nvidia_buffers)) device_bytes_ = extent.bytes();
+  if (!pinned || (allocates_host && traits().nvidia_buffers)) device_bytes_ = extent.bytes();
 }
 
 Storage::~Storage() {
-  if (borrowed_ != nullptr) ledger().borrowed.erase(ledger().borrowed.find(borrowed_));
+  if (host_pointer_ != nullptr)
+    memory_use().host_ranges.erase(memory_use().host_ranges.find(host_pointer_));
   if (!committed_) return;
-  ledger().device_bytes -= device_bytes_;
-  ledger().pinned_bytes -= pinned_bytes_;
+  memory_use().device_bytes -= device_bytes_;
+  memory_use().pinned_bytes -= pinned_bytes_;
 }
 
 bool Storage::commit() {
   if (committed_) return true;
   const Settings& limits = driver().settings;
-  Ledger& used = ledger();
+  MemoryUse& used = memory_use();
   if ((device_bytes_ != 0 && used.device_bytes + device_bytes_ > limits.device_bytes) ||
       (pinned_bytes_ != 0 && used.pinned_bytes + pinned_bytes_ > limits.pinned_bytes)) {
     return false;
@@ -120,15 +121,15 @@ bool Storage::commit() {
 
 void Storage::add_mapping(const std::shared_ptr<Mapping>& mapping) {
   mappings_.push_back(mapping);
-  ledger().mappings.emplace(mapping->host.start, mapping);
+  memory_use().mappings.emplace(mapping->host.start, mapping);
 }
 
 void Storage::end_mapping(Mapping& mapping) {
   if (mapping.ended) return;
   mapping.ended = true;
-  auto entry = ledger().mappings.lower_bound(mapping.host.start);
+  auto entry = memory_use().mappings.lower_bound(mapping.host.start);
   while (entry->second.get() != &mapping) ++entry;
-  ledger().mappings.erase(entry);
+  memory_use().mappings.erase(entry);
   std::erase_if(mappings_, [](const auto& listed) { return listed->ended; });
 }
 
@@ -208,16 +209,16 @@ std::shared_ptr<Memory> lookup_image(cl_mem handle) {
 }
 
 std::shared_ptr<Mapping> mapping_at(const std::byte* address) {
-  const auto after = ledger().mappings.upper_bound(address);
-  if (after == ledger().mappings.begin()) return nullptr;
+  const auto after = memory_use().mappings.upper_bound(address);
+  if (after == memory_use().mappings.begin()) return nullptr;
   const auto& mapping = std::prev(after)->second;
   const bool inside = address < mapping->host.start + mapping->host.span_bytes(mapping->extent);
   return inside ? mapping : nullptr;
 }
 
 void reset_memory_peaks() {
-  driver().counters.peak_device_bytes = ledger().device_bytes;
-  driver().counters.peak_pinned_bytes = ledger().pinned_bytes;
+  driver().counters.peak_device_bytes = memory_use().device_bytes;
+  driver().counters.peak_pinned_bytes = memory_use().pinned_bytes;
 }
 
 }  // namespace clferry::strict

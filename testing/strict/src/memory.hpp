@@ -62,7 +62,7 @@ class Storage {
  private:
   Block block_;
   std::byte* start_ = nullptr;
-  const std::byte* borrowed_ = nullptr;
+  const std::byte* host_pointer_ = nullptr;
   std::size_t device_bytes_ = 0;
   std::size_t pinned_bytes_ = 0;
   bool committed_ = false;

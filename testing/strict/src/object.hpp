@@ -62,7 +62,7 @@ std::shared_ptr<T> lookup(typename T::Handle handle, cl_int invalid = T::kInvali
 
 /// Gives the program its first reference to a new object.
 template <class T>
-typename T::Handle hand_over(const std::shared_ptr<T>& object) {
+typename T::Handle give_to_caller(const std::shared_ptr<T>& object) {
   object->retain();
   return object->handle();
 }

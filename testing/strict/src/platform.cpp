@@ -1,11 +1,11 @@
-// Platforms, devices and contexts: PoCL's, dressed as the pose.
+// Platforms, devices and contexts: PoCL's, reported as the device model.
 
 #include <algorithm>
 #include <cstdlib>
 
 #include "hooks.hpp"
+#include "models.hpp"
 #include "object.hpp"
-#include "poses.hpp"
 
 namespace clferry::strict {
 namespace {
@@ -64,17 +64,17 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, std::size_t cap
     case CL_DEVICE_TYPE:
       return answer(cl_device_type{CL_DEVICE_TYPE_GPU});
     case CL_DEVICE_NAME:
-      return answer.text(hardware().device_name);
+      return answer.text(traits().device_name);
     case CL_DEVICE_VENDOR:
-      return answer.text(hardware().vendor);
+      return answer.text(traits().vendor);
     case CL_DEVICE_VENDOR_ID:
-      return answer(hardware().vendor_id);
+      return answer(traits().vendor_id);
     case CL_DEVICE_EXTENSIONS:
-      return answer.text(real_text(query, device, name) + hardware().extensions);
+      return answer.text(real_text(query, device, name) + traits().extensions);
     case CL_DEVICE_HOST_UNIFIED_MEMORY:
-      return answer(cl_bool{hardware().unified_memory});
+      return answer(cl_bool{traits().unified_memory});
     case CL_DEVICE_MEM_BASE_ADDR_ALIGN:
-      return answer(cl_uint{hardware().base_alignment_bytes * 8});
+      return answer(cl_uint{traits().base_alignment_bytes * 8});
     case CL_DEVICE_SVM_CAPABILITIES:
       return answer(cl_device_svm_capabilities{0});
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE: {
@@ -89,7 +89,7 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, std::size_t cap
 
 void* CL_API_CALL get_extension_function(cl_platform_id /*platform*/, const char* name) {
   const std::lock_guard lock(driver().mutex);
-  const bool offered = hardware().nvidia_buffers && std::string_view(name) == "clCreateBufferNV";
+  const bool offered = traits().nvidia_buffers && std::string_view(name) == "clCreateBufferNV";
   return offered ? create_buffer_nv_address() : nullptr;
 }
 
@@ -101,7 +101,7 @@ cl_context create_context(const cl_context_properties* properties, cl_uint devic
   cl_context made =
       driver().real->clCreateContext(properties, device_count, devices, notify, data, status);
   require_success(*status);
-  return hand_over(std::make_shared<Context>(made));
+  return give_to_caller(std::make_shared<Context>(made));
 }
 
 cl_context create_context_from_type(const cl_context_properties* properties, cl_device_type type,

@@ -16,7 +16,7 @@ cl_command_queue create_queue(cl_context context, cl_device_id device,
   queue->context = std::move(owner);
   queue->device = device;
   queue->properties = properties;
-  return hand_over(queue);
+  return give_to_caller(queue);
 }
 
 cl_command_queue create_queue_with_properties(cl_context context, cl_device_id device,

@@ -6,16 +6,16 @@
 #include <utility>
 
 #include "callbacks.hpp"
-#include "poses.hpp"
+#include "models.hpp"
 
 namespace clferry::strict {
 namespace {
 
 // Two, so that copies go on beside a long kernel.
 constexpr int kWorkers = 2;
-constexpr std::chrono::milliseconds kLinger{50};
+constexpr std::chrono::milliseconds kDeferral{50};
 // Lets the next few commands gather, instead of waking a worker for each.
-constexpr std::chrono::microseconds kDoze{20};
+constexpr std::chrono::microseconds kIdleWait{20};
 
 bool is_kernel(const std::shared_ptr<Event>& command) {
   return command->type == CL_COMMAND_NDRANGE_KERNEL;
@@ -77,7 +77,7 @@ std::shared_ptr<Event> Scheduler::enqueue(const Enqueue& call, Work work) {
     wait(*command);
     require_success(command->status);
   }
-  if (call.event != nullptr) *call.event = hand_over(command);
+  if (call.event != nullptr) *call.event = give_to_caller(command);
   return command;
 }
 
@@ -89,7 +89,7 @@ void Scheduler::depend(const std::shared_ptr<Event>& command, Event& prerequisit
   }
   ++command->blockers;
   prerequisite.dependants.push_back({command, through_wait_list});
-  hurry(prerequisite);
+  stop_deferring(prerequisite);
 }
 
 void Scheduler::order_in_queue(const std::shared_ptr<Event>& command, bool has_wait_list) {
@@ -109,7 +109,7 @@ void Scheduler::order_in_queue(const std::shared_ptr<Event>& command, bool has_w
 
 void Scheduler::flush(Queue& queue) {
   for (const auto& command : std::exchange(queue.unflushed, {})) {
-    command->not_before = command->lingers ? Clock::now() + kLinger : driver().late();
+    command->not_before = command->is_deferred ? Clock::now() + kDeferral : driver().late();
     command->advance(CL_SUBMITTED);
     unblock(command);
   }
@@ -117,13 +117,13 @@ void Scheduler::flush(Queue& queue) {
 
 void Scheduler::unblock(const std::shared_ptr<Event>& command) {
   if (--command->blockers != 0) return;
-  if (hardware().freezes_with_two_queues) freeze_if_second_queue(*command);
+  if (traits().freezes_with_two_queues) freeze_if_second_queue(*command);
   ready_.push_back(command);
   if (!std::exchange(started_, true)) {
     for (int i = 0; i < kWorkers; ++i) std::thread([this] { work_forever(); }).detach();
   }
   // A wake-up costs more than most commands.
-  if (attentive_workers_ == 0) work_arrived_.notify_one();
+  if (awake_workers_ == 0) work_arrived_.notify_one();
 }
 
 void Scheduler::freeze_if_second_queue(const Event& command) {
@@ -134,7 +134,7 @@ void Scheduler::freeze_if_second_queue(const Event& command) {
   for (const auto* busy : {&ready_, &running_}) {
     const auto other = std::find_if(busy->begin(), busy->end(), competes);
     if (other == busy->end()) continue;
-    frozen_until_ = Clock::now() + driver().settings.patience;
+    frozen_until_ = Clock::now() + driver().settings.timeout;
     driver().report(Rule::two_busy_queues, "the device froze: two queues are busy at once, with " +
                                                std::string((*other)->call) + " and " +
                                                command.call);
@@ -142,8 +142,8 @@ void Scheduler::freeze_if_second_queue(const Event& command) {
   }
 }
 
-void Scheduler::hurry(Event& command) {
-  if (!std::exchange(command.lingers, false)) return;
+void Scheduler::stop_deferring(Event& command) {
+  if (!std::exchange(command.is_deferred, false)) return;
   command.not_before = driver().late();
   work_arrived_.notify_one();
 }
@@ -151,7 +151,7 @@ void Scheduler::hurry(Event& command) {
 void Scheduler::wait(Event& event) {
   Callbacks::forbid_inside();
   if (event.queue) flush(*event.queue);
-  hurry(event);
+  stop_deferring(event);
   while (!event.ended()) driver().sleep(command_ended_);
   synchronise(event);
 }
@@ -210,7 +210,7 @@ cl_int Scheduler::execute(Event& command) {
 
   const Unlocked unlocked;
   if (!fails) return runs ? work.run() : CL_COMPLETE;
-  if (runs && work.spoil) work.spoil();
+  if (runs && work.corrupt) work.corrupt();
   return CL_OUT_OF_RESOURCES;
 }
 
@@ -220,13 +220,14 @@ void Scheduler::work_forever() {
     auto command = take_or_sleep();
     if (!command) continue;
     const int copying = is_kernel(command) ? 0 : 1;
-    attentive_workers_ += copying;
+    awake_workers_ += copying;
     const cl_int status = execute(*command);
     std::erase(running_, command);
     end(*command, status);
     command.reset();
-    if (copying != 0 && ready_.empty()) driver().sleep_until(work_arrived_, Clock::now() + kDoze);
-    attentive_workers_ -= copying;
+    if (copying != 0 && ready_.empty())
+      driver().sleep_until(work_arrived_, Clock::now() + kIdleWait);
+    awake_workers_ -= copying;
   }
 }
 
@@ -235,14 +236,14 @@ void Scheduler::set_paused(bool paused) {
   work_arrived_.notify_all();
 }
 
-void Scheduler::thaw() {
+void Scheduler::unfreeze() {
   frozen_until_.reset();
   work_arrived_.notify_all();
 }
 
-void Scheduler::settle() {
+void Scheduler::wait_until_idle() {
   while (!running_.empty() || !(paused_ || ready_.empty())) {
-    for (const auto& command : ready_) hurry(*command);
+    for (const auto& command : ready_) stop_deferring(*command);
     driver().sleep(command_ended_);
   }
 }

@@ -17,8 +17,8 @@ class Scheduler {
   void wait(Event& event);
   /// Ends a user event or a command, and releases what waited for it.
   void end(Event& event, cl_int status);
-  /// Tells a lingering command that something needs it.
-  void hurry(Event& command);
+  /// Tells a deferred command that something needs it.
+  void stop_deferring(Event& command);
 
   /// Notes that the host has properly synchronised with `event`, and so with all that ended before.
   void synchronise(const Event& event);
@@ -27,9 +27,9 @@ class Scheduler {
 
   void set_paused(bool paused);
   /// Ends a freeze, and lets the next one happen.
-  void thaw();
+  void unfreeze();
   /// Sleeps until nothing is running or able to.
-  void settle();
+  void wait_until_idle();
 
  private:
   void depend(const std::shared_ptr<Event>& command, Event& prerequisite, bool through_wait_list);
@@ -48,8 +48,8 @@ class Scheduler {
   std::optional<Clock::time_point> frozen_until_;
   std::uint64_t ended_count_ = 0;
   std::uint64_t synchronised_up_to_ = 0;
-  /// Workers that are copying or dozing, and will soon look for work unasked.
-  int attentive_workers_ = 0;
+  /// Workers that are copying or briefly idle, and will soon look for work unasked.
+  int awake_workers_ = 0;
   bool started_ = false;
   bool paused_ = false;
 };

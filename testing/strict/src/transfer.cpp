@@ -30,7 +30,7 @@ Work transfer_work(cl_command_type type, const Side& destination, const Side& so
     copy_box(to, from, extent);
     return CL_COMPLETE;
   };
-  work.spoil = [to = destination.region, extent] { poison_box(to, extent); };
+  work.corrupt = [to = destination.region, extent] { poison_box(to, extent); };
   return work;
 }
 
@@ -52,7 +52,7 @@ void enqueue_buffered_write(Enqueue call, cl_command_type type, const Side& dest
   work.end = [snapshot](bool /*succeeded*/) {};
   call.blocking = CL_FALSE;
   const auto command = scheduler().enqueue(call, std::move(work));
-  command->lingers = true;
+  command->is_deferred = true;
   scheduler().flush(*command->queue);
 }
 

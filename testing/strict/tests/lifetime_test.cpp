@@ -78,7 +78,7 @@ TEST(Environment, AValueThatCannotBeReadIsNamed) {
   EXPECT_EXIT(start_with("CLFERRY_STRICT_SEED", "42"), ExitedWithCode(42), "");
   EXPECT_EXIT(start_with("CLFERRY_STRICT_SEED", "4x"), ExitedWithCode(kExitStatus),
               "CLFERRY_STRICT_SEED is '4x'");
-  EXPECT_EXIT(start_with("CLFERRY_STRICT_POSE", "voodoo"), ExitedWithCode(kExitStatus),
+  EXPECT_EXIT(start_with("CLFERRY_STRICT_MODEL", "voodoo"), ExitedWithCode(kExitStatus),
               "one of discrete nvidia");
 }
 

@@ -130,10 +130,10 @@ TEST_F(SeparateMemory, AReleasedBufferLivesUntilItsCommandsHaveRun) {
   EXPECT_CL(clSetMemObjectDestructorCallback(buffer, note, &destroyed));
   write(queue, buffer, source);
   EXPECT_CL(clReleaseMemObject(buffer));
-  settle();
+  wait_until_idle();
   EXPECT_FALSE(destroyed);
   EXPECT_CL(clFinish(queue));
-  settle();
+  wait_until_idle();
   EXPECT_TRUE(destroyed);
 }
 

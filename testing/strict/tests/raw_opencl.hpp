@@ -42,7 +42,7 @@ class RawOpenCl : public Test {
   void SetUp() override {
     Test::SetUp();
     if (IsSkipped()) return;
-    set(&Settings::pose, Pose::discrete);
+    set(&Settings::model, DeviceModel::discrete);
     EXPECT_CL(clGetPlatformIDs(1, &platform, nullptr));
     EXPECT_CL(clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, nullptr));
     context =

@@ -13,12 +13,12 @@ TEST_F(Scheduling, NothingRunsUntilItsQueueIsFlushed) {
   cl_mem buffer = new_buffer();
   const Bytes source = counting();
   cl_event written = write(queue, buffer, source);
-  settle();
+  wait_until_idle();
   EXPECT_EQ(status_of(written), CL_QUEUED);
   EXPECT_THAT(read(other_queue, buffer), Each(kPoisonValue));
 
   EXPECT_CL(clFlush(queue));
-  settle();
+  wait_until_idle();
   EXPECT_EQ(status_of(written), CL_COMPLETE);
   EXPECT_EQ(read(other_queue, buffer), source);
 }
@@ -38,7 +38,7 @@ TEST_F(Scheduling, ReportsAWaitListWithAnEventOfAnUnflushedQueue) {
 }
 
 TEST_F(Scheduling, ReportsAndRescuesAProgramThatPollsAnUnflushedEvent) {
-  set(&Settings::patience, std::chrono::milliseconds(5));
+  set(&Settings::timeout, std::chrono::milliseconds(5));
   const Bytes source = counting();
   cl_event written = write(queue, new_buffer(), source);
   while (status_of(written) != CL_COMPLETE) std::this_thread::yield();
@@ -53,7 +53,7 @@ TEST_F(Scheduling, ReportsAReadThatIsPolledAndNeverWaitedFor) {
     EXPECT_CL(
         clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, kBytes, bytes.data(), 0, nullptr, &event));
     EXPECT_CL(clFlush(queue));
-    settle();
+    wait_until_idle();
     EXPECT_EQ(status_of(event), CL_COMPLETE);
     if (waits) clWaitForEvents(1, &event);
     EXPECT_CL(clReleaseEvent(event));
@@ -78,7 +78,7 @@ TEST_F(Scheduling, TheSeedDecidesWhichOfTwoQueuesGoesFirst) {
       set(&Settings::seed, seed);
       inject({.command = 1});
       start_device();
-      settle();
+      wait_until_idle();
       repeats.push_back(status_of(first));
     }
     EXPECT_EQ(repeats[0], repeats[1]) << "seed " << seed;
@@ -120,7 +120,7 @@ TEST_F(Scheduling, AnUnsetUserEventStallsItsQueueAndNoOther) {
   cl_event beside = write(other_queue, new_buffer(), source);
   EXPECT_CL(clFlush(queue));
   EXPECT_CL(clWaitForEvents(1, &beside));
-  settle();
+  wait_until_idle();
   EXPECT_EQ(status_of(behind), CL_SUBMITTED);
   EXPECT_CL(clSetUserEventStatus(gate, CL_COMPLETE));
   EXPECT_CL(clWaitForEvents(1, &behind));
@@ -138,7 +138,7 @@ TEST_F(Scheduling, OnAnOutOfOrderQueueOnlyABarrierHoldsLaterCommands) {
   EXPECT_CL(clEnqueueBarrierWithWaitList(unordered, 0, nullptr, nullptr));
   cl_event after_barrier = write(unordered, new_buffer(), source);
   EXPECT_CL(clFlush(unordered));
-  settle();
+  wait_until_idle();
   EXPECT_EQ(status_of(own(marker, clReleaseEvent)), CL_SUBMITTED);
   EXPECT_EQ(status_of(after_marker), CL_COMPLETE);
   EXPECT_EQ(status_of(after_barrier), CL_SUBMITTED);
@@ -165,10 +165,10 @@ TEST_F(Scheduling, WithholdsCallbacksAndThenDeliversThemWithTheFailure) {
   };
   EXPECT_CL(clSetEventCallback(event, CL_COMPLETE, note, &seen));
   EXPECT_CL(clSetUserEventStatus(event, -42));
-  settle();
+  wait_until_idle();
   EXPECT_EQ(seen, CL_QUEUED);
   set(&Settings::withhold_callbacks, false);
-  settle();
+  wait_until_idle();
   EXPECT_EQ(seen, -42);
 }
 
@@ -179,7 +179,7 @@ TEST_F(Scheduling, ReportsABlockingCallInACallback) {
   };
   EXPECT_CL(clSetEventCallback(event, CL_COMPLETE, finish, queue));
   EXPECT_CL(clSetUserEventStatus(event, CL_COMPLETE));
-  settle();
+  wait_until_idle();
   EXPECT_THAT(broken_rules(), ElementsAre(Rule::blocking_in_callback));
 }
 

@@ -19,19 +19,19 @@ inline constexpr std::size_t kUnlimited = std::numeric_limits<std::size_t>::max(
 inline constexpr int kExitStatus = 70;
 
 /// The hardware that the driver claims to be.
-enum class Pose { discrete, nvidia, amd, aligned_apu, freezing_apu };
+enum class DeviceModel { discrete, nvidia, amd, aligned_apu, freezing_apu };
 
 /// When a memory object counts against the limits, and so where running out shows.
 enum class Commit { at_creation, at_first_enqueue, at_first_execution };
 
 struct Settings {
-  Pose pose = Pose::discrete;
+  DeviceModel model = DeviceModel::discrete;
   /// Seeds the delays and the order among commands that could run.
   std::uint64_t seed = 1;
   /// A command or callback is held back for up to this long, and one in 32 for ten times as long.
   std::chrono::microseconds delay{40};
   /// How long an unflushed event may be polled, and how long the freezing APU stays frozen.
-  std::chrono::milliseconds patience{2000};
+  std::chrono::milliseconds timeout{2000};
   /// Memory that can be had. The device does not report it, as if another process held the rest.
   std::size_t device_bytes = kUnlimited;
   std::size_t pinned_bytes = kUnlimited;
@@ -105,7 +105,7 @@ bool loaded();
 
 /// At first, the defaults with the CLFERRY_STRICT_* variables applied.
 Settings settings();
-/// Change the pose only while no object is alive. Also thaws the freezing APU.
+/// Change the model only while no object is alive. Also unfreezes the freezing APU.
 void configure(const Settings& settings);
 
 /// Replaces the fault to come.
@@ -117,7 +117,7 @@ std::string injected();
 void stop_device();
 void start_device();
 /// Returns once no command can run and no callback is due.
-void settle();
+void wait_until_idle();
 
 Counters counters();
 /// Zeroes the counts, and lowers the peaks to what is in use now.

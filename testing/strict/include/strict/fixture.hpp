@@ -31,7 +31,7 @@ class Test : public ::testing::Test {
   }
 
   static void expect_clean() {
-    settle();
+    wait_until_idle();
     for (const Violation& violation : take_violations()) ADD_FAILURE() << violation.message;
     EXPECT_THAT(live_objects(), ::testing::IsEmpty());
   }

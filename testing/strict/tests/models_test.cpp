@@ -5,7 +5,7 @@
 namespace clferry::strict {
 namespace {
 
-class Poses : public RawOpenCl {
+class DeviceModels : public RawOpenCl {
  protected:
   template <class T>
   T info(cl_device_info name) {
@@ -17,17 +17,17 @@ class Poses : public RawOpenCl {
   std::string text(cl_device_info name) { return info<std::array<char, 4096>>(name).data(); }
 };
 
-TEST_F(Poses, EachIsAGpuOfItsVendor) {
+TEST_F(DeviceModels, EachIsAGpuOfItsVendor) {
   struct Claim {
-    Pose pose;
+    DeviceModel model;
     cl_uint vendor_id;
     cl_bool unified;
   };
-  for (const Claim& claim : {Claim{Pose::nvidia, 0x10DE, CL_FALSE},
-                             {Pose::amd, 0x1002, CL_FALSE},
-                             {Pose::aligned_apu, 0x8086, CL_TRUE},
-                             {Pose::freezing_apu, 0x1002, CL_TRUE}}) {
-    set(&Settings::pose, claim.pose);
+  for (const Claim& claim : {Claim{DeviceModel::nvidia, 0x10DE, CL_FALSE},
+                             {DeviceModel::amd, 0x1002, CL_FALSE},
+                             {DeviceModel::aligned_apu, 0x8086, CL_TRUE},
+                             {DeviceModel::freezing_apu, 0x1002, CL_TRUE}}) {
+    set(&Settings::model, claim.model);
     EXPECT_EQ(info<cl_device_type>(CL_DEVICE_TYPE), cl_device_type{CL_DEVICE_TYPE_GPU});
     EXPECT_EQ(info<cl_uint>(CL_DEVICE_VENDOR_ID), claim.vendor_id);
     EXPECT_EQ(info<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY), claim.unified);
@@ -35,14 +35,14 @@ TEST_F(Poses, EachIsAGpuOfItsVendor) {
   EXPECT_EQ(text(CL_DEVICE_NAME), "Devastator");
 }
 
-TEST_F(Poses, OnNvidiaOnlyItsOwnCallPinsWithoutDeviceMemory) {
+TEST_F(DeviceModels, OnNvidiaOnlyItsOwnCallPinsWithoutDeviceMemory) {
   using Create = cl_mem (*)(cl_context, cl_mem_flags, cl_bitfield, std::size_t, void*, cl_int*);
   const auto find = [&] {
     return reinterpret_cast<Create>(
         clGetExtensionFunctionAddressForPlatform(platform, "clCreateBufferNV"));
   };
   EXPECT_EQ(find(), nullptr);
-  set(&Settings::pose, Pose::nvidia);
+  set(&Settings::model, DeviceModel::nvidia);
   set(&Settings::commit, Commit::at_creation);
   EXPECT_THAT(text(CL_DEVICE_EXTENSIONS), HasSubstr(" cl_nv_create_buffer"));
   ASSERT_NE(find(), nullptr);
@@ -57,28 +57,28 @@ TEST_F(Poses, OnNvidiaOnlyItsOwnCallPinsWithoutDeviceMemory) {
   EXPECT_EQ(find()(context, CL_MEM_USE_HOST_PTR, 1, kBytes, host.data(), nullptr), nullptr);
 }
 
-TEST_F(Poses, OnlyOnNvidiaIsAMigrationUnsafe) {
+TEST_F(DeviceModels, OnlyOnNvidiaIsAMigrationUnsafe) {
   cl_mem buffer = new_buffer();
-  for (const Pose pose : {Pose::discrete, Pose::nvidia}) {
-    set(&Settings::pose, pose);
+  for (const DeviceModel model : {DeviceModel::discrete, DeviceModel::nvidia}) {
+    set(&Settings::model, model);
     EXPECT_CL(clEnqueueMigrateMemObjects(queue, 1, &buffer, 0, 0, nullptr, nullptr));
     EXPECT_CL(clFinish(queue));
   }
   EXPECT_THAT(broken_rules(), ElementsAre(Rule::unsafe_migration));
 }
 
-TEST_F(Poses, OnlyAmdHasPersistentMemory) {
+TEST_F(DeviceModels, OnlyAmdHasPersistentMemory) {
   constexpr cl_mem_flags kPersistent = 1 << 6;
   cl_int status = CL_SUCCESS;
   clCreateBuffer(context, kPersistent, kBytes, nullptr, &status);
   EXPECT_EQ(status, CL_INVALID_VALUE);
-  set(&Settings::pose, Pose::amd);
+  set(&Settings::model, DeviceModel::amd);
   new_buffer(kPersistent);
   EXPECT_EQ(counters().persistent_allocations, 1U);
 }
 
-TEST_F(Poses, TheAlignedApuCopiesMemoryThatDoesNotStartAPage) {
-  set(&Settings::pose, Pose::aligned_apu);
+TEST_F(DeviceModels, TheAlignedApuCopiesMemoryThatDoesNotStartAPage) {
+  set(&Settings::model, DeviceModel::aligned_apu);
   alignas(4096) static std::array<std::uint8_t, 4096> page;
   page.fill(0);
   for (const std::size_t offset : {std::size_t{0}, kBytes}) {
@@ -90,9 +90,9 @@ TEST_F(Poses, TheAlignedApuCopiesMemoryThatDoesNotStartAPage) {
   EXPECT_EQ(counters().hidden_copy_bytes, kBytes);
 }
 
-TEST_F(Poses, TheFreezingApuFreezesWhenTwoQueuesAreBusy) {
-  set(&Settings::pose, Pose::freezing_apu);
-  set(&Settings::patience, std::chrono::hours(1));
+TEST_F(DeviceModels, TheFreezingApuFreezesWhenTwoQueuesAreBusy) {
+  set(&Settings::model, DeviceModel::freezing_apu);
+  set(&Settings::timeout, std::chrono::hours(1));
   const Bytes source = counting();
   cl_event first = write(queue, new_buffer(), source);
   EXPECT_CL(clFlush(queue));
@@ -110,7 +110,7 @@ TEST_F(Poses, TheFreezingApuFreezesWhenTwoQueuesAreBusy) {
   EXPECT_EQ(status_of(frozen), CL_SUBMITTED);
   EXPECT_THAT(broken_rules(), ElementsAre(Rule::two_busy_queues));
   configure(settings());
-  settle();
+  wait_until_idle();
   EXPECT_EQ(status_of(frozen), CL_COMPLETE);
 }
 
