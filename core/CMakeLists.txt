@@ -3,48 +3,51 @@ add_library(
   clferry_objects OBJECT
   src/api/buffer.cpp
   src/api/copies.cpp
+  src/api/core.cpp
   src/api/engine.cpp
   src/api/event.cpp
+  src/api/exchange.cpp
+  src/api/frame.cpp
+  src/api/frame_copies.cpp
+  src/api/frame_pipeline.cpp
   src/api/image.cpp
   src/api/kernel.cpp
+  src/api/mirrored_buffer.cpp
   src/api/pinned_memory.cpp
+  src/base/copy_loops.cpp
   src/base/error.cpp
   src/base/logger.cpp
   src/base/names.cpp
   src/base/process.cpp
-  src/base/settings.cpp
   src/base/size.cpp
   src/base/system.cpp
   src/base/version.cpp
-  src/copy/composite.cpp
+  src/compute/compute_batch.cpp
+  src/compute/launch.cpp
+  src/compute/launch_record.cpp
   src/copy/copy_threads.cpp
   src/copy/detours.cpp
-  src/copy/endpoint.cpp
   src/copy/flip.cpp
   src/copy/flip_kernel.cpp
   src/copy/host_job.cpp
-  src/copy/memory_copy.cpp
   src/copy/relay.cpp
   src/copy/routed_copy.cpp
   src/copy/transfer.cpp
-  src/core.cpp
+  src/device/command.cpp
   src/device/device.cpp
   src/device/program.cpp
   src/device/queues.cpp
   src/device/quirks.cpp
   src/device/selection.cpp
-  src/frames/frame.cpp
-  src/frames/frame_copies.cpp
-  src/frames/frame_pipeline.cpp
-  src/frames/frame_shape.cpp
-  src/guest/exchange.cpp
-  src/guest/mirrored_buffer.cpp
+  src/device/settings.cpp
   src/memory/device_memory.cpp
   src/memory/driver_memory.cpp
   src/memory/host_claim.cpp
   src/memory/pinned_pool.cpp
   src/memory/storage.cpp
   src/plan/copy_plan.cpp
+  src/plan/endpoint.cpp
+  src/plan/frame_shape.cpp
   src/plan/layout.cpp
   src/plan/stream_plan.cpp
   src/stream/chunk_slot.cpp
@@ -52,11 +55,8 @@ add_library(
   src/stream/producer_window.cpp
   src/stream/stream.cpp
   src/work/callback_threads.cpp
-  src/work/command.cpp
-  src/work/compute_batch.cpp
-  src/work/launch.cpp
-  src/work/launch_record.cpp
   src/work/operation.cpp
+  src/work/operation_group.cpp
   src/work/scheduler.cpp
   src/work/trace.cpp
 )
@@ -68,13 +68,7 @@ target_link_libraries(clferry_objects PUBLIC OpenCL::OpenCL Threads::Threads fmt
 # One page less on the way of a small copy; see src/api/shortcut.hpp.
 target_compile_options(clferry_objects PRIVATE -fno-plt)
 # Most of the time to compile a file goes into opencl.hpp, so each folder is one unit.
-set_target_properties(clferry_objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-get_target_property(sources clferry_objects SOURCES)
-foreach(source IN LISTS sources)
-  cmake_path(GET source PARENT_PATH folder)
-  cmake_path(GET folder FILENAME folder)
-  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
-endforeach()
+clferry_compile_by_folder(clferry_objects)
 
 add_library(clferry SHARED $<TARGET_OBJECTS:clferry_objects>)
 add_library(clferry::clferry ALIAS clferry)

@@ -1,7 +1,7 @@
 # The pure functions need no device, and are not exported: this program links the objects.
 clferry_add_test_program(
   core_pure_tests
-  SOURCES pure/copy_plan_test.cpp pure/devices_test.cpp pure/memory_copy_test.cpp
+  SOURCES pure/copy_plan_test.cpp pure/devices_test.cpp pure/copy_loops_test.cpp
           pure/settings_test.cpp pure/stream_plan_test.cpp pure/layout_test.cpp
           pure/row_ends_test.cpp
   LIBRARIES clferry_objects)

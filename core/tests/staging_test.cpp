@@ -2,8 +2,8 @@
 
 #include <clferry/engine.hpp>
 
-#include "access.hpp"
-#include "core.hpp"
+#include "api/access.hpp"
+#include "api/core.hpp"
 
 #include <gtest/gtest.h>
 

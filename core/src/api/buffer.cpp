@@ -1,7 +1,7 @@
 #include <clferry/buffer.hpp>
 
-#include "access.hpp"
-#include "core.hpp"
+#include "api/access.hpp"
+#include "api/core.hpp"
 
 namespace clferry {
 
@@ -18,8 +18,8 @@ class detail::MappingState {
             buffer->storage,
             access == MapAccess::read ? Storage::Use::read_mapping : Storage::Use::write_mapping,
             "map")),
-        range_(buffer->core->queues[Lane::device], buffer->storage->native(), flags_for(access),
-               offset, bytes, buffer->core->logger) {}
+        range_(buffer->core->queues[QueueRole::device], buffer->storage->native(),
+               flags_for(access), offset, bytes, buffer->core->logger) {}
 
   [[nodiscard]] MappedRange& range() noexcept { return range_; }
 

@@ -2,12 +2,12 @@
 
 #include <clferry/engine.hpp>
 
-#include "access.hpp"
+#include "api/access.hpp"
 #include "api/copies.hpp"
+#include "api/core.hpp"
 #include "api/event_state.hpp"
 #include "api/shortcut.hpp"
 #include "copy/detours.hpp"
-#include "core.hpp"
 
 namespace clferry {
 namespace detail {

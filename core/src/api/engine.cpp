@@ -1,10 +1,10 @@
 #include <clferry/engine.hpp>
 
-#include "access.hpp"
+#include "api/access.hpp"
+#include "api/core.hpp"
 #include "api/event_state.hpp"
-#include "core.hpp"
+#include "compute/launch.hpp"
 #include "stream/stream.hpp"
-#include "work/launch.hpp"
 
 #include <algorithm>
 

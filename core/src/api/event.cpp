@@ -1,8 +1,8 @@
 #include <clferry/event.hpp>
 
-#include "access.hpp"
+#include "api/access.hpp"
+#include "api/core.hpp"
 #include "api/event_state.hpp"
-#include "core.hpp"
 #include "plan/copy_plan.hpp"
 
 #include <tuple>
@@ -22,7 +22,7 @@ class Settled final : public Operation {
   [[nodiscard]] bool borrows() const noexcept override { return false; }
 
  private:
-  [[nodiscard]] Step advance(Turn /*turn*/) override { return Step::ended; }
+  [[nodiscard]] Outcome advance(Mode /*mode*/) override { return Outcome::ended; }
   void release() noexcept override {}
   [[nodiscard]] std::string describe() const override { return "the empty copy"; }
 };

@@ -1,8 +1,8 @@
 #include <clferry/image.hpp>
 
-#include "access.hpp"
+#include "api/access.hpp"
+#include "api/core.hpp"
 #include "api/image.hpp"
-#include "core.hpp"
 
 #include <algorithm>
 

@@ -1,10 +1,10 @@
 #include <clferry/chunk.hpp>
 #include <clferry/kernel.hpp>
 
-#include "access.hpp"
-#include "core.hpp"
+#include "api/access.hpp"
+#include "api/core.hpp"
+#include "compute/launch_record.hpp"
 #include "device/program.hpp"
-#include "work/launch_record.hpp"
 
 namespace clferry {
 

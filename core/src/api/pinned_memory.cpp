@@ -1,8 +1,8 @@
 #include <clferry/pinned_allocator.hpp>
 #include <clferry/pinned_memory.hpp>
 
-#include "access.hpp"
-#include "core.hpp"
+#include "api/access.hpp"
+#include "api/core.hpp"
 
 #include <map>
 

@@ -6,7 +6,7 @@
 
 #include <clferry/engine.hpp>
 
-#include "access.hpp"
+#include "api/access.hpp"
 #include "api/event_state.hpp"
 #include "copy/express.hpp"
 #include "copy/routed_copy.hpp"
@@ -41,7 +41,7 @@ template <Direction direction, class Byte>
 
   EventState& done = core->done_events.of(facts);
   const Route route = done.route();
-  cl_command_queue queue = core->queues[express_lane(direction)];
+  cl_command_queue queue = core->queues[small_role(direction)];
   const auto enqueue = [&](cl_event* event) {
     constexpr auto kCall = [] {
       if constexpr (direction == Direction::upload) {

@@ -1,6 +1,6 @@
 #include "base/logger.hpp"
 
-#include "base/settings.hpp"
+#include "device/settings.hpp"
 
 #include <cstdio>
 

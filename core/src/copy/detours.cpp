@@ -1,9 +1,9 @@
 #include "copy/detours.hpp"
 
-#include "copy/composite.hpp"
+#include "api/core.hpp"
 #include "copy/relay.hpp"
 #include "copy/transfer.hpp"
-#include "core.hpp"
+#include "work/operation_group.hpp"
 
 namespace clferry::detail {
 namespace {
@@ -52,7 +52,7 @@ std::shared_ptr<Operation> operation_for(Core& core, RoutedCopy copy, Prerequisi
                            whole.storage, whole.pipelined};
     parts.push_back(unsplit(core, RoutedCopy(core, part), {}));
   }
-  return together(core, "a pitched copy", std::move(parts), std::move(after));
+  return make_group(core, "a pitched copy", std::move(parts), std::move(after));
 }
 
 }  // namespace clferry::detail

@@ -2,13 +2,13 @@
 
 // Copies that one blocking command does within their call. Inline, for api/shortcut.hpp.
 
-#include "copy/endpoint.hpp"
-#include "core.hpp"
+#include "api/core.hpp"
+#include "plan/endpoint.hpp"
 
 namespace clferry::detail {
 
-[[nodiscard]] constexpr Lane express_lane(Direction direction) {
-  return direction == Direction::upload ? Lane::express_upload : Lane::express;
+[[nodiscard]] constexpr QueueRole small_role(Direction direction) {
+  return direction == Direction::upload ? QueueRole::small_upload : QueueRole::small;
 }
 
 /// With one queue, a blocking command would wait for all the other work.
@@ -26,7 +26,7 @@ namespace clferry::detail {
 /// Sees the blocking `command` through and accounts for it; throws if it failed.
 inline void finish_express(Core& core, Command&& command, const CopyFacts& facts, Path path) {
   // Before OpenCL 2, a blocking write promises only that its source may be reused.
-  command.settle();
+  command.wait();
   command.check_status();
   core.count(path, facts.bytes);
   // `record` asks too, but from another page of code.

@@ -1,6 +1,6 @@
 #include "copy/flip.hpp"
 
-#include "core.hpp"
+#include "api/core.hpp"
 
 #include <optional>
 
@@ -12,13 +12,13 @@ class FlipKernelBuild final : public Operation {
   explicit FlipKernelBuild(Core& core) : Operation(core.scheduler, {}, {}), core_(core) {}
 
  private:
-  [[nodiscard]] Step advance(Turn /*turn*/) override {
-    if (failed() || core_.flip_kernel.state() != FlipKernel::State::unbuilt) return Step::ended;
+  [[nodiscard]] Outcome advance(Mode /*mode*/) override {
+    if (failed() || core_.flip_kernel.state() != FlipKernel::State::unbuilt) return Outcome::ended;
     core_.callback_threads.run([this, self = shared_from_this()] {
       core_.flip_kernel.build();
       scheduler().resume(self);
     });
-    return Step::away;
+    return Outcome::away;
   }
 
   void release() noexcept override {}
@@ -35,20 +35,20 @@ class Flip final : public Operation {
         request_(std::move(request)) {}
 
  private:
-  [[nodiscard]] Step advance(Turn /*turn*/) override {
+  [[nodiscard]] Outcome advance(Mode /*mode*/) override {
     if (!command_) {
-      if (failed()) return Step::ended;
+      if (failed()) return Outcome::ended;
       claims_ = claim_ends(request_);
-      command_ = core_.flip_kernel.issue(core_.queues[Lane::device], request_.destination,
+      command_ = core_.flip_kernel.issue(core_.queues[QueueRole::device], request_.destination,
                                          request_.source, request_.extent);
       command_->flush();
     }
-    if (!command_->poll()) return Step::waiting;
-    if (failed()) return Step::ended;
+    if (!command_->poll()) return Outcome::waiting;
+    if (failed()) return Outcome::ended;
     command_->check_status();
     core_.count(Path::on_device, volume(request_.extent));
     core_.record(*command_, Activity::Kind::device_copy, volume(request_.extent));
-    return Step::ended;
+    return Outcome::ended;
   }
 
   void release() noexcept override {

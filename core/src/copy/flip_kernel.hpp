@@ -1,6 +1,6 @@
 #pragma once
 
-#include "copy/endpoint.hpp"
+#include "plan/endpoint.hpp"
 
 #include <atomic>
 #include <mutex>

@@ -2,9 +2,9 @@
 
 #include <clferry/activity.hpp>
 
-#include "copy/memory_copy.hpp"
+#include "base/copy_loops.hpp"
+#include "device/backoff.hpp"
 #include "plan/layout.hpp"
-#include "work/pace.hpp"
 
 #include <atomic>
 #include <cstddef>

@@ -1,9 +1,9 @@
 #include "copy/relay.hpp"
 
-#include "copy/composite.hpp"
+#include "api/core.hpp"
 #include "copy/flip.hpp"
 #include "copy/transfer.hpp"
-#include "core.hpp"
+#include "work/operation_group.hpp"
 
 #include <algorithm>
 #include <array>
@@ -17,10 +17,10 @@ Route route_of(const RoutedCopy& copy) {
   return {copy.route.path, "the rows are repacked on the device, by way of scratch memory"};
 }
 
-class Relay final : public Composite {
+class Relay final : public OperationGroup {
  public:
   Relay(Core& core, RoutedCopy copy, Prerequisites after)
-      : Composite(core, std::move(after), route_of(copy)),
+      : OperationGroup(core, std::move(after), route_of(copy)),
         copy_(std::move(copy)),
         cutter_(copy_.request.extent, pixel_unit(copy_.request.destination, copy_.request.source)) {
   }
@@ -31,13 +31,13 @@ class Relay final : public Composite {
 
  private:
   struct Slot {
-    DeviceMemory::Slot scratch;
+    DeviceMemory::Scratch scratch;
     std::shared_ptr<Operation> last_user;
   };
 
-  [[nodiscard]] bool start_parts(Turn turn) override {
+  [[nodiscard]] bool start_parts(Mode mode) override {
     // Allocating takes milliseconds, so never in the caller's call.
-    if (turn != Turn::scheduler || awaits_compiler()) return true;
+    if (mode != Mode::run || awaits_compiler()) return true;
     for (Slot& slot : slots_) {
       if (failed() || cutter_.left_bytes() == 0) break;
       if (!slot.last_user || slot.last_user->succeeded()) send_next_piece(slot);
@@ -64,7 +64,7 @@ class Relay final : public Composite {
   void take_scratch(Slot& slot) {
     try {
       slot.scratch =
-          core_.device_memory.take_slot(std::min(piece_bytes_, volume(copy_.request.extent)));
+          core_.device_memory.take_scratch(std::min(piece_bytes_, volume(copy_.request.extent)));
     } catch (const Error& error) {
       if (error.code() != ErrorCode::out_of_memory || copy_.direction == Direction::on_device)
         throw;

@@ -2,8 +2,8 @@
 
 #include <clferry/size.hpp>
 
+#include "api/core.hpp"
 #include "copy/express.hpp"
-#include "core.hpp"
 
 namespace clferry::detail {
 namespace {
@@ -105,7 +105,7 @@ bool try_express(Core& core, const RoutedCopy& copy) {
     return false;
   }
   finish_express(core,
-                 issue_copy(core.queues[express_lane(copy.direction)], request.destination,
+                 issue_copy(core.queues[small_role(copy.direction)], request.destination,
                             request.source, request.extent, /*blocking=*/true),
                  {.direction = copy.direction, .bytes = bytes, .is_lone = copy.is_lone},
                  copy.route.path);

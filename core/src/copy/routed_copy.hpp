@@ -1,8 +1,8 @@
 #pragma once
 
-#include "copy/endpoint.hpp"
 #include "memory/pinned_pool.hpp"
 #include "memory/storage.hpp"
+#include "plan/endpoint.hpp"
 
 #include <array>
 #include <cstdint>

@@ -1,8 +1,8 @@
 #include "copy/transfer.hpp"
 
+#include "api/core.hpp"
 #include "base/system.hpp"
 #include "copy/express.hpp"
-#include "core.hpp"
 
 #include <boost/align/align_up.hpp>
 
@@ -17,11 +17,11 @@ Endpoint packed_in(const PinnedPool::Lease& slot, const Extent& extent) {
   return {.host = slot ? slot->bytes.data() : nullptr, .pitches = packed(extent)};
 }
 
-Lane lane_for(const RoutedCopy& copy) {
+QueueRole role_for(const RoutedCopy& copy) {
   const Direction direction = copy.direction;
-  if (volume(copy.request.extent) <= tuning::kExpressBytes) return express_lane(direction);
-  if (direction == Direction::upload) return Lane::upload;
-  return direction == Direction::download ? Lane::download : Lane::device;
+  if (volume(copy.request.extent) <= tuning::kExpressBytes) return small_role(direction);
+  if (direction == Direction::upload) return QueueRole::upload;
+  return direction == Direction::download ? QueueRole::download : QueueRole::device;
 }
 
 StagingFacts staging_facts(const RoutedCopy& copy) {
@@ -46,24 +46,24 @@ Transfer::Transfer(Core& core, RoutedCopy copy, Prerequisites after)
       ring_(choose_ring(staging_facts(copy_))),
       cutter_(copy_.request.extent, pixel_unit(copy_.request.destination, copy_.request.source)) {}
 
-Operation::Step Transfer::advance(Turn turn) {
+Operation::Outcome Transfer::advance(Mode mode) {
   try {
     const bool first_step = !std::exchange(begun_, true);
     if (first_step && !failed()) begin();
     bool progressed = collect();
     progressed |= retire();
-    progressed |= issue(turn);
-    if (admit(turn)) {
+    progressed |= issue(mode);
+    if (admit(mode)) {
       progressed = true;
-      std::ignore = issue(turn);
+      std::ignore = issue(mode);
       // Waking a thread takes about as long as the first DMA, so the two go side by side.
       if (first_step && path_ == Path::staged && copy_.direction == Direction::download) {
         core_.copy_threads.expect(flight_bytes_ / tuning::kBytesPerWokenThread);
       }
     }
-    if (turn == Turn::scheduler) progressed |= prefetch_row_ends();
-    if (pieces_.empty() && (failed() || cutter_.left_bytes() == 0)) return Step::ended;
-    return progressed ? Step::progressed : Step::waiting;
+    if (mode == Mode::run) progressed |= prefetch_row_ends();
+    if (pieces_.empty() && (failed() || cutter_.left_bytes() == 0)) return Outcome::ended;
+    return progressed ? Outcome::progressed : Outcome::waiting;
   } catch (const Error& error) {
     throw within(describe(), error);
   }
@@ -109,12 +109,12 @@ Box Transfer::next_box() const {
                       device.is_image() ? 3 : rect_dimensions(device.pitches));
 }
 
-bool Transfer::admit(Turn turn) {
+bool Transfer::admit(Mode mode) {
   constexpr std::size_t kMaxPieces = 256;  // For boxes that go row by row.
   const CopyRequest& request = copy_.request;
   bool admitted = false;
   // Pinning takes milliseconds: never in the caller's call, and one block at a time.
-  bool may_grow = turn == Turn::scheduler;
+  bool may_grow = mode == Mode::run;
   while (!failed() && cutter_.left_bytes() > 0 && flight_bytes_ < window_bytes() &&
          pieces_.size() < kMaxPieces) {
     const Box box = next_box();
@@ -150,14 +150,14 @@ bool Transfer::admit(Turn turn) {
                 host_copy(packed_in(piece.slot, box.extent), request.source.at(box), box));
     }
     // The first command must not wait until the whole window has been set up.
-    if (pieces_.size() == 1) std::ignore = issue(turn);
+    if (pieces_.size() == 1) std::ignore = issue(mode);
   }
   return admitted;
 }
 
-bool Transfer::issue(Turn turn) {
+bool Transfer::issue(Mode mode) {
   // Given ordinary memory, drivers block their caller even when asked not to.
-  if (turn != Turn::scheduler && path_ == Path::driver) return false;
+  if (mode != Mode::run && path_ == Path::driver) return false;
   const CopyRequest& request = copy_.request;
   const auto first = to_issue_;
   while (to_issue_ != pieces_.end() && !is_running(to_issue_->before)) {
@@ -167,7 +167,7 @@ bool Transfer::issue(Turn turn) {
     Endpoint source = request.source.at(piece.box);
     if (piece.slot)
       (source.is_host() ? source : destination) = packed_in(piece.slot, piece.box.extent);
-    piece.command = issue_copy(core_.queues[lane_for(copy_)], destination, source, piece.box.extent,
+    piece.command = issue_copy(core_.queues[role_for(copy_)], destination, source, piece.box.extent,
                                /*blocking=*/false);
     piece.command->flush();
     if (piece.path == Path::pinned && destination.is_host() && !core_.device.in_place)

@@ -39,14 +39,14 @@ class Transfer final : public Operation {
 
   using Pieces = std::list<Piece>;
 
-  [[nodiscard]] Step advance(Turn turn) override;
+  [[nodiscard]] Outcome advance(Mode mode) override;
   void release() noexcept override;
   [[nodiscard]] std::string describe() const override { return copy_.describe(); }
   [[nodiscard]] Clock::duration spin() const noexcept override;
 
   void begin();
-  [[nodiscard]] bool admit(Turn turn);
-  [[nodiscard]] bool issue(Turn turn);
+  [[nodiscard]] bool admit(Mode mode);
+  [[nodiscard]] bool issue(Mode mode);
   [[nodiscard]] bool collect();
   [[nodiscard]] bool retire();
   [[nodiscard]] bool prefetch_row_ends();

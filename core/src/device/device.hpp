@@ -2,8 +2,8 @@
 
 #include <clferry/device_info.hpp>
 
-#include "base/settings.hpp"
 #include "device/quirks.hpp"
+#include "device/settings.hpp"
 #include "plan/stream_plan.hpp"
 
 #include <optional>

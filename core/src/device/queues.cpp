@@ -39,10 +39,10 @@ Queues::Queues(cl_context context, cl_device_id device, bool single, bool profil
     host_queue_ =
         retained<cl::CommandQueue>(clRetainCommandQueue, host_.queue, "retaining a queue");
   }
-  lanes_.fill(create());
-  if (!single) std::generate(lanes_.begin() + 1, lanes_.end(), [this] { return create(); });
+  by_role_.fill(create());
+  if (!single) std::generate(by_role_.begin() + 1, by_role_.end(), [this] { return create(); });
   compute_ = host_.queue;
-  if (compute_ == nullptr) compute_ = single ? lanes_[0] : create();
+  if (compute_ == nullptr) compute_ = single ? by_role_[0] : create();
 }
 
 cl_command_queue Queues::create() {
@@ -54,22 +54,22 @@ cl_command_queue Queues::create() {
   return created_.emplace_back(std::move(queue))();
 }
 
-bool Queues::may_share(const Borrower& borrower) const {
-  if (borrower.spare_ != nullptr) return false;
+bool Queues::may_share(const Client& client) const {
+  if (client.spare_ != nullptr) return false;
   // The single queue is never seen outside a callback, and no callback waits for its own work.
-  if (single_) return exported_.size() == exported_.count(borrower.work_);
+  if (single_) return exported_.size() == exported_.count(client.work_);
   // Two callbacks at once would interleave their commands, unless the host's lock orders them.
   return exported_.empty() && (sharing_threads_.empty() || computes_on_host_queue());
 }
 
-bool Queues::try_share(const Borrower& borrower) {
+bool Queues::try_share(const Client& client) {
   if (computes_on_host_queue() && host_.acquire) {
-    if (const std::lock_guard lock(mutex_); !may_share(borrower)) return false;
+    if (const std::lock_guard lock(mutex_); !may_share(client)) return false;
     host_.acquire();
   }
   {
     const std::lock_guard lock(mutex_);
-    if (may_share(borrower)) {
+    if (may_share(client)) {
       sharing_threads_.push_back(std::this_thread::get_id());
       return true;
     }
@@ -78,46 +78,46 @@ bool Queues::try_share(const Borrower& borrower) {
   return false;
 }
 
-cl_command_queue Queues::spare_for(Borrower& borrower) {
-  if (const std::lock_guard lock(mutex_); borrower.spare_ == nullptr && !spares_.empty()) {
-    borrower.spare_ = spares_.back();
+cl_command_queue Queues::spare_for(Client& client) {
+  if (const std::lock_guard lock(mutex_); client.spare_ == nullptr && !spares_.empty()) {
+    client.spare_ = spares_.back();
     spares_.pop_back();
   }
-  if (borrower.spare_ == nullptr) borrower.spare_ = create();
-  return borrower.spare_;
+  if (client.spare_ == nullptr) client.spare_ = create();
+  return client.spare_;
 }
 
-Queues::Borrower::~Borrower() {
+Queues::Client::~Client() {
   if (spare_ == nullptr) return;
   const std::lock_guard lock(queues_.mutex_);
   queues_.spares_.push_back(spare_);
 }
 
-Queues::Loan::Loan(Borrower& borrower)
-    : queues_(borrower.queues_),
-      queue_(queues_.try_share(borrower) ? queues_.compute_ : queues_.spare_for(borrower)) {}
+Queues::Lock::Lock(Client& client)
+    : queues_(client.queues_),
+      queue_(queues_.try_share(client) ? queues_.compute_ : queues_.spare_for(client)) {}
 
-Queues::Loan::~Loan() {
+Queues::Lock::~Lock() {
   if (queue_ != queues_.compute_) return;
   {
     const std::lock_guard lock(queues_.mutex_);
     auto& threads = queues_.sharing_threads_;
     threads.erase(std::find(threads.begin(), threads.end(), std::this_thread::get_id()));
   }
-  queues_.loan_ended_.notify_all();
+  queues_.unlocked_.notify_all();
   if (queues_.computes_on_host_queue() && queues_.host_.release) queues_.host_.release();
 }
 
 bool Queues::begin_export(const void* work) {
   std::unique_lock lock(mutex_);
   exported_.insert(work);
-  const auto own_loans = [this] {
+  const auto own_locks = [this] {
     return static_cast<std::size_t>(
         std::count(sharing_threads_.begin(), sharing_threads_.end(), std::this_thread::get_id()));
   };
-  if (!computes_on_host_queue()) return !single_ || own_loans() == 0;
+  if (!computes_on_host_queue()) return !single_ || own_locks() == 0;
   // A callback that is enqueueing on the host's queue must get in ahead of the caller's wait.
-  if (own_loans() == 0) loan_ended_.wait(lock, [this] { return sharing_threads_.empty(); });
+  if (own_locks() == 0) unlocked_.wait(lock, [this] { return sharing_threads_.empty(); });
   return true;
 }
 

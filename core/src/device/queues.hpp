@@ -14,15 +14,15 @@
 namespace clferry::detail {
 
 /// The queues that only the engine's own commands enter. Nothing in them ever waits for an event.
-enum class Lane {
+enum class QueueRole {
   upload,
   download,
   /// Copies within the device, and whatever else may take long.
   device,
   /// Commands that a caller is blocked on, which must not sit behind a large copy.
-  express,
+  small,
   /// The same for small uploads, so that they do not queue behind small downloads either.
-  express_upload,
+  small_upload,
 };
 
 /// An engine's command queues. In single-queue mode all lanes and the compute queue are one.
@@ -34,8 +34,8 @@ class Queues {
  public:
   Queues(cl_context context, cl_device_id device, bool single, bool profiling, HostQueue host);
 
-  [[nodiscard]] cl_command_queue operator[](Lane lane) const noexcept {
-    return lanes_[static_cast<std::size_t>(lane)];
+  [[nodiscard]] cl_command_queue operator[](QueueRole role) const noexcept {
+    return by_role_[static_cast<std::size_t>(role)];
   }
 
   [[nodiscard]] bool is_single() const noexcept { return single_; }
@@ -43,11 +43,11 @@ class Queues {
   [[nodiscard]] cl_command_queue shared_compute_queue() const noexcept { return compute_; }
 
   /// One piece of work's claim on compute queues. It keeps a spare once it has needed one.
-  class Borrower {
+  class Client {
    public:
-    Borrower(Queues& queues, const void* work) : queues_(queues), work_(work) {}
-    Borrower(const Borrower&) = delete;
-    ~Borrower();
+    Client(Queues& queues, const void* work) : queues_(queues), work_(work) {}
+    Client(const Client&) = delete;
+    ~Client();
 
    private:
     friend Queues;
@@ -57,11 +57,11 @@ class Queues {
   };
 
   /// A compute queue for the length of one callback.
-  class Loan {
+  class Lock {
    public:
-    explicit Loan(Borrower& borrower);
-    Loan(const Loan&) = delete;
-    ~Loan();
+    explicit Lock(Client& client);
+    Lock(const Lock&) = delete;
+    ~Lock();
 
     [[nodiscard]] cl_command_queue queue() const noexcept { return queue_; }
 
@@ -77,9 +77,9 @@ class Queues {
 
  private:
   [[nodiscard]] cl_command_queue create();
-  [[nodiscard]] bool may_share(const Borrower& borrower) const;
-  [[nodiscard]] bool try_share(const Borrower& borrower);
-  [[nodiscard]] cl_command_queue spare_for(Borrower& borrower);
+  [[nodiscard]] bool may_share(const Client& client) const;
+  [[nodiscard]] bool try_share(const Client& client);
+  [[nodiscard]] cl_command_queue spare_for(Client& client);
 
   cl_context context_;
   cl_device_id device_;
@@ -87,11 +87,11 @@ class Queues {
   const bool profiling_;
   const HostQueue host_;
   cl::CommandQueue host_queue_;
-  std::array<cl_command_queue, 5> lanes_ = {};
+  std::array<cl_command_queue, 5> by_role_ = {};
   cl_command_queue compute_ = nullptr;
 
   mutable std::mutex mutex_;  ///< Never held across a call to the driver.
-  std::condition_variable loan_ended_;
+  std::condition_variable unlocked_;
   std::vector<cl::CommandQueue> created_;
   std::vector<cl_command_queue> spares_;
   std::unordered_multiset<const void*> exported_;

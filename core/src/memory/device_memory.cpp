@@ -59,7 +59,7 @@ std::shared_ptr<Storage> DeviceMemory::allocate(std::size_t bytes, Placement pla
   return storage;
 }
 
-DeviceMemory::Slot DeviceMemory::take_slot(std::size_t bytes) {
+DeviceMemory::Scratch DeviceMemory::take_scratch(std::size_t bytes) {
   std::size_t capacity =
       std::max(bytes, std::min(size_class(bytes), device_.info.max_allocation_bytes));
   cl::Memory memory;

@@ -17,7 +17,7 @@ namespace clferry::detail {
 class DeviceMemory {
  public:
   /// Returns to the cache when dropped.
-  struct Slot {
+  struct Scratch {
     std::shared_ptr<const cl::Memory> buffer;
     std::size_t bytes = 0;
   };
@@ -26,7 +26,7 @@ class DeviceMemory {
       : driver_(driver), device_(device), pinned_(pinned), logger_(logger) {}
 
   [[nodiscard]] std::shared_ptr<Storage> allocate(std::size_t bytes, Placement placement);
-  [[nodiscard]] Slot take_slot(std::size_t bytes);
+  [[nodiscard]] Scratch take_scratch(std::size_t bytes);
 
   /// Runs `create`, and again after freeing the caches if memory ran out; then it throws
   /// `ErrorCode::out_of_memory`, whichever status the driver prefers.

@@ -4,7 +4,7 @@
 #include <clferry/size.hpp>
 
 #include "base/system.hpp"
-#include "work/command.hpp"
+#include "device/command.hpp"
 
 #include <boost/align/aligned_alloc.hpp>
 
@@ -119,7 +119,8 @@ cl::Buffer DriverMemory::create_lazy(std::size_t bytes, Placement placement) con
 cl::Buffer DriverMemory::create(std::size_t bytes, Placement placement) const {
   cl::Buffer buffer = create_lazy(bytes, placement);
   if (placement == Placement::host) {
-    MappedRange(queues_[Lane::express], buffer(), CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes, logger_)
+    MappedRange(queues_[QueueRole::small], buffer(), CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes,
+                logger_)
         .unmap();
   } else {
     commit(buffer());
@@ -128,7 +129,7 @@ cl::Buffer DriverMemory::create(std::size_t bytes, Placement placement) const {
 }
 
 void DriverMemory::commit(cl_mem memory) const {
-  cl_command_queue queue = queues_[Lane::express];
+  cl_command_queue queue = queues_[QueueRole::small];
   Command::issue(queue, "committing device memory", [&](cl_event* event) {
     if (device_.quirks.migration_keeps_list) return write_first_element(queue, memory, event);
     return clEnqueueMigrateMemObjects(queue, 1, &memory, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
@@ -157,7 +158,7 @@ std::unique_ptr<PinnedBlock> DriverMemory::allocate_pinned(std::size_t bytes) co
     block->mapping.reset();
     block->buffer = create_lazy(bytes + slack, Placement::host);
     block->mapping =
-        std::make_unique<MappedRange>(queues_[Lane::express], block->buffer(),
+        std::make_unique<MappedRange>(queues_[QueueRole::small], block->buffer(),
                                       CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes + slack, logger_);
     void* start = block->mapping->bytes().data();
     std::size_t room = bytes + slack;
@@ -180,8 +181,9 @@ std::unique_ptr<PinnedBlock> DriverMemory::pin(std::span<std::byte> host) const 
   block->claim = try_claim(host);
   if (!block->claim) reject("a part of the memory is pinned already");
   block->buffer = create_over(host, CL_MEM_READ_WRITE);
-  block->mapping = std::make_unique<MappedRange>(
-      queues_[Lane::device], block->buffer(), CL_MAP_READ | CL_MAP_WRITE, 0, host.size(), logger_);
+  block->mapping =
+      std::make_unique<MappedRange>(queues_[QueueRole::device], block->buffer(),
+                                    CL_MAP_READ | CL_MAP_WRITE, 0, host.size(), logger_);
   return block;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "work/compute_batch.hpp"
+#include "compute/compute_batch.hpp"
 #include "work/operation.hpp"
 
 namespace clferry::detail {
@@ -13,10 +13,10 @@ class ChunkKernels final : public Operation {
       : Operation(scheduler, {}, {}), batch_(std::move(batch)), relaxed_(relaxed) {}
 
  private:
-  [[nodiscard]] Step advance(Turn /*turn*/) override {
-    if (!batch_.poll()) return Step::waiting;
+  [[nodiscard]] Outcome advance(Mode /*mode*/) override {
+    if (!batch_.poll()) return Outcome::waiting;
     if (batch_.error()) fail(batch_.error());
-    return Step::ended;
+    return Outcome::ended;
   }
 
   [[nodiscard]] int nap_divisor() const noexcept override {

@@ -1,6 +1,6 @@
 #include "stream/chunk_slot.hpp"
 
-#include "core.hpp"
+#include "api/core.hpp"
 
 namespace clferry::detail {
 
@@ -25,7 +25,7 @@ void ChunkSlot::bind(Core& core, std::span<std::byte> host, bool in_place, bool 
   }
   if (device_.bytes < capacity_bytes) {
     device_ = {};
-    device_ = core.device_memory.take_slot(capacity_bytes);
+    device_ = core.device_memory.take_scratch(capacity_bytes);
   }
   buffer_ = device_.buffer->get();
 }

@@ -38,7 +38,7 @@ class ChunkSlot {
   bool is_in_place_ = false;
 
   PinnedPool::Lease block_;
-  DeviceMemory::Slot device_;
+  DeviceMemory::Scratch device_;
   HostClaim claim_;
   cl::Buffer over_host_;
 };

@@ -1,10 +1,10 @@
 #include "stream/pipeline.hpp"
 
-#include "access.hpp"
+#include "api/access.hpp"
+#include "api/core.hpp"
+#include "compute/launch_record.hpp"
 #include "copy/transfer.hpp"
-#include "core.hpp"
 #include "stream/chunk_kernels.hpp"
-#include "work/launch_record.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -55,7 +55,7 @@ Pipeline::Pipeline(Core& core, StreamJob& job, const Operation& stream)
       job_(job),
       stream_(stream),
       id_(++streams_begun),
-      borrower_(core.queues, &stream),
+      client_(core.queues, &stream),
       slots_(job.plan.slots) {
   for (std::size_t i = 0; i < job.ports.size(); ++i) {
     Port& port = job.ports[i];
@@ -67,7 +67,7 @@ Pipeline::Pipeline(Core& core, StreamJob& job, const Operation& stream)
 
 Pipeline::~Pipeline() {
   Operations running;
-  for (const Flight& flight : flights_) {
+  for (const ChunkInFlight& flight : flights_) {
     running.insert(running.end(), flight.uploads.begin(), flight.uploads.end());
     running.insert(running.end(), flight.results.begin(), flight.results.end());
   }
@@ -79,8 +79,8 @@ Pipeline::~Pipeline() {
 }
 
 bool Pipeline::run() {
-  std::optional<Scheduler::Attendance> attendance;
-  if (!runs_on_cpu()) attendance.emplace(*core_.scheduler);
+  std::optional<Scheduler::PollingScope> polling;
+  if (!runs_on_cpu()) polling.emplace(*core_.scheduler);
   const auto can_go_on = [this] {
     return stream_.cancel_requested() || can_launch() || can_retire();
   };
@@ -93,7 +93,7 @@ bool Pipeline::run() {
     } else if (can_admit()) {
       admit();
     } else {
-      core_.scheduler->drive_until(can_go_on, Clock::time_point::max());
+      core_.scheduler->run_until(can_go_on, Clock::time_point::max());
     }
   }
   return true;
@@ -158,11 +158,11 @@ void Pipeline::admit() {
   input_ended_ = next_element_ == plan.total || (end < wanted_end && next_element_ == end);
   if (chunk.count == 0) return;
 
-  Flight& flight = flights_.emplace_back(Flight{chunk, slots, {}, {}});
+  ChunkInFlight& flight = flights_.emplace_back(ChunkInFlight{chunk, slots, {}, {}});
   for (std::size_t i = 0; i < job_.ports.size(); ++i) bind(flight, i);
 }
 
-void Pipeline::bind(Flight& flight, std::size_t port_index) {
+void Pipeline::bind(ChunkInFlight& flight, std::size_t port_index) {
   const StreamPlan& plan = job_.plan;
   const Port& port = job_.ports[port_index];
   const Chunk& chunk = flight.chunk;
@@ -210,7 +210,7 @@ std::optional<Refill> Pipeline::refill_for(std::size_t first, std::size_t port_i
                 margin_bytes(next, port)};
 }
 
-void Pipeline::start_copy(Flight& flight, std::size_t port_index, Prerequisites after) {
+void Pipeline::start_copy(ChunkInFlight& flight, std::size_t port_index, Prerequisites after) {
   const Port& port = job_.ports[port_index];
   const ChunkSlot& slot = flight.slots[port_index];
   const bool upload = !port.is_output;
@@ -245,13 +245,14 @@ void Pipeline::launch() {
        ++i) {
     rethrow_first_error(flights_[i].uploads);
   }
-  Flight& flight = flights_[launched_++];
+  ChunkInFlight& flight = flights_[launched_++];
   ComputeBatch batch;
   std::exception_ptr error;
   {
-    const Queues::Loan loan(borrower_);
+    const Queues::Lock compute(client_);
     try {
-      batch.open(core_, loan.queue(), loan.queue() == last_queue_ ? nullptr : last_kernels_());
+      batch.open(core_, compute.queue(),
+                 compute.queue() == last_queue_ ? nullptr : last_kernels_());
       call_compute(flight, batch);
     } catch (...) {
       error = std::current_exception();
@@ -278,7 +279,7 @@ void Pipeline::launch() {
   }
 }
 
-void Pipeline::call_compute(Flight& flight, ComputeBatch& batch) {
+void Pipeline::call_compute(ChunkInFlight& flight, ComputeBatch& batch) {
   std::vector<cl_mem> buffers;
   buffers.reserve(flight.slots.size());
   for (const ChunkSlot& slot : flight.slots) buffers.push_back(slot.buffer());
@@ -303,7 +304,7 @@ void Pipeline::call_compute(Flight& flight, ComputeBatch& batch) {
 }
 
 void Pipeline::retire() {
-  Flight& flight = flights_.front();
+  ChunkInFlight& flight = flights_.front();
   rethrow_first_error(flight.results);
   for (ChunkSlot& slot : flight.slots) {
     slot.unbind();

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "compute/compute_batch.hpp"
 #include "copy/routed_copy.hpp"
 #include "device/queues.hpp"
 #include "stream/chunk_slot.hpp"
 #include "stream/producer_window.hpp"
 #include "stream/stream_job.hpp"
-#include "work/compute_batch.hpp"
 #include "work/operation.hpp"
 
 #include <deque>
@@ -38,7 +38,7 @@ class Pipeline {
  private:
   using Operations = std::vector<std::shared_ptr<Operation>>;
 
-  struct Flight {
+  struct ChunkInFlight {
     Chunk chunk;
     std::span<ChunkSlot> slots;  ///< One for each port.
     Operations uploads;
@@ -58,22 +58,22 @@ class Pipeline {
 
   [[nodiscard]] std::size_t produce(std::span<ChunkSlot> slots, std::size_t begin, std::size_t end);
   [[nodiscard]] std::byte* host_slot(ChunkSlot& slot, const Port& port);
-  void bind(Flight& flight, std::size_t port_index);
-  void call_compute(Flight& flight, ComputeBatch& batch);
+  void bind(ChunkInFlight& flight, std::size_t port_index);
+  void call_compute(ChunkInFlight& flight, ComputeBatch& batch);
   [[nodiscard]] std::size_t margin_bytes(std::size_t first, const Port& port) const;
   /// For the download of the chunk at `first`: the input of the chunk that gets its slots next.
   [[nodiscard]] std::optional<Refill> refill_for(std::size_t first, std::size_t port_index) const;
-  void start_copy(Flight& flight, std::size_t port_index, Prerequisites after);
+  void start_copy(ChunkInFlight& flight, std::size_t port_index, Prerequisites after);
 
   Core& core_;
   StreamJob& job_;
   const Operation& stream_;
   const std::uint64_t id_;
-  Queues::Borrower borrower_;
+  Queues::Client client_;
   std::map<std::size_t, ProducerWindow> producers_;  ///< By port.
   std::vector<std::vector<ChunkSlot>> slots_;
 
-  std::deque<Flight> flights_;
+  std::deque<ChunkInFlight> flights_;
   std::size_t launched_ = 0;  ///< Of `flights_`.
   std::size_t admitted_chunks_ = 0;
   std::size_t next_element_ = 0;

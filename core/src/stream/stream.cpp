@@ -1,6 +1,6 @@
 #include "stream/stream.hpp"
 
-#include "core.hpp"
+#include "api/core.hpp"
 #include "plan/copy_plan.hpp"
 #include "stream/pipeline.hpp"
 
@@ -11,14 +11,14 @@ Stream::Stream(Core& core, StreamJob job, Prerequisites after)
       core_(core),
       job_(std::move(job)) {}
 
-Operation::Step Stream::advance(Turn /*turn*/) {
-  if (std::exchange(handed_over_, true)) return Step::ended;
+Operation::Outcome Stream::advance(Mode /*mode*/) {
+  if (std::exchange(handed_over_, true)) return Outcome::ended;
   // Even after a failure: dropping the callbacks runs the caller's destructors, which may wait.
   core_.callback_threads.run([self = std::static_pointer_cast<Stream>(shared_from_this())] {
     self->run();
     self->end();
   });
-  return Step::away;
+  return Outcome::away;
 }
 
 void Stream::run() noexcept {

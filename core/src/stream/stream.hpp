@@ -18,7 +18,7 @@ class Stream final : public Operation {
   bool await(Clock::time_point deadline) override { return sleep_until_ended(deadline); }
 
  private:
-  [[nodiscard]] Step advance(Turn turn) override;
+  [[nodiscard]] Outcome advance(Mode mode) override;
   void release() noexcept override { job_.reset(); }
   [[nodiscard]] std::string describe() const override { return "the stream"; }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "work/pace.hpp"
+#include "device/backoff.hpp"
 
 #include <atomic>
 #include <condition_variable>

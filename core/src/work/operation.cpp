@@ -43,9 +43,9 @@ Operation::~Operation() {
   }
 }
 
-bool Operation::step(Turn turn) noexcept {
+bool Operation::step(Mode mode) noexcept {
   fail_if_cancelled();
-  Step outcome = Step::waiting;
+  Outcome outcome = Outcome::waiting;
   try {
     if (!started_) {
       const Gate gate = failed() ? Gate::open : pass_gate();
@@ -53,26 +53,26 @@ bool Operation::step(Turn turn) noexcept {
       if (gate == Gate::open) {
         started_ = true;
         scheduler_->count_started();
-        pace_.progressed(Clock::now());
+        backoff_.progressed(Clock::now());
       }
     }
-    if (started_) outcome = advance(turn);
+    if (started_) outcome = advance(mode);
   } catch (...) {
     fail(std::current_exception());
-    outcome = Step::progressed;
+    outcome = Outcome::progressed;
   }
-  if (outcome == Step::away) return false;
-  if (outcome == Step::ended) {
+  if (outcome == Outcome::away) return false;
+  if (outcome == Outcome::ended) {
     end();
     return false;
   }
   const Clock::time_point now = Clock::now();
-  if (outcome == Step::progressed) {
-    pace_.progressed(now);
-    next_look_ = now;
+  if (outcome == Outcome::progressed) {
+    backoff_.progressed(now);
+    next_poll_ = now;
   } else {
-    next_look_ = pace_.next_look(now, started_ ? spin() : tuning::kBriefSpin, nap_divisor());
-    if (pace_.is_newly_stalled(now)) {
+    next_poll_ = backoff_.next_poll(now, started_ ? spin() : tuning::kBriefSpin, nap_divisor());
+    if (backoff_.is_newly_stalled(now)) {
       warn_of_stall(logger_, describe(), started_ ? "the device" : "a cl_event of its wait list");
     }
   }
@@ -88,7 +88,7 @@ Operation::Gate Operation::pass_gate() {
     if (failed()) return Gate::open;
     const std::lock_guard lock(mutex_);
     after_.operations.pop_back();
-    pace_.progressed(Clock::now());
+    backoff_.progressed(Clock::now());
   }
   for (; !after_.foreign.empty(); after_.foreign.pop_back()) {
     cl_event event = after_.foreign.back()();
@@ -164,7 +164,7 @@ bool Operation::await(Clock::time_point deadline) {
   if (ended()) return true;
   // A step may block in the driver, which would keep a timed wait past its deadline.
   if (deadline != Clock::time_point::max()) return sleep_until_ended(deadline);
-  return scheduler_->drive_until([this] { return ended(); }, deadline);
+  return scheduler_->run_until([this] { return ended(); }, deadline);
 }
 
 bool Operation::poll() {

@@ -4,7 +4,7 @@
 
 #include "base/logger.hpp"
 #include "base/opencl.hpp"
-#include "work/pace.hpp"
+#include "device/backoff.hpp"
 
 #include <boost/container/small_vector.hpp>
 
@@ -37,10 +37,10 @@ struct Prerequisites {
 class Operation : public std::enable_shared_from_this<Operation> {
  public:
   /// Where a step runs. The first two are inside calls that must return at once.
-  enum class Turn { submitter, caller, scheduler };
+  enum class Mode { submit, poll, run };
 
   /// What a step came to.
-  enum class Step {
+  enum class Outcome {
     progressed,
     waiting,
     /// Another thread has the operation now, and will resume or end it.
@@ -53,9 +53,9 @@ class Operation : public std::enable_shared_from_this<Operation> {
   /// Logs an error that nobody has seen.
   virtual ~Operation();
 
-  /// For the scheduler. Returns whether the operation wants another step, at `next_look()`.
-  [[nodiscard]] bool step(Turn turn) noexcept;
-  [[nodiscard]] Clock::time_point next_look() const noexcept { return next_look_; }
+  /// For the scheduler. Returns whether the operation wants another step, at `next_poll()`.
+  [[nodiscard]] bool step(Mode mode) noexcept;
+  [[nodiscard]] Clock::time_point next_poll() const noexcept { return next_poll_; }
 
   [[nodiscard]] bool ended() const noexcept { return ended_.load(std::memory_order_acquire); }
   [[nodiscard]] bool succeeded() const noexcept { return ended() && !error_; }
@@ -104,7 +104,7 @@ class Operation : public std::enable_shared_from_this<Operation> {
  protected:
   /// Does what can be done now. After `failed()` it starts nothing, and ends once nothing that it
   /// started is running. An exception is a failure.
-  [[nodiscard]] virtual Step advance(Turn turn) = 0;
+  [[nodiscard]] virtual Outcome advance(Mode mode) = 0;
 
   /// Drops everything that belongs to the engine or the caller; called once, before the end shows.
   virtual void release() noexcept = 0;
@@ -161,8 +161,8 @@ class Operation : public std::enable_shared_from_this<Operation> {
   const unsigned cancel_epoch_;
 
   // The stepping thread's.
-  Pace pace_;
-  Clock::time_point next_look_ = {};
+  Backoff backoff_;
+  Clock::time_point next_poll_ = {};
   std::exception_ptr error_;
   bool started_ = false;
 

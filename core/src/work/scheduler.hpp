@@ -25,11 +25,11 @@ class Scheduler {
 
   /// Says that the calling thread drives most of the time, and leaves off only briefly. The
   /// scheduler's own thread then looks in now and then, instead of being woken for every gap.
-  class Attendance {
+  class PollingScope {
    public:
-    explicit Attendance(Scheduler& scheduler) : scheduler_(scheduler) { scheduler_.attend(1); }
-    Attendance(const Attendance&) = delete;
-    ~Attendance() { scheduler_.attend(-1); }
+    explicit PollingScope(Scheduler& scheduler) : scheduler_(scheduler) { scheduler_.attend(1); }
+    PollingScope(const PollingScope&) = delete;
+    ~PollingScope() { scheduler_.attend(-1); }
 
    private:
     Scheduler& scheduler_;
@@ -43,11 +43,11 @@ class Scheduler {
 
   /// Returns `done()` as soon as it holds or `deadline` has passed. `done` must be quick, and may
   /// change only when an operation ends or with `announce`.
-  bool drive_until(const std::function<bool()>& done, Clock::time_point deadline);
+  bool run_until(const std::function<bool()>& done, Clock::time_point deadline);
 
   /// Steps all active work, as briefly as a submitter would, unless another thread is doing so.
   /// Naps spare a core, which a caller who polls is spending anyway.
-  void try_turn() { std::ignore = step_all(Operation::Turn::caller, /*even_napping=*/true); }
+  void try_turn() { std::ignore = step_all(Operation::Mode::poll, /*even_napping=*/true); }
 
   /// Has every waiting thread look at its condition again.
   void announce();
@@ -66,7 +66,7 @@ class Scheduler {
   // For operations.
   [[nodiscard]] const Logger& logger() const noexcept { return logger_; }
   [[nodiscard]] unsigned cancel_epoch() const noexcept { return cancel_epoch_; }
-  [[nodiscard]] bool waiter_drives() const noexcept { return waiter_drives_; }
+  [[nodiscard]] bool waiter_polls() const noexcept { return waiter_polls_; }
   void count_started() noexcept { ++running_; }
   void count_ended();
 
@@ -76,7 +76,7 @@ class Scheduler {
   void run_background();
   void drive(const std::function<bool()>& done, Clock::time_point deadline, bool is_waiter);
   /// When to look again, or nothing if another thread has the turn.
-  [[nodiscard]] std::optional<Clock::time_point> step_all(Operation::Turn kind, bool even_napping);
+  [[nodiscard]] std::optional<Clock::time_point> step_all(Operation::Mode kind, bool even_napping);
   [[nodiscard]] bool has_work() const noexcept { return has_arrivals_ || has_active_; }
 
   const Logger logger_;
@@ -95,7 +95,7 @@ class Scheduler {
   std::vector<std::shared_ptr<Operation>> arrivals_;
   std::atomic<bool> has_arrivals_ = false;
   std::atomic<unsigned> news_count_ = 0;
-  std::atomic<bool> waiter_drives_ = false;
+  std::atomic<bool> waiter_polls_ = false;
   std::atomic<int> attendants_ = 0;
   std::atomic<bool> stopping_ = false;
 

@@ -1,8 +1,8 @@
 #include <clferry/size.hpp>
 
 #include "../expectations.hpp"
-#include "base/settings.hpp"
 #include "base/system.hpp"
+#include "device/settings.hpp"
 
 #include <unistd.h>
 

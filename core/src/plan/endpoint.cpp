@@ -1,4 +1,4 @@
-#include "copy/endpoint.hpp"
+#include "plan/endpoint.hpp"
 
 #include <algorithm>
 

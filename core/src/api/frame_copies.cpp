@@ -1,12 +1,12 @@
 // A frame's copy is one pitched copy for each plane, all checked before any starts.
 
-#include "access.hpp"
+#include "api/access.hpp"
 #include "api/copies.hpp"
+#include "api/core.hpp"
 #include "api/event_state.hpp"
+#include "api/frame_state.hpp"
 #include "copy/detours.hpp"
-#include "core.hpp"
-#include "frames/frame_layout.hpp"
-#include "frames/frame_state.hpp"
+#include "plan/frame_layout.hpp"
 
 namespace clferry {
 namespace detail {
@@ -42,8 +42,8 @@ RowSet rows_written_by(const CopyRequest& download) {
 Event start_planes(const Frame& frame, std::string_view name, std::vector<CopyRequest> requests,
                    const WaitList& after) {
   const std::shared_ptr<Core>& core = Access::state(frame)->core;
-  return start(core, together(*core, name, operations_for(*core, std::move(requests), {}, false),
-                              prerequisites_of(after)));
+  return start(core, make_group(*core, name, operations_for(*core, std::move(requests), {}, false),
+                                prerequisites_of(after)));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "core.hpp"
+#include "api/core.hpp"
 
 #include <clferry/size.hpp>
 

@@ -1,6 +1,6 @@
-#include "work/compute_batch.hpp"
+#include "compute/compute_batch.hpp"
 
-#include "core.hpp"
+#include "api/core.hpp"
 
 namespace clferry::detail {
 
@@ -45,7 +45,7 @@ bool ComputeBatch::poll() noexcept {
   // The queue is in order, so the others have ended too; a marker need not show their failures.
   for (; ended_ < entries_.size(); ++ended_) {
     try {
-      entries_[ended_].command.settle();
+      entries_[ended_].command.wait();
       entries_[ended_].command.check_status();
     } catch (...) {
       if (!error_) error_ = std::current_exception();

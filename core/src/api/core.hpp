@@ -5,15 +5,15 @@
 
 #include "api/done_events.hpp"
 #include "base/process.hpp"
+#include "compute/burst.hpp"
 #include "copy/copy_threads.hpp"
 #include "copy/flip_kernel.hpp"
+#include "device/command.hpp"
 #include "device/device.hpp"
 #include "device/queues.hpp"
 #include "memory/device_memory.hpp"
 #include "memory/pinned_pool.hpp"
-#include "work/burst.hpp"
 #include "work/callback_threads.hpp"
-#include "work/command.hpp"
 #include "work/scheduler.hpp"
 #include "work/trace.hpp"
 

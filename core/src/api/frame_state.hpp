@@ -4,8 +4,8 @@
 
 #include <clferry/frame.hpp>
 
-#include "copy/composite.hpp"
 #include "copy/routed_copy.hpp"
+#include "work/operation_group.hpp"
 
 #include <memory>
 #include <string_view>

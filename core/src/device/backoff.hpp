@@ -16,14 +16,14 @@ using Clock = std::chrono::steady_clock;
 
 /// When to poll again: at once for a while after progress, then after naps that grow with the wait.
 /// Drivers' own waits and callbacks are not used, because they keep a core busy throughout.
-class Pace {
+class Backoff {
  public:
   void progressed(Clock::time_point now) {
     since_ = now;
     warned_ = false;
   }
 
-  [[nodiscard]] Clock::time_point next_look(Clock::time_point now, Clock::duration spin,
+  [[nodiscard]] Clock::time_point next_poll(Clock::time_point now, Clock::duration spin,
                                             int nap_divisor = tuning::kNapDivisor) const {
     const Clock::duration waited = now - since_;
     if (waited < spin) return now;

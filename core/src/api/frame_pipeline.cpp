@@ -8,12 +8,12 @@
 
 #include <clferry/frame_pipeline.hpp>
 
-#include "access.hpp"
+#include "api/access.hpp"
+#include "api/core.hpp"
 #include "api/event_state.hpp"
-#include "core.hpp"
-#include "frames/frame_state.hpp"
-#include "work/launch.hpp"
-#include "work/launch_record.hpp"
+#include "api/frame_state.hpp"
+#include "compute/launch.hpp"
+#include "compute/launch_record.hpp"
 
 #include <array>
 #include <mutex>
@@ -83,10 +83,10 @@ class FramePipelineState {
     const Operations downloads =
         operations_for(core, plane_downloads(destination, slot.output, kCall), {kernels}, true);
     parts.insert(parts.end(), downloads.begin(), downloads.end());
-    if (previous.frame) parts.push_back(together(core, kName, {}, {{previous.frame}, {}}));
+    if (previous.frame) parts.push_back(make_group(core, kName, {}, {{previous.frame}, {}}));
 
     append_if_any(after.operations, slot.kernels);
-    slot.frame = together(core, kName, std::move(parts), std::move(after));
+    slot.frame = make_group(core, kName, std::move(parts), std::move(after));
     slot.kernels = kernels;
     ++submitted_;
     return slot.frame;

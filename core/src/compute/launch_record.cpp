@@ -1,7 +1,7 @@
-#include "work/launch_record.hpp"
+#include "compute/launch_record.hpp"
 
-#include "access.hpp"
-#include "core.hpp"
+#include "api/access.hpp"
+#include "api/core.hpp"
 
 #include <algorithm>
 #include <array>

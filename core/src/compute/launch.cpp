@@ -1,6 +1,6 @@
-#include "work/launch.hpp"
+#include "compute/launch.hpp"
 
-#include "core.hpp"
+#include "api/core.hpp"
 
 #include <deque>
 
@@ -11,7 +11,7 @@ Launch::Launch(Core& core, std::string_view name, Commands commands, Prerequisit
       core_(core),
       name_(name),
       commands_(std::move(commands)),
-      borrower_(std::in_place, core.queues, static_cast<const Operation*>(this)) {}
+      client_(std::in_place, core.queues, static_cast<const Operation*>(this)) {}
 
 void Launch::try_early_start() {
   const Prerequisites& after = prerequisites();
@@ -48,10 +48,10 @@ void Launch::start_followers() {
   }
 }
 
-Operation::Step Launch::advance(Turn turn) {
+Operation::Outcome Launch::advance(Mode mode) {
   if (!called_) {
     // The caller may be holding the lock of the host's queue.
-    if (turn == Turn::submitter && !core_.queues.computes_on_host_queue()) {
+    if (mode == Mode::submit && !core_.queues.computes_on_host_queue()) {
       call(/*only_shared=*/false);
     } else if (!std::exchange(handed_over_, true)) {
       // Even after a failure: dropping the callback runs the caller's destructors, which may wait.
@@ -60,20 +60,20 @@ Operation::Step Launch::advance(Turn turn) {
         self->scheduler().resume(self);
         if (self->on_shared_queue_) self->start_followers();
       });
-      return Step::away;
+      return Outcome::away;
     }
   }
-  if (on_shared_queue_ && !attend_to_queue(turn)) return Step::waiting;
-  if (!batch_.poll()) return Step::waiting;
+  if (on_shared_queue_ && !attend_to_queue(mode)) return Outcome::waiting;
+  if (!batch_.poll()) return Outcome::waiting;
   if (callback_error_) fail(callback_error_);
   if (batch_.error()) fail(batch_.error());
-  return Step::ended;
+  return Outcome::ended;
 }
 
-bool Launch::attend_to_queue(Turn turn) {
+bool Launch::attend_to_queue(Mode mode) {
   const Clock::time_point now = Clock::now();
-  if (turn == Turn::caller) core_.burst.prolong(now);
-  standing_back_ = turn == Turn::scheduler && !scheduler().waiter_drives() &&
+  if (mode == Mode::poll) core_.burst.prolong(now);
+  standing_back_ = mode == Mode::run && !scheduler().waiter_polls() &&
                    core_.burst.is_arriving(now) && now - enqueued_ < tuning::kBurstDelay;
   if (standing_back_) return false;
   if (!core_.burst.flush(batch_.queue())) batch_.flush();
@@ -84,14 +84,14 @@ void Launch::call(bool only_shared) noexcept {
   const CallbackScope scope(*this);
   try {
     if (!failed()) {
-      const Queues::Loan loan(*borrower_);
-      const bool shared = loan.queue() == core_.queues.shared_compute_queue();
+      const Queues::Lock compute(*client_);
+      const bool shared = compute.queue() == core_.queues.shared_compute_queue();
       if (only_shared && !shared) return;
-      enqueue_on(loan.queue());
+      enqueue_on(compute.queue());
       const bool in_line = shared && !callback_error_ && !batch_.error();
       if (!in_line || !only_shared) batch_.flush();
       enqueued_ = Clock::now();
-      if (in_line) core_.burst.add(loan.queue(), enqueued_, /*needs_flush=*/only_shared);
+      if (in_line) core_.burst.add(compute.queue(), enqueued_, /*needs_flush=*/only_shared);
       on_shared_queue_ = in_line;
     }
   } catch (...) {
@@ -115,7 +115,7 @@ void Launch::enqueue_on(cl_command_queue queue) {
 void Launch::release() noexcept {
   commands_ = nullptr;
   batch_ = {};
-  borrower_.reset();
+  client_.reset();
 }
 
 }  // namespace clferry::detail

@@ -4,7 +4,7 @@
 #include <clferry/host_frame.hpp>
 
 #include "base/check.hpp"
-#include "frames/frame_layout.hpp"
+#include "plan/frame_layout.hpp"
 
 #include <boost/align/align_up.hpp>
 

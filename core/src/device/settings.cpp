@@ -1,4 +1,4 @@
-#include "base/settings.hpp"
+#include "device/settings.hpp"
 
 #include <clferry/size.hpp>
 

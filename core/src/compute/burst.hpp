@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/opencl.hpp"
+#include "device/backoff.hpp"
 #include "plan/tuning.hpp"
-#include "work/pace.hpp"
 
 #include <atomic>
 #include <tuple>

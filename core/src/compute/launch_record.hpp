@@ -2,7 +2,7 @@
 
 #include <clferry/chunk.hpp>
 
-#include "work/compute_batch.hpp"
+#include "compute/compute_batch.hpp"
 
 #include <exception>
 #include <initializer_list>

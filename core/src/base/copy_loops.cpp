@@ -1,4 +1,4 @@
-#include "copy/memory_copy.hpp"
+#include "base/copy_loops.hpp"
 
 #include <cstdint>
 #include <cstring>

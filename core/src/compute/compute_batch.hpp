@@ -1,6 +1,6 @@
 #pragma once
 
-#include "work/command.hpp"
+#include "device/command.hpp"
 
 #include <boost/container/small_vector.hpp>
 

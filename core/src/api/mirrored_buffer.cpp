@@ -1,7 +1,7 @@
 #include <clferry/mirrored_buffer.hpp>
 
-#include "access.hpp"
-#include "core.hpp"
+#include "api/access.hpp"
+#include "api/core.hpp"
 
 #include <optional>
 #include <utility>

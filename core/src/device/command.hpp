@@ -4,7 +4,7 @@
 
 #include "base/logger.hpp"
 #include "base/opencl.hpp"
-#include "work/pace.hpp"
+#include "device/backoff.hpp"
 
 #include <optional>
 #include <string_view>
@@ -33,7 +33,7 @@ class Command {
   [[nodiscard]] bool poll() noexcept;
 
   /// Waits in the driver, which spins: only for a command that has ended or is about to.
-  void settle() noexcept;
+  void wait() noexcept;
 
   /// Flushes, waits without keeping a core busy, and throws if the command failed.
   void finish(const Logger& logger);

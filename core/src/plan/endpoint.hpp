@@ -1,8 +1,8 @@
 #pragma once
 
+#include "device/command.hpp"
 #include "plan/copy_plan.hpp"
 #include "plan/layout.hpp"
-#include "work/command.hpp"
 
 #include <array>
 #include <cstddef>

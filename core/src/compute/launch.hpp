@@ -1,7 +1,7 @@
 #pragma once
 
+#include "compute/compute_batch.hpp"
 #include "device/queues.hpp"
-#include "work/compute_batch.hpp"
 #include "work/operation.hpp"
 
 #include <atomic>
@@ -33,7 +33,7 @@ class Launch final : public Operation {
   [[nodiscard]] bool borrows() const noexcept override { return !ended() && !called_; }
 
  private:
-  [[nodiscard]] Step advance(Turn turn) override;
+  [[nodiscard]] Outcome advance(Mode mode) override;
   void release() noexcept override;
   [[nodiscard]] std::string describe() const override { return std::string(name_); }
   [[nodiscard]] Clock::duration spin() const noexcept override {
@@ -41,7 +41,7 @@ class Launch final : public Operation {
   }
 
   /// Flushes the launches of a burst, unless that can wait. Returns whether to poll this one now.
-  [[nodiscard]] bool attend_to_queue(Turn turn);
+  [[nodiscard]] bool attend_to_queue(Mode mode);
 
   /// With `only_shared`, does nothing unless it gets the shared compute queue, and leaves the
   /// flush to the `Burst`.
@@ -58,7 +58,7 @@ class Launch final : public Operation {
   Core& core_;
   std::string_view name_;
   Commands commands_;
-  std::optional<Queues::Borrower> borrower_;
+  std::optional<Queues::Client> client_;
   ComputeBatch batch_;
   std::exception_ptr callback_error_;
   Clock::time_point enqueued_;

@@ -1,6 +1,6 @@
-#include "copy/composite.hpp"
+#include "work/operation_group.hpp"
 
-#include "core.hpp"
+#include "api/core.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -8,10 +8,10 @@
 namespace clferry::detail {
 namespace {
 
-class Together final : public Composite {
+class FixedGroup final : public OperationGroup {
  public:
-  Together(Core& core, std::string_view name, Operations parts, Prerequisites after)
-      : Composite(core, std::move(after), parts.empty() ? Route{} : parts.front()->route()),
+  FixedGroup(Core& core, std::string_view name, Operations parts, Prerequisites after)
+      : OperationGroup(core, std::move(after), parts.empty() ? Route{} : parts.front()->route()),
         name_(name),
         borrows_(std::any_of(parts.begin(), parts.end(),
                              [](const auto& part) { return part->borrows(); })),
@@ -21,7 +21,7 @@ class Together final : public Composite {
   [[nodiscard]] bool borrows() const noexcept override { return borrows_ && !ended(); }
 
  private:
-  [[nodiscard]] bool start_parts(Turn /*turn*/) override {
+  [[nodiscard]] bool start_parts(Mode /*mode*/) override {
     if (!std::exchange(adopted_, true)) adopt(parts_);
     return false;
   }
@@ -45,10 +45,10 @@ class Together final : public Composite {
 
 }  // namespace
 
-Composite::Composite(Core& core, Prerequisites after, Route route)
+OperationGroup::OperationGroup(Core& core, Prerequisites after, Route route)
     : Operation(core.scheduler, std::move(after), route), core_(core) {}
 
-void Composite::adopt(const Operations& parts) {
+void OperationGroup::adopt(const Operations& parts) {
   running_.insert(running_.end(), parts.begin(), parts.end());
   ++changes_;
   // Last first: a launch then always has to wait, and so never runs its callback in this thread.
@@ -58,30 +58,30 @@ void Composite::adopt(const Operations& parts) {
   });
 }
 
-Operation::Step Composite::advance(Turn turn) {
+Operation::Outcome OperationGroup::advance(Mode mode) {
   const std::size_t changes_before = changes_;
-  const bool more = start_parts(turn);
+  const bool more = start_parts(mode);
   changes_ += std::erase_if(running_, [this](const std::shared_ptr<Operation>& part) {
     if (!part->ended()) return false;
     if (const std::exception_ptr error = part->take_error()) fail(error);
     return true;
   });
-  if (running_.empty() && (!more || failed())) return Step::ended;
+  if (running_.empty() && (!more || failed())) return Outcome::ended;
   if (cancel_requested()) {
     for (const auto& part : running_) {
       if (!part->ended() && !part->cancel_requested()) part->cancel();
     }
   }
-  return changes_ != changes_before ? Step::progressed : Step::waiting;
+  return changes_ != changes_before ? Outcome::progressed : Outcome::waiting;
 }
 
-Clock::duration Composite::spin() const noexcept {
+Clock::duration OperationGroup::spin() const noexcept {
   return core_.device.info.kind == DeviceKind::cpu ? tuning::kBriefSpin : tuning::kDmaSpin;
 }
 
-std::shared_ptr<Operation> together(Core& core, std::string_view name, Operations parts,
-                                    Prerequisites after) {
-  return std::make_shared<Together>(core, name, std::move(parts), std::move(after));
+std::shared_ptr<Operation> make_group(Core& core, std::string_view name, Operations parts,
+                                      Prerequisites after) {
+  return std::make_shared<FixedGroup>(core, name, std::move(parts), std::move(after));
 }
 
 }  // namespace clferry::detail

@@ -2,12 +2,12 @@
 
 #include <clferry/frame.hpp>
 
-#include "access.hpp"
+#include "api/access.hpp"
 #include "api/copies.hpp"
+#include "api/core.hpp"
+#include "api/frame_state.hpp"
 #include "api/image.hpp"
-#include "core.hpp"
-#include "frames/frame_layout.hpp"
-#include "frames/frame_state.hpp"
+#include "plan/frame_layout.hpp"
 #include "plan/layout.hpp"
 
 #include <algorithm>

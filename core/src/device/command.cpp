@@ -1,4 +1,4 @@
-#include "work/command.hpp"
+#include "device/command.hpp"
 
 #include <thread>
 
@@ -19,7 +19,7 @@ void Command::flush() noexcept {
   const cl_int status = clFlush(queue_);
   if (status == CL_SUCCESS) return;
   note(status);
-  settle();
+  wait();
 }
 
 bool Command::poll() noexcept {
@@ -33,7 +33,7 @@ bool Command::poll() noexcept {
   return true;
 }
 
-[[gnu::hot]] void Command::settle() noexcept {
+[[gnu::hot]] void Command::wait() noexcept {
   if (!ended_) await(/*has_succeeded=*/false);
 }
 
@@ -59,11 +59,11 @@ bool Command::poll() noexcept {
 
 void Command::finish(const Logger& logger) {
   flush();
-  Pace pace;
+  Backoff backoff;
   while (!poll()) {
     const Clock::time_point now = Clock::now();
-    if (pace.is_newly_stalled(now)) warn_of_stall(logger, what_, "the device");
-    std::this_thread::sleep_until(pace.next_look(now, tuning::kBriefSpin));
+    if (backoff.is_newly_stalled(now)) warn_of_stall(logger, what_, "the device");
+    std::this_thread::sleep_until(backoff.next_poll(now, tuning::kBriefSpin));
   }
   check_status();
 }
