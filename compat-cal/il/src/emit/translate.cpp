@@ -240,7 +240,7 @@ Variant default_variant(const Program& program) {
   return variant;
 }
 
-KernelSource translate(const Program& program, const Variant& variant) {
+KernelSource translate(const Program& program, const Variant& variant, const Style& style) {
   const Module& module = program.module();
   check_variant(module, variant);
   Emitter emitter(module, variant);
@@ -260,8 +260,11 @@ KernelSource translate(const Program& program, const Variant& variant) {
   std::string text = opening_comment(emitter, parameters) + "\n#pragma OPENCL FP_CONTRACT OFF\n";
   if (module.interface.uses_doubles) text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
   text.append("\n").append(library_for(kernel)).append(kernel);
-  return {std::move(text), std::string(kKernelName), std::string(kBuildOptions),
-          nvidia_options(emitter)};
+  for (std::size_t at = 0; (at = text.find(kKernelName, at)) != std::string::npos;) {
+    text.replace(at, kKernelName.size(), style.name);
+    at += style.name.size();
+  }
+  return {std::move(text), style.name, std::string(kBuildOptions), nvidia_options(emitter)};
 }
 
 }  // namespace clferry::il

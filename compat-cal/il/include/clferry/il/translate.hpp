@@ -47,7 +47,17 @@ struct KernelSource {
 /// `CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT`: kernels compute addresses by dividing floats.
 inline constexpr const char* kExactDivideOption = " -cl-fp32-correctly-rounded-divide-sqrt";
 
-/// A pure function. Throws `LaunchError` if the variant is not one of this program.
-[[nodiscard]] KernelSource translate(const Program& program, const Variant& variant);
+/// How a translation reads. Neither choice changes what the kernel does or its arguments.
+struct Style {
+  /// The kernel's name. Translations with different names can be joined into one file.
+  std::string name = "il_main";
+  /// Whether to carry the IL's comments over, for a translation that a person will read.
+  bool comments = false;
+};
+
+/// A pure function. Throws `LaunchError` if the variant is not one of this program, and
+/// `std::invalid_argument` if a kernel cannot have the name.
+[[nodiscard]] KernelSource translate(const Program& program, const Variant& variant,
+                                     const Style& style = {});
 
 }  // namespace clferry::il
