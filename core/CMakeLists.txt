@@ -59,6 +59,7 @@ add_library(
   src/work/operation_group.cpp
   src/work/scheduler.cpp
   src/work/trace.cpp
+  src/work/trace_file.cpp
 )
 target_include_directories(clferry_objects PUBLIC include src)
 target_compile_definitions(clferry_objects PUBLIC CL_TARGET_OPENCL_VERSION=120

@@ -129,7 +129,7 @@ TEST_F(CalCounter, KeepsItsLaunchesInTheTrace) {
   int kernels = 0;
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);)
-    kernels += line.find(R"("name":"kernel")") != std::string::npos ? 1 : 0;
+    kernels += line.find(R"("cat":"kernel")") != std::string::npos ? 1 : 0;
   std::remove(path.c_str());
   EXPECT_GE(kernels, kLaunches);
 }

@@ -15,7 +15,7 @@ clferry_add_test_program(
   core_engine_tests
   SOURCES engine/copy_test.cpp engine/event_test.cpp engine/memory_test.cpp engine/open_test.cpp
           engine/pinned_test.cpp engine/stream_callbacks_test.cpp engine/stream_refill_test.cpp
-          engine/stream_test.cpp
+          engine/stream_test.cpp engine/trace_test.cpp
   LIBRARIES clferry nlohmann_json::nlohmann_json)
 clferry_add_device_test(core.engine COMMAND core_engine_tests LABELS threads)
 clferry_add_device_test(core.engine.one-queue COMMAND core_engine_tests

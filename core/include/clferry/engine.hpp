@@ -53,6 +53,10 @@ class CLFERRY_API Engine {
   [[nodiscard]] const DeviceInfo& info() const;
   [[nodiscard]] Statistics statistics() const;
 
+  /// Adds work that the engine did not do, such as a kernel on a queue of your own, to its trace
+  /// under `name`, and to `Options::on_activity`. Does nothing if it has neither.
+  void record(const Activity& activity, std::string_view name) const;
+
   /// @name Memory
 
   /// A buffer with unspecified contents, committed now so that running out shows here.

@@ -108,6 +108,11 @@ const DeviceInfo& Engine::info() const { return Access::core(*this)->device.info
 
 Statistics Engine::statistics() const { return Access::core(*this)->statistics(); }
 
+void Engine::record(const Activity& activity, std::string_view name) const {
+  if (activity.end < activity.start) detail::reject("record: the activity ends before it starts");
+  Access::core(*this)->timeline.record(activity, {name});
+}
+
 void Engine::trim() const { Access::core(*this)->device_memory.trim(); }
 
 Event Engine::enqueue(std::function<cl_int(cl_command_queue, cl_event*)> commands,

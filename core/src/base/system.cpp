@@ -4,6 +4,7 @@
 #include <boost/align/align_up.hpp>
 
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/file.h>
@@ -16,6 +17,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdint>
+#include <cstdlib>
 #include <fstream>
 #include <limits>
 #include <locale>
@@ -60,6 +62,23 @@ void read_group(const fs::path& group, ContainerLimits& limits) {
 }
 
 ContainerLimits own_limits() { return container_limits("/proc/self/cgroup", "/sys/fs/cgroup"); }
+
+/// The open descriptor that `path` stands for: /dev/fd/N, or any name of the file that standard
+/// output or standard error goes to.
+std::optional<int> inherited_descriptor(const fs::path& path) {
+  struct stat named = {};
+  if (stat(path.c_str(), &named) != 0) return std::nullopt;
+  const bool is_numbered = path.parent_path().filename() == "fd";
+  const int numbered = is_numbered ? std::atoi(path.filename().c_str()) : -1;
+  for (const int descriptor : {numbered, STDERR_FILENO, STDOUT_FILENO}) {
+    struct stat held = {};
+    if (fstat(descriptor, &held) == 0 && held.st_dev == named.st_dev &&
+        held.st_ino == named.st_ino) {
+      return descriptor;
+    }
+  }
+  return std::nullopt;
+}
 
 }  // namespace
 
@@ -133,21 +152,48 @@ void fault_in(std::span<std::byte> bytes) noexcept {
   }
 }
 
-std::FILE* claim_file(const fs::path& path) noexcept {
+std::optional<OutputFile> OutputFile::claim(const fs::path& path) {
+  if (const std::optional<int> inherited = inherited_descriptor(path)) {
+    const int copy = fcntl(*inherited, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    return copy < 0 ? std::nullopt : std::optional(OutputFile(copy, false));
+  }
   const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-  if (file < 0) return nullptr;
+  if (file < 0) return std::nullopt;
   struct stat facts = {};
-  if (fstat(file, &facts) == 0 && S_ISREG(facts.st_mode)) {
-    // Any other failure means that the file system has no locks.
-    const bool is_held = flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    if (is_held || ftruncate(file, 0) != 0) {
-      const int cause = errno;
-      close(file);
-      errno = cause;
-      return nullptr;
+  if (fstat(file, &facts) != 0 || !S_ISREG(facts.st_mode)) return OutputFile(file, false);
+  // Any other failure means that the file system has no locks.
+  const bool is_held = flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  if (!is_held && ftruncate(file, 0) == 0) return OutputFile(file, true);
+  const int cause = errno;
+  close(file);
+  errno = cause;
+  return std::nullopt;
+}
+
+bool OutputFile::append(std::string_view text) const noexcept {
+  while (!text.empty()) {
+    const ssize_t written = write(descriptor_, text.data(), text.size());
+    if (written >= 0) {
+      text.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno == EAGAIN) {  // The program has made its own stream non-blocking.
+      pollfd room = {descriptor_, POLLOUT, 0};
+      poll(&room, 1, -1);
+    } else if (errno != EINTR) {
+      return false;
     }
   }
-  return fdopen(file, "w");
+  return true;
+}
+
+bool OutputFile::replace_end(std::size_t bytes, std::string_view text) const noexcept {
+  return lseek(descriptor_, -static_cast<off_t>(bytes), SEEK_CUR) >= 0 && append(text);
+}
+
+void block_write_signals() noexcept {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int raised_by_write : {SIGPIPE, SIGXFSZ}) sigaddset(&signals, raised_by_write);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
 int process_id() noexcept { return getpid(); }

@@ -3,10 +3,10 @@
 // Everything that the library asks of the operating system.
 
 #include <cstddef>
-#include <cstdio>
 #include <filesystem>
 #include <optional>
 #include <span>
+#include <string_view>
 
 namespace clferry::detail::system {
 
@@ -38,10 +38,32 @@ void prefer_huge_pages(std::span<std::byte> bytes) noexcept;
 /// Takes the page faults of memory that is about to be overwritten, without changing it.
 void fault_in(std::span<std::byte> bytes) noexcept;
 
-/// Empties and opens a file, which this process then holds until it ends. Null on failure, with
-/// `errno` set: to `EWOULDBLOCK`, and nothing changed, if it is a regular file that is held
-/// already.
-[[nodiscard]] std::FILE* claim_file(const std::filesystem::path& path) noexcept;
+/// A file that the process writes, without buffering, until it ends. Failures set `errno`.
+class OutputFile {
+ public:
+  /// Locks and empties a regular file. Fails with `EWOULDBLOCK`, and changes nothing, if another
+  /// process holds it. A file that the process was handed open, such as /dev/stderr, is written
+  /// from where it stands.
+  [[nodiscard]] static std::optional<OutputFile> claim(const std::filesystem::path& path);
+
+  /// Whether it is a regular file that nobody else writes, so that `replace_end` may be used.
+  [[nodiscard]] bool is_exclusive() const noexcept { return is_exclusive_; }
+
+  [[nodiscard]] bool append(std::string_view text) const noexcept;
+  /// Writes `text` over the last `bytes` that were written, and beyond.
+  [[nodiscard]] bool replace_end(std::size_t bytes, std::string_view text) const noexcept;
+
+ private:
+  OutputFile(int descriptor, bool is_exclusive)
+      : descriptor_(descriptor), is_exclusive_(is_exclusive) {}
+
+  int descriptor_;
+  bool is_exclusive_;
+};
+
+/// Makes a write to a closed pipe, or past the limit on file sizes, fail on the calling thread
+/// instead of ending the process.
+void block_write_signals() noexcept;
 
 [[nodiscard]] int process_id() noexcept;
 

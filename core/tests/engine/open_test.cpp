@@ -1,14 +1,5 @@
 #include "fixture.hpp"
 
-#include <nlohmann/json.hpp>
-
-#include <sys/file.h>
-#include <unistd.h>
-
-#include <filesystem>
-#include <fstream>
-#include <map>
-
 namespace clferry::test {
 namespace {
 
@@ -55,50 +46,6 @@ TEST_F(Engines, GiveTheBuildLogOrTheKernelsNames) {
   EXPECT_TRUE(throws(ErrorCode::build_failed, "it has: present", [&] {
     return engine.build("kernel void present(global int* p) {}", "absent");
   }));
-}
-
-TEST_F(Engines, PutEveryCopyAndKernelOnTheTimelineAndInTheTrace) {
-  const auto path =
-      std::filesystem::temp_directory_path() / ("clferry-trace-" + std::to_string(getpid()));
-  std::map<Activity::Kind, std::size_t> counts;
-  std::size_t uploaded = 0;
-  engine = engine_with(
-      {.path = PathMode::staged, .trace = path, .on_activity = [&](const Activity& activity) {
-         EXPECT_LE(activity.start, activity.end);
-         ++counts[activity.kind];
-         if (activity.kind == Activity::Kind::upload) uploaded += activity.bytes;
-       }});
-  Words words = pattern(300000);
-  engine
-      .stream({.inputs = {words}, .outputs = {words}, .max_chunk_elements = 100000}, launch_triple)
-      .wait();
-  EXPECT_EQ(counts[Activity::Kind::kernel], 3U);
-  EXPECT_EQ(uploaded, 1200000U);
-
-  std::map<std::string, std::size_t> bars;
-  for (const auto& event : nlohmann::json::parse(std::ifstream(path))) {
-    if (event["ph"] == "X") ++bars[event["name"]];
-  }
-  std::filesystem::remove(path);
-  for (const auto& [kind, count] : counts) EXPECT_EQ(bars[std::string(to_string(kind))], count);
-  EXPECT_TRUE(rejects("CLFERRY_TRACE",
-                      [] { return engine_with({.trace = "/no/such/folder/trace.json"}); }));
-}
-
-TEST_F(Engines, LeaveATraceThatAnotherProcessIsWritingAlone) {
-  const std::string pid = std::to_string(getpid());
-  const std::string stem = std::filesystem::temp_directory_path() / ("clferry-held-" + pid);
-  const std::string held = stem + ".json";
-  const std::string own = stem + "." + pid + ".json";
-  std::ofstream(held) << "[42]";
-  std::FILE* const holder = std::fopen(held.c_str(), "r");
-  ASSERT_EQ(flock(fileno(holder), LOCK_EX), 0);
-  engine = engine_with({.trace = held});
-  std::fclose(holder);
-  EXPECT_EQ(nlohmann::json::parse(std::ifstream(held))[0], 42);
-  EXPECT_EQ(nlohmann::json::parse(std::ifstream(own))[0]["args"]["name"], engine.info().name);
-  std::filesystem::remove(held);
-  std::filesystem::remove(own);
 }
 
 }  // namespace
