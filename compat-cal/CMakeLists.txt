@@ -17,13 +17,17 @@ foreach(folder CAL cal)
 endforeach()
 
 # What both libraries are made with.
-add_library(clferry_cal_common STATIC common/entry_point.cpp common/image.cpp)
+add_library(clferry_cal_common STATIC common/entry_point.cpp common/image.cpp
+                                      common/latest_error.cpp)
 target_include_directories(clferry_cal_common PUBLIC common)
-target_link_libraries(clferry_cal_common PUBLIC clferry_cal_headers fmt::fmt Boost::headers)
+target_link_libraries(clferry_cal_common PUBLIC clferry_cal_headers fmt::fmt Boost::headers
+                      PRIVATE clferry::clferry)
 
 add_library(clferry_cal_images SHARED common/image_registry.cpp)
 set_target_properties(clferry_cal_images PROPERTIES OUTPUT_NAME clferry-cal-images EXPORT_NAME
                                                                                    cal_images)
+target_link_libraries(clferry_cal_images PRIVATE clferry::clferry)
+target_link_options(clferry_cal_images PRIVATE LINKER:-z,nodelete)
 clferry_version_library(clferry_cal_images)
 clferry_export_only(clferry_cal_images ${CLFERRY_NAMESPACE_SYMBOLS})
 

@@ -19,6 +19,7 @@ add_library(
   src/base/logger.cpp
   src/base/names.cpp
   src/base/process.cpp
+  src/base/process_hooks_linux.cpp
   src/base/size.cpp
   src/base/system.cpp
   src/base/version.cpp

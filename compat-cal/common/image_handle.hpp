@@ -1,7 +1,7 @@
 #pragma once
 
-// CALimage and CALobject are pointers by type, but hold the registry's numbers, so that a stale or
-// invented one is an error and not a crash.
+// CALimage and CALobject are pointers, but the libraries only look them up in the registry, so that
+// a stale or invented one is an error and not a crash.
 
 #include "entry_point.hpp"
 #include "image_registry.hpp"

@@ -14,7 +14,8 @@ namespace clferry::cal::registry {
 
 enum class Kind { object, image };
 
-/// Gives a number that is never zero and never given again.
+/// Gives a number that is never zero and never given again. It is also the address of zeros, so
+/// that a program which looks behind a handle for machine code finds none, and does not crash.
 [[nodiscard]] std::uintptr_t add(Kind kind, Image image);
 
 /// Null unless the number is live and of this kind.

@@ -69,7 +69,7 @@ void Counter::sum_ended_kernels() {
     const Watched& watched = watched_.front();
     const auto timestamp = [&](cl_profiling_info which) {
       cl_ulong time_ns = 0;
-      lost_a_kernel_ = lost_a_kernel_ || driver_is_gone ||
+      lost_a_kernel_ = lost_a_kernel_ || driver_is_gone() ||
                        watched.kernel->known_state() == Step::State::failed ||
                        clGetEventProfilingInfo(watched.timing->event.get(), which, sizeof time_ns,
                                                &time_ns, nullptr) != CL_SUCCESS;

@@ -35,6 +35,7 @@ const Engine& Device::timed_engine() {
 }
 
 cl_command_queue Device::kernel_queue() {
+  require_driver();
   const std::lock_guard lock(lazy_mutex_);
   if (!kernel_queue_) {
     const auto keep_queue = [this](cl_command_queue queue, cl_event* /*last*/) {
@@ -48,6 +49,7 @@ cl_command_queue Device::kernel_queue() {
 }
 
 Functions Device::load(const Object& object) {
+  require_driver();
   const std::lock_guard lock(loaded_mutex_);
   const auto found = std::ranges::find_if(loaded_, [&](const Loaded& loaded) {
     return loaded.language == object.language && loaded.source == object.source;

@@ -19,7 +19,7 @@ HostBuffer::HostBuffer(const Engine& engine, std::span<std::byte> memory)
 }
 
 HostBuffer::~HostBuffer() {
-  if (driver_is_gone || !map_ || map_->wait() != Step::State::succeeded) return;
+  if (driver_is_gone() || !map_ || map_->wait() != Step::State::succeeded) return;
   try {
     unmap({}).wait();
   } catch (const std::exception& error) {

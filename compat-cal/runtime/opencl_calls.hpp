@@ -2,11 +2,11 @@
 
 // For the few calls that the runtime makes to OpenCL itself.
 
+#include <clferry/detail/process.hpp>
 #include <clferry/error.hpp>
 
 #include <CL/cl.h>
 
-#include <atomic>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -17,14 +17,13 @@ inline void check_call(cl_int status, const char* call) {
   if (status != CL_SUCCESS) throw Error(ErrorCode::driver, std::string(call) + " failed", status);
 }
 
-/// Set in a forked child, and once the process has begun to exit. The driver must not be called
-/// then, so its objects are left to leak.
-inline std::atomic<bool> driver_is_gone = false;
+using detail::process::driver_is_gone;
+using detail::process::require_driver;
 
 template <auto Release>
 struct Releaser {
   void operator()(auto handle) const noexcept {
-    if (!driver_is_gone) Release(handle);
+    if (!driver_is_gone()) Release(handle);
   }
 };
 

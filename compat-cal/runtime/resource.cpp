@@ -184,7 +184,7 @@ void Resource::fetch_shadow() {
 
 void Resource::unmap() {
   // Without a driver no command can follow, and the shadow serves any later map.
-  if (is_local() && !driver_is_gone) {
+  if (is_local() && !driver_is_gone()) {
     write_before_unmap_ = hazards_.last_write();
     WaitList after;
     order(Access::write, after);

@@ -1,8 +1,6 @@
 #include "runtime.hpp"
 
-#include <pthread.h>
-
-#include <cstdlib>
+#include <chrono>
 #include <map>
 #include <utility>
 
@@ -10,7 +8,9 @@ namespace clferry::cal {
 namespace {
 
 struct GuardedRuntime {
-  std::mutex mutex;
+  GuardedRuntime() { detail::process::hold_across_fork(mutex); }
+
+  std::timed_mutex mutex;
   Runtime runtime;
 };
 
@@ -18,6 +18,8 @@ GuardedRuntime& the_runtime() {
   static GuardedRuntime& instance = *new GuardedRuntime;
   return instance;
 }
+
+thread_local bool thread_is_in_call = false;
 
 /// The handles for which `is_chosen(object)`, so that the table can change while they are visited.
 template <class Object, class Predicate>
@@ -69,7 +71,24 @@ const ListedDevice& Runtime::listed_device(CALuint ordinal) const {
   return listed[ordinal];
 }
 
-Call::Call() : runtime_(the_runtime().runtime), lock_(the_runtime().mutex) {}
+Call::ReentryGuard::ReentryGuard() {
+  if (std::exchange(thread_is_in_call, true)) {
+    refuse(CAL_RESULT_ERROR,
+           "a signal handler has interrupted another CAL call on this thread; let the handler set "
+           "a flag, and make this call from the main loop");
+  }
+}
+
+Call::ReentryGuard::~ReentryGuard() { thread_is_in_call = false; }
+
+Call::Call() : runtime_(the_runtime().runtime), lock_(the_runtime().mutex, std::defer_lock) {
+  if (!driver_is_gone()) {
+    lock_.lock();
+  } else if (!lock_.try_lock_for(std::chrono::seconds(1))) {
+    // After a fork or late in exit, the thread that holds the lock may never run again.
+    require_driver();
+  }
+}
 
 void Call::check_initialized() const {
   if (!runtime_.initialized)
@@ -85,6 +104,7 @@ void Call::wait(const std::vector<StepPtr>& steps) {
 }
 
 std::shared_ptr<Context> Call::context_for_command(CALcontext handle) {
+  require_driver();
   while (StepPtr oldest = runtime_.contexts.at(handle)->timeline.congestion()) wait({oldest});
   return runtime_.contexts.at(handle);
 }
@@ -114,14 +134,10 @@ void Call::close_device(CALdevice handle) {
   }
 }
 
-void watch_process() {
-  [[maybe_unused]] static const int watching_forks =
-      pthread_atfork(nullptr, nullptr, [] { driver_is_gone = true; });
-  [[maybe_unused]] static const int watching_exit = std::atexit([] {
-    if (driver_is_gone) return;
+void finish_at_exit() {
+  detail::process::at_exit([]() noexcept {
     guarded("exit", finish_commands);
     guarded("exit", rescue_local_resources);
-    driver_is_gone = true;
   });
 }
 

@@ -46,7 +46,7 @@ class Call {
   template <class Work>
   auto unlocked(const Work& work) {
     struct Relock {
-      std::unique_lock<std::mutex>& lock;
+      std::unique_lock<std::timed_mutex>& lock;
       ~Relock() { lock.lock(); }
     };
     lock_.unlock();
@@ -67,14 +67,22 @@ class Call {
   void close_device(CALdevice handle);
 
  private:
+  /// Refuses a call from a signal handler that has interrupted one, whose locks it would wait for.
+  struct ReentryGuard {
+    ReentryGuard();
+    ReentryGuard(const ReentryGuard&) = delete;
+    ~ReentryGuard();
+  };
+
+  ReentryGuard reentry_guard_;
   Runtime& runtime_;
   std::vector<std::shared_ptr<const void>> dropped_;
-  std::unique_lock<std::mutex> lock_;
+  std::unique_lock<std::timed_mutex> lock_;
 };
 
-/// Keeps `driver_is_gone` true to the facts, and makes the process wait at exit for the commands in
-/// flight, before their memory and the driver are destroyed. Call it after the driver has started.
-void watch_process();
+/// Makes the process wait at exit for the commands in flight, before their memory and the driver
+/// are destroyed. Call it after the driver has started.
+void finish_at_exit();
 
 /// An entry point that needs calInit: runs `work(Call&)` under the lock.
 template <class Work>

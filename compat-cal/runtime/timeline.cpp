@@ -24,7 +24,7 @@ constexpr std::uint64_t kUntilReported = std::numeric_limits<std::uint64_t>::max
 }  // namespace
 
 Timeline::~Timeline() {
-  if (driver_is_gone) return;
+  if (driver_is_gone()) return;
   guarded("calCtxDestroy", [this] {
     for (std::deque<Issued>* entries : {&ordered_, &on_device_}) {
       while (const StepPtr step = retire(*entries, issued_)) step->wait();

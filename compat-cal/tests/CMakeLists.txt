@@ -24,7 +24,8 @@ clferry_add_device_test(
 add_executable(cal_process_probe process_probe.cpp)
 set_target_properties(cal_process_probe PROPERTIES ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY
                                                    ${PROJECT_BINARY_DIR}/tests)
-target_link_libraries(cal_process_probe PRIVATE clferry_cal_headers ${CMAKE_DL_LIBS})
+target_link_libraries(cal_process_probe PRIVATE clferry_cal_headers Threads::Threads
+                                                ${CMAKE_DL_LIBS})
 add_dependencies(cal_process_probe aticalrt aticalcl)
 clferry_add_device_test(
   cal.process ONLY plain nvidia aligned-apu LABELS plain

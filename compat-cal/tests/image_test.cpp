@@ -52,6 +52,18 @@ TEST_F(CalImage, OneFromTheFirstReleaseOpensWholeAndRuns) {
   EXPECT_EQ(out.read(), Words{2009});
 }
 
+TEST_F(CalImage, AProgramThatLooksForMachineCodeFindsZeros) {
+  CALobject object = nullptr;
+  CALimage image = nullptr;
+  ok(calclCompile(&object, CAL_LANGUAGE_IL, kAddConstantIl, CAL_TARGET_CYPRESS));
+  ok(calclLink(&image, &object, 1));
+  constexpr std::ptrdiff_t kScannedBytes = 1 << 20;
+  for (const char* bytes : {reinterpret_cast<char*>(object), reinterpret_cast<char*>(image)})
+    EXPECT_EQ(std::count(bytes, bytes + kScannedBytes, 0), kScannedBytes);
+  ok(calclFreeObject(object));
+  ok(calclFreeImage(image));
+}
+
 TEST_F(CalImage, StoresTheSourceAndNeedsNoInit) {
   ok(calShutdown());
   CALimage image = compile(kAddConstantIl);

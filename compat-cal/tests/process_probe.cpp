@@ -1,5 +1,5 @@
 // Ways of loading and leaving the CAL libraries that need a process of their own. Not linked to
-// them. Usage: cal_process_probe LIBRARY_DIR alone|exit|static|fork
+// them. Usage: cal_process_probe LIBRARY_DIR MODE, where `main` lists the modes.
 
 #define CLFERRY_CAL_NO_INLINE
 #include <cal.h>
@@ -10,9 +10,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
+#include <thread>
 #include <vector>
 
 /// A program's own pointer under the name of a function, exported as with -rdynamic.
@@ -143,10 +146,63 @@ void fork_and_shut_down() {
   require(waitpid(child, &status, 0) == child && status == 0, "the child's exit");
 }
 
+/// Children are forked while another thread is in CAL's calls nearly all the time.
+void fork_while_polling() {
+  // These are looked up first, because a child may find the dynamic linker's lock taken.
+  const auto is_done = FROM(runtime, calCtxIsEventDone);
+  const auto shut_down = FROM(runtime, calShutdown);
+  const auto is_finished = [&] { return is_done(program.context, program.event) == CAL_RESULT_OK; };
+  while (!is_finished()) continue;
+  std::atomic<bool> stop = false;
+  std::thread poller([&] {
+    while (!stop) require(is_finished(), "the parent's poll");
+  });
+  for (int forks = 0; forks < 30; ++forks) {
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(20);
+      std::_Exit(is_finished() && shut_down() == CAL_RESULT_OK ? 0 : 1);
+    }
+    int status = 1;
+    require(waitpid(child, &status, 0) == child && status == 0, "the child's calls");
+  }
+  stop = true;
+  poller.join();
+  RT(calShutdown);
+}
+
+/// Does CAL's usual loop until a signal's handler ends the process, as one for Ctrl-C would.
+[[noreturn]] void copy_until_signal(void (*handler)(int), bool waits_in_map) {
+  const auto copy = FROM(runtime, calMemCopy);
+  const auto is_done = FROM(runtime, calCtxIsEventDone);
+  const auto map = FROM(runtime, calResMap);
+  const auto unmap = FROM(runtime, calResUnmap);
+  std::signal(SIGALRM, handler);
+  ualarm(50000, 0);
+  for (;;) {
+    require(
+        copy(&program.event, program.context, program.mems[1], program.mems[0], 0) == CAL_RESULT_OK,
+        "calMemCopy");
+    if (waits_in_map) {
+      void* mapped = nullptr;
+      CALuint pitch = 0;
+      require(map(&mapped, &pitch, program.created, 0) == CAL_RESULT_OK &&
+                  unmap(program.created) == CAL_RESULT_OK,
+              "a map");
+    }
+    while (is_done(program.context, program.event) == CAL_RESULT_PENDING) continue;
+  }
+}
+
+void shut_down_and_exit(int /*signal*/) {
+  if (FROM(runtime, calShutdown)() != CAL_RESULT_OK) std::puts(FROM(runtime, calGetErrorString)());
+  std::exit(0);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
-  require(argc == 3, "usage: cal_process_probe LIBRARY_DIR alone|exit|static|fork");
+  require(argc == 3, "usage: cal_process_probe LIBRARY_DIR MODE");
   const std::string folder = argv[1], mode = argv[2];
   runtime = load(folder + "/libaticalrt.so");
   program.start_copies();
@@ -158,6 +214,12 @@ int main(int argc, char** argv) {
     dlclose(runtime);
   } else if (mode == "fork") {
     fork_and_shut_down();
+  } else if (mode == "fork-while-polling") {
+    fork_while_polling();
+  } else if (mode == "exit-in-handler") {
+    copy_until_signal(std::exit, /*waits_in_map=*/false);
+  } else if (mode == "shutdown-in-handler") {
+    copy_until_signal(shut_down_and_exit, /*waits_in_map=*/true);
   } else {
     compiler = load(folder + "/libaticalcl.so");
     start_launch();

@@ -109,7 +109,7 @@ CALresult calDeviceOpen(CALdevice* dev, CALuint ordinal) {
     call.drop_later(device);
     call.check_initialized();
     check_closed(call, ordinal);
-    watch_process();
+    finish_at_exit();
     *dev = call->devices.add(device);
   });
 }

@@ -2,24 +2,46 @@
 
 #include <clferry/error.hpp>
 
+#include "base/process_hooks.hpp"
 #include "base/system.hpp"
 
+#include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstdlib>
+#include <future>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 namespace clferry::detail::process {
 namespace {
+
+/// How long each stage of exit may take in a signal handler. The code that the signal interrupted
+/// never resumes, so a stage that needs one of its locks would wait for ever.
+constexpr std::chrono::milliseconds kSignalExitTimeout{500};
+/// How long the other threads then get to return from the driver call that they are in.
+constexpr std::chrono::milliseconds kLastCallTimeout{20};
+/// How long a fork waits for a mutex. The forking thread may hold it itself, in a signal handler.
+constexpr std::chrono::seconds kForkLockTimeout{1};
 
 std::atomic<bool> forked;
 std::atomic<bool> exiting;
 std::atomic<bool> halted;
 std::atomic<bool> watching_main_thread;
 
+struct ForkMutex {
+  std::timed_mutex* mutex;
+  bool is_held = false;
+};
+
 struct Registry {
-  std::mutex mutex;
+  std::mutex exit_mutex;  ///< Guards the next two.
+  std::vector<void (*)() noexcept> handlers;
   std::vector<Resident*> residents;
+
+  std::mutex fork_mutex;  ///< Guards the next, and is held across a fork.
+  std::vector<ForkMutex> fork_mutexes;
 };
 
 // Never destroyed: static engines withdraw from their own destructors.
@@ -29,35 +51,104 @@ Registry& registry() {
 }
 
 void tell_residents(void (Resident::*message)() noexcept) {
-  if (forked) return;
-  exiting = true;
-  const std::lock_guard lock(registry().mutex);
+  const std::lock_guard lock(registry().exit_mutex);
   for (Resident* resident : registry().residents) (resident->*message)();
 }
 
-// A thread's thread_local objects are destroyed before any static one, which makes this the only
-// hook that runs while the program's static buffers and the driver's compiler are all still whole.
-struct MainThreadWatch {
-  const bool is_main = system::is_main_thread();
-  ~MainThreadWatch() {
-    if (is_main) tell_residents(&Resident::settle);
+/// The first stage of exit, while the program's static objects still exist.
+void finish_work() { tell_residents(&Resident::settle); }
+
+/// The second stage, just before the driver shuts down.
+void stop_threads() {
+  // The handlers run without the lock, because they may wait for threads that close engines.
+  std::unique_lock lock(registry().exit_mutex);
+  const auto handlers = registry().handlers;
+  lock.unlock();
+  for (const auto handler : handlers) handler();
+  tell_residents(&Resident::halt);
+}
+
+/// Runs a stage on a new thread. The exiting thread must not call the driver itself, because its
+/// thread-local objects, the driver's among them, have been destroyed.
+void run_exit_stage(void (*stage)()) noexcept {
+  exiting = true;
+  if (driver_is_gone()) return;
+  const ExitKind kind = exit_kind();
+  if (kind != ExitKind::threads_ended) {
+    try {
+      std::packaged_task<void()> task(stage);
+      const std::future<void> done = task.get_future();
+      std::thread thread([task = std::move(task)]() mutable {
+        system::become_engine_thread("clferry-exit");
+        task();
+      });
+      if (kind == ExitKind::ordinary ||
+          done.wait_for(kSignalExitTimeout) == std::future_status::ready) {
+        return thread.join();
+      }
+      thread.detach();
+    } catch (const std::exception&) {
+      // No thread could start. The exiting thread is better than none, unless it may hold a lock.
+      if (kind == ExitKind::ordinary) return stage();
+    }
   }
+  halted = true;
+  if (kind == ExitKind::signal_handler) std::this_thread::sleep_for(kLastCallTimeout);
+}
+
+/// A thread's thread-local objects are destroyed before any static one, which makes this the only
+/// hook that runs while the program's static buffers and the driver's compiler are all still whole.
+/// It has no members, because mingw frees a thread-local object before it runs the destructor.
+struct MainThreadWatch {
+  ~MainThreadWatch() { run_exit_stage(finish_work); }
 };
+
+void watch_exit() {
+  [[maybe_unused]] static const int registered = std::atexit([] {
+    run_exit_stage(stop_threads);
+    halted = true;
+  });
+}
+
+void lock_for_fork() {
+  registry().fork_mutex.lock();
+  for (ForkMutex& entry : registry().fork_mutexes)
+    entry.is_held = entry.mutex->try_lock_for(kForkLockTimeout);
+}
+
+void unlock_after_fork() {
+  for (const ForkMutex& entry : registry().fork_mutexes) {
+    if (entry.is_held) entry.mutex->unlock();
+  }
+  registry().fork_mutex.unlock();
+}
 
 }  // namespace
 
 void enrol(Resident& resident) {
-  [[maybe_unused]] static const int registered = std::atexit([] {
-    tell_residents(&Resident::halt);
-    halted = true;
-  });
-  const std::lock_guard lock(registry().mutex);
+  watch_exit();
+  const std::lock_guard lock(registry().exit_mutex);
   registry().residents.push_back(&resident);
 }
 
 void withdraw(Resident& resident) noexcept {
-  const std::lock_guard lock(registry().mutex);
+  const std::lock_guard lock(registry().exit_mutex);
   std::erase(registry().residents, &resident);
+}
+
+void at_exit(void (*handler)() noexcept) {
+  watch_exit();
+  const std::lock_guard lock(registry().exit_mutex);
+  auto& handlers = registry().handlers;
+  if (std::ranges::find(handlers, handler) == handlers.end()) handlers.push_back(handler);
+}
+
+void hold_across_fork(std::timed_mutex& mutex) {
+  Registry& known = registry();
+  [[maybe_unused]] static const bool registered =
+      (around_fork(lock_for_fork, unlock_after_fork, unlock_after_fork), true);
+  const std::lock_guard lock(known.fork_mutex);
+  known.fork_mutexes.push_back({&mutex});
 }
 
 [[gnu::hot]] void require_driver() {
@@ -71,11 +162,15 @@ void withdraw(Resident& resident) noexcept {
                 "the process is exiting and the driver has shut down; finish the work before main "
                 "returns");
   }
+  // Only a fork after the first call harms the driver, so this hook is installed no earlier.
   [[maybe_unused]] static const bool watching_forks =
-      (system::on_fork([] { forked = true; }), true);
+      (around_fork(nullptr, nullptr, [] { forked = true; }), true);
   if (!watching_main_thread && !exiting) {
-    thread_local const MainThreadWatch watch;
-    if (watch.is_main) watching_main_thread = true;
+    thread_local const bool is_main = system::is_main_thread();
+    if (is_main) {
+      thread_local const MainThreadWatch watch;
+      watching_main_thread = true;
+    }
   }
 }
 

@@ -1,13 +1,16 @@
 #pragma once
 
-// The two moments after which the driver must not be called: exit, and a fork.
+// What the engine itself needs for exit and fork, beyond <clferry/detail/process.hpp>.
+
+#include <clferry/detail/process.hpp>
 
 #include <memory>
 #include <utility>
 
 namespace clferry::detail::process {
 
-/// Something with threads that must be brought to rest before the process ends.
+/// Something with threads that must stop before the process ends. Both functions are called as the
+/// handlers of `at_exit` are: on a new thread, and not in every kind of exit.
 class Resident {
  public:
   /// Exit has begun and no static object is destroyed yet. Later calls must still work.
@@ -22,12 +25,6 @@ class Resident {
 /// Call once the driver is loaded, so that our exit handler runs before the driver's.
 void enrol(Resident& resident);
 void withdraw(Resident& resident) noexcept;
-
-/// Throws in a forked child and late in exit. Every entry point calls it before the driver.
-void require_driver();
-
-[[nodiscard]] bool exit_has_begun() noexcept;
-[[nodiscard]] bool driver_is_gone() noexcept;
 
 /// Leaks `object` on purpose, keeping it reachable so that leak checkers agree.
 void abandon(const void* object) noexcept;

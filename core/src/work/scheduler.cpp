@@ -1,5 +1,6 @@
 #include "work/scheduler.hpp"
 
+#include "base/process.hpp"
 #include "base/system.hpp"
 
 namespace clferry::detail {
@@ -116,6 +117,8 @@ void Scheduler::drive(const std::function<bool()>& done, Clock::time_point deadl
 }
 
 std::optional<Clock::time_point> Scheduler::step_all(Operation::Mode kind, bool even_napping) {
+  // An exit in a signal handler can leave this thread running while the driver shuts down.
+  if (process::driver_is_gone()) return Clock::time_point::max();
   const Clock::time_point now = Clock::now();
   const std::unique_lock turn(turn_, std::try_to_lock);
   if (!turn) return std::nullopt;
