@@ -36,7 +36,9 @@ add_library(
   src/copy/transfer.cpp
   src/device/command.cpp
   src/device/device.cpp
+  src/device/missing_devices.cpp
   src/device/program.cpp
+  src/device/properties.cpp
   src/device/queues.cpp
   src/device/quirks.cpp
   src/device/selection.cpp

@@ -5,21 +5,24 @@
 #
 # One CTest entry, <name>.<run>, for each of these runs:
 #   plain, staged      the real driver, with the label `driver`; the second with CLFERRY_PATH=staged
-#   discrete, nvidia, amd, aligned-apu, freezing-apu
-#                      the strict driver in that model, with the label `strict`
+#   discrete, nvidia, amd, aligned-apu, freezing-apu, rocm, rocm-apu, mesa
+#                      the strict driver with that device model, with the label `strict`
 #
 # Without ONLY, a sanitizer build keeps just the runs that between them reach all the product's code.
 function(clferry_add_device_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;ENVIRONMENT;LABELS;ONLY;SKIP")
-  set(runs plain staged discrete nvidia amd aligned-apu freezing-apu)
+  set(runs plain staged discrete nvidia amd aligned-apu freezing-apu rocm rocm-apu mesa)
   foreach(run IN LISTS arg_ONLY arg_SKIP)
     if(NOT run IN_LIST runs)
       message(FATAL_ERROR "${name}: '${run}' is none of ${runs}")
     endif()
   endforeach()
 
+  if(NOT arg_ONLY)
+    list(REMOVE_ITEM runs mesa)
+  endif()
   if(CLFERRY_SANITIZE AND NOT arg_ONLY)
-    set(runs staged nvidia aligned-apu freezing-apu)
+    set(runs staged nvidia freezing-apu rocm)
   endif()
   list(POP_FRONT arg_COMMAND program)
   if(TARGET ${program})

@@ -1,5 +1,7 @@
 #include "device_list.hpp"
 
+#include <clferry/detail/quirks.hpp>
+
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
@@ -29,6 +31,15 @@ bool belongs(const ListedDevice& device, const DeviceInfo& best, const std::stri
   return !is_index && device.info.name == best.name;
 }
 
+/// Whether two drivers offer the same hardware. A program would otherwise share its work between
+/// two devices that are one.
+bool is_same_hardware(const DeviceInfo& one, const DeviceInfo& other) {
+  if (one.platform == other.platform) return false;
+  if (one.kind == DeviceKind::cpu && other.kind == DeviceKind::cpu) return true;
+  const std::string address = detail::pci_address_of(one.id);
+  return !address.empty() && address == detail::pci_address_of(other.id);
+}
+
 }  // namespace
 
 std::vector<ListedDevice> list_cal_devices() {
@@ -39,7 +50,13 @@ std::vector<ListedDevice> list_cal_devices() {
   std::size_t index = 0;
   for (DeviceInfo& info : list_devices()) {
     ListedDevice device{index++, std::move(info)};
-    if (belongs(device, best, word)) listed.push_back(std::move(device));
+    const auto repeats = [&](const DeviceInfo& other) {
+      return is_same_hardware(device.info, other);
+    };
+    const bool is_repeat =
+        device.info.id != best.id &&
+        (repeats(best) || std::ranges::any_of(listed, repeats, &ListedDevice::info));
+    if (!is_repeat && belongs(device, best, word)) listed.push_back(std::move(device));
   }
   std::ranges::stable_sort(listed, {}, [](const ListedDevice& device) { return device.info.kind; });
   return listed;

@@ -15,7 +15,7 @@ struct ListedDevice {
 
 /// Without `CLFERRY_DEVICE`, the GPUs, discrete ones first, or where there is none the other
 /// devices. With it, the device that it names and, unless it is an index, those that it fits as
-/// well.
+/// well. Hardware that several drivers offer is listed once.
 [[nodiscard]] std::vector<ListedDevice> list_cal_devices();
 
 }  // namespace clferry::cal

@@ -2,9 +2,11 @@
 #include "function.hpp"
 #include "opencl_calls.hpp"
 
+#include <clferry/detail/quirks.hpp>
 #include <clferry/il/translate.hpp>
 #include <clferry/log.hpp>
 
+#include <algorithm>
 #include <mutex>
 #include <utility>
 
@@ -17,13 +19,11 @@ class IlFunction final : public Function {
       : engine_(engine),
         program_(il::Program::compile(source)),
         device_options_(exact_divide_option(engine.device())),
-        takes_nvidia_options_(
-            query<std::string>(clGetDeviceInfo, engine.device(), CL_DEVICE_EXTENSIONS)
-                .find("cl_nv_compiler_options") != std::string::npos) {
+        quirks_(detail::quirks_of(engine.device())) {
     if (interface().uses_doubles && !engine.info().has_fp64) {
-      refuse(CAL_RESULT_ERROR,
-             "the kernel uses doubles, which '{}' lacks; choose another device with CLFERRY_DEVICE",
-             engine.info().name);
+      refuse(CAL_RESULT_ERROR, "the kernel uses doubles, which '{}' lacks; {}", engine.info().name,
+             quirks_.fp64_remedy.empty() ? "choose another device with CLFERRY_DEVICE"
+                                         : quirks_.fp64_remedy);
     }
   }
 
@@ -62,6 +62,20 @@ class IlFunction final : public Function {
     return nullptr;
   }
 
+  /// A group may be as large as the device or the built kernel allows. ROCm reports 256 threads for
+  /// the device but up to 1,024 for a kernel that requires them, and NVIDIA's driver the reverse.
+  void check_group_size(cl_kernel kernel, const il::Size3& size) const {
+    const std::size_t threads = std::size_t{size[0]} * size[1] * size[2];
+    const std::size_t most = std::max(
+        query<std::size_t>(clGetDeviceInfo, engine_.device(), CL_DEVICE_MAX_WORK_GROUP_SIZE),
+        query<std::size_t>(clGetKernelWorkGroupInfo, kernel, engine_.device(),
+                           CL_KERNEL_WORK_GROUP_SIZE));
+    if (threads > most) {
+      refuse(CAL_RESULT_ERROR, "a group on this device has at most {} threads, not {}", most,
+             threads);
+    }
+  }
+
   std::shared_ptr<SharedKernel> build(const il::Variant& variant) {
     const std::lock_guard building(build_mutex_);
     if (auto built_meanwhile = find(variant)) return built_meanwhile;
@@ -69,9 +83,11 @@ class IlFunction final : public Function {
     const il::KernelSource source = il::translate(program_, variant);
     log(LogLevel::info,
         fmt::format("CAL: building a kernel from {} bytes of OpenCL C", source.text.size()));
-    const auto owner = std::make_shared<Kernel>(engine_.build(
-        source.text, source.name,
-        source.options + device_options_ + (takes_nvidia_options_ ? source.nvidia_options : "")));
+    const auto owner = std::make_shared<Kernel>(
+        engine_.build(source.text, source.name,
+                      source.options + device_options_ +
+                          (quirks_.takes_nvidia_options ? source.nvidia_options : "")));
+    check_group_size(owner->native(), variant.group_size);
     auto kernel = std::make_shared<SharedKernel>(owner->native(), owner);
 
     const std::lock_guard lock(kernels_mutex_);
@@ -83,7 +99,7 @@ class IlFunction final : public Function {
   const il::Program program_;
   const std::string name_ = "main";
   const std::string device_options_;
-  const bool takes_nvidia_options_;
+  const detail::Quirks quirks_;
 
   std::mutex build_mutex_;  ///< Apart from the next, so that a build holds up no launch.
   std::mutex kernels_mutex_;

@@ -64,7 +64,10 @@ Launch::Launch(Context& context, const LaunchRequest& request)
     if (sampler != il::Sampler{}) shape_.samplers[interface.samplers[i]] = sampler;
   }
   check_aliasing();
-  shape_.device_group_threads = context.device->max_group_threads();
+  // A compute shader's limit is known only once its kernel is built.
+  if (request.kind == il::ShaderKind::pixel) {
+    shape_.device_group_threads = context.device->max_group_threads();
+  }
   dispatch_ = function_->plan(request.kind, shape_);
 }
 

@@ -8,7 +8,7 @@ set(libraries $<TARGET_FILE_DIR:aticalrt>)
 clferry_add_test_program(
   cal_tests
   SOURCES abi_test.cpp copy_test.cpp driver_view_test.cpp extension_test.cpp image_test.cpp
-          launch_test.cpp library_test.cpp opencl_test.cpp resource_test.cpp
+          launch_test.cpp library_test.cpp opencl_test.cpp other_drivers_test.cpp resource_test.cpp
   LIBRARIES clferry::cal clferry_strict OpenCL::OpenCL)
 target_compile_definitions(cal_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
 clferry_add_device_test(cal.runtime LABELS threads

@@ -60,7 +60,10 @@ TEST_F(CalLibrary, DescribesTheRealDeviceAsACypress) {
   ok(calDeviceGetAttribs(&attribs, 0));
   EXPECT_EQ(attribs.target, CAL_TARGET_CYPRESS);
   EXPECT_EQ(attribs.localRAM, memory_bytes >> 20);
-  EXPECT_EQ(attribs.numberOfSIMD, units);
+  // AMD's drivers count the compute units of RDNA, which is gfx1010 and up, in pairs.
+  std::array<char, 256> chip = {};
+  ASSERT_EQ(clGetDeviceInfo(id, CL_DEVICE_NAME, chip.size(), chip.data(), nullptr), CL_SUCCESS);
+  EXPECT_EQ(attribs.numberOfSIMD, std::string(chip.data()).starts_with("gfx1") ? 2 * units : units);
   EXPECT_EQ(attribs.wavefrontSize, 64U);
   EXPECT_EQ(attribs.pitch_alignment, 64U);
   EXPECT_EQ(attribs.surface_alignment, 256U);

@@ -3,7 +3,7 @@ clferry_add_test_program(
   core_pure_tests
   SOURCES pure/copy_plan_test.cpp pure/devices_test.cpp pure/copy_loops_test.cpp
           pure/settings_test.cpp pure/stream_plan_test.cpp pure/layout_test.cpp
-          pure/row_ends_test.cpp
+          pure/quirks_test.cpp pure/row_ends_test.cpp
   LIBRARIES clferry_objects)
 clferry_add_test(core.pure COMMAND core_pure_tests)
 

@@ -41,7 +41,10 @@ complains 'CLFERRY_PATH'
 
 mkdir "$work/no-drivers"
 exits 1 env -u OCL_ICD_FILENAMES OCL_ICD_VENDORS="$work/no-drivers" "$clferry" devices
-complains '[Ii]nstall'
+complains 'no OpenCL driver is installed; install'
+echo libno-such-driver.so >"$work/no-drivers/broken.icd"
+exits 1 env -u OCL_ICD_FILENAMES OCL_ICD_VENDORS="$work/no-drivers" "$clferry" devices
+complains 'broken.icd fails to load .*libno-such-driver.so'
 
 exits 1 sh -c '"$0" devices >/dev/full' "$clferry"
 complains 'cannot write to standard output'

@@ -4,6 +4,8 @@
 #include "base/opencl.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
+#include "device/missing_devices.hpp"
+#include "device/properties.hpp"
 #include "device/selection.hpp"
 
 #include <algorithm>
@@ -13,31 +15,11 @@ namespace clferry {
 namespace detail {
 namespace {
 
-constexpr std::string_view kQuerying = "asking the driver about a device";
-
-template <class Getter, class Handle>
-std::string text_of(Getter getter, Handle handle, cl_uint property) {
-  std::size_t bytes = 0;
-  check(getter(handle, property, 0, nullptr, &bytes), kQuerying);
-  std::string text(bytes, '\0');
-  check(getter(handle, property, bytes, text.data(), nullptr), kQuerying);
-  return std::string(trimmed(text));
-}
-
-template <class T>
-T property_of(cl_device_id id, cl_device_info property) {
-  return query<T>(clGetDeviceInfo, id, property, kQuerying);
-}
-
-DeviceKind kind_of(cl_device_type type, bool shares_host_memory) {
-  if ((type & CL_DEVICE_TYPE_GPU) != 0) {
-    return shares_host_memory ? DeviceKind::integrated_gpu : DeviceKind::discrete_gpu;
-  }
-  return (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceKind::cpu : DeviceKind::accelerator;
-}
-
-Route route_for(PathMode mode, bool shares_host_memory) {
+Route route_for(PathMode mode, bool shares_host_memory, const Quirks& quirks) {
   if (mode == PathMode::staged) return {Path::staged, "the path setting asks for it"};
+  if (quirks.unmap_needs_finished_map) {
+    return {Path::staged, "this driver cannot queue an unmap behind its map, as zero-copy needs"};
+  }
   if (mode == PathMode::zero_copy) {
     return {Path::zero_copy, shares_host_memory
                                  ? "the path setting asks for it"
@@ -90,34 +72,31 @@ bool is_usable(const DeviceInfo& info) {
 }  // namespace
 
 Device describe_device(cl_device_id id, const Settings& settings) {
+  const DeviceIdentity identity = identity_of(id);
   Device device;
-  DeviceInfo& info = device.info;
   device.platform = property_of<cl_platform_id>(id, CL_DEVICE_PLATFORM);
-  const auto type = property_of<cl_device_type>(id, CL_DEVICE_TYPE);
-  const std::string extensions = text_of(clGetDeviceInfo, id, CL_DEVICE_EXTENSIONS);
-  // Deprecated for some years, so a driver may refuse the question.
-  cl_bool unified = (type & CL_DEVICE_TYPE_CPU) != 0 ? CL_TRUE : CL_FALSE;
-  clGetDeviceInfo(id, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof(unified), &unified, nullptr);
+  device.quirks = quirks_for(identity);
 
+  DeviceInfo& info = device.info;
   info.id = id;
-  info.name = text_of(clGetDeviceInfo, id, CL_DEVICE_NAME);
-  info.vendor = text_of(clGetDeviceInfo, id, CL_DEVICE_VENDOR);
-  info.platform = text_of(clGetPlatformInfo, device.platform, CL_PLATFORM_NAME);
-  info.version = text_of(clGetDeviceInfo, id, CL_DEVICE_VERSION);
-  info.driver_version = text_of(clGetDeviceInfo, id, CL_DRIVER_VERSION);
-  info.shares_host_memory = unified != CL_FALSE;
-  info.kind = kind_of(type, info.shares_host_memory);
+  const std::string board = board_name_of(id, identity);
+  info.name = board.empty() ? identity.name : fmt::format("{} ({})", board, identity.name);
+  info.vendor = text_of(id, CL_DEVICE_VENDOR);
+  info.platform = identity.platform;
+  info.version = text_of(id, CL_DEVICE_VERSION);
+  info.driver_version = identity.driver_version;
+  info.kind = device.quirks.is_apu ? DeviceKind::integrated_gpu : identity.kind;
+  info.shares_host_memory = device.quirks.is_apu || identity.has_unified_memory;
   info.memory_bytes = property_of<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE);
   info.max_allocation_bytes = property_of<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-  info.compute_units = property_of<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS);
+  info.compute_units = property_of<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS) *
+                       device.quirks.compute_units_per_reported;
   info.clock_mhz = property_of<cl_uint>(id, CL_DEVICE_MAX_CLOCK_FREQUENCY);
-  info.has_fp64 =
-      has_extension(extensions, "cl_khr_fp64") || has_extension(extensions, "cl_amd_fp64");
+  info.has_fp64 = has_extension(identity.extensions, "cl_khr_fp64") ||
+                  has_extension(identity.extensions, "cl_amd_fp64");
   info.has_images = property_of<cl_bool>(id, CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE;
 
-  device.quirks =
-      quirks_for({property_of<cl_uint>(id, CL_DEVICE_VENDOR_ID), info.kind, info.name, extensions});
-  info.route = route_for(settings.path, info.shares_host_memory);
+  info.route = route_for(settings.path, info.shares_host_memory, device.quirks);
   choose_queues(settings.queues, device.quirks, info);
   if (info.route.path == Path::zero_copy) {
     const std::size_t base_bytes = property_of<cl_uint>(id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
@@ -127,48 +106,60 @@ Device describe_device(cl_device_id id, const Settings& settings) {
   return device;
 }
 
-}  // namespace detail
+namespace {
 
-std::vector<DeviceInfo> list_devices(const Options& options) {
-  detail::process::require_driver();
-  const detail::Settings settings = detail::resolve_settings(options);
+struct Listing {
+  std::vector<DeviceInfo> devices;
+  /// Why an installed driver contributes no device, as clauses that each start with "; ".
+  std::string remarks;
+};
+
+Listing list_with_remarks(const Options& options) {
+  process::require_driver();
+  const Settings settings = resolve_settings(options);
   // PoCL, for one, is not safe to initialise from two threads at once.
   static std::recursive_mutex first_contact;
   const std::lock_guard lock(first_contact);
-  std::vector<DeviceInfo> devices;
-  std::string skipped;
-  const std::vector<cl_platform_id> platforms = detail::platforms();
-  for (cl_platform_id platform : platforms) {
+  Listing listing;
+  const std::vector<cl_platform_id> all = platforms();
+  if (all.empty()) throw Error(ErrorCode::no_device, explain_no_platform());
+  for (cl_platform_id platform : all) {
     try {
-      for (cl_device_id id : detail::devices_of(platform)) {
-        DeviceInfo info = detail::describe_device(id, settings).info;
-        if (detail::is_usable(info)) devices.push_back(std::move(info));
+      const std::vector<cl_device_id> ids = devices_of(platform);
+      if (ids.empty()) listing.remarks += explain_empty_platform(name_of(platform));
+      for (cl_device_id id : ids) {
+        DeviceInfo info = describe_device(id, settings).info;
+        if (is_usable(info)) listing.devices.push_back(std::move(info));
       }
     } catch (const Error& error) {
       // One broken driver must not hide the devices of the others.
-      skipped = fmt::format(" (a platform was skipped: {})", error.what());
-      detail::Logger{settings.log}.write(LogLevel::warn,
-                                         fmt::format("skipping a platform: {}", error.what()));
+      listing.remarks += fmt::format("; a platform was skipped: {}", error.what());
+      Logger{settings.log}.write(LogLevel::warn,
+                                 fmt::format("skipping a platform: {}", error.what()));
     }
   }
-  if (devices.empty()) {
-    throw Error(
-        ErrorCode::no_device,
-        fmt::format("{}{}; install your GPU's OpenCL driver, or pocl-opencl-icd to run on the CPU",
-                    platforms.empty() ? "no OpenCL driver is installed"
-                                      : "no driver offers a device with OpenCL 1.2 or later",
-                    skipped));
+  if (listing.devices.empty()) {
+    throw Error(ErrorCode::no_device,
+                fmt::format("no driver offers a device with OpenCL 1.2 or later{}; {}",
+                            listing.remarks, kInstallADriver));
   }
-  return devices;
+  return listing;
+}
+
+}  // namespace
+}  // namespace detail
+
+std::vector<DeviceInfo> list_devices(const Options& options) {
+  return detail::list_with_remarks(options).devices;
 }
 
 DeviceInfo select_device(std::string_view selector, const Options& options) {
-  const std::vector<DeviceInfo> devices = list_devices(options);
+  const auto [devices, remarks] = detail::list_with_remarks(options);
   if (!detail::trimmed(selector).empty()) {
-    return devices[detail::pick_device(devices, selector, "the device selector")];
+    return devices[detail::pick_device(devices, selector, "the device selector", remarks)];
   }
   return devices[detail::pick_device(devices, detail::environment("CLFERRY_DEVICE").value_or(""),
-                                     "CLFERRY_DEVICE")];
+                                     "CLFERRY_DEVICE", remarks)];
 }
 
 }  // namespace clferry

@@ -42,7 +42,7 @@ std::optional<std::size_t> find(std::span<const DeviceInfo> devices, const std::
 }  // namespace
 
 std::size_t pick_device(std::span<const DeviceInfo> devices, std::string_view selector,
-                        std::string_view origin) {
+                        std::string_view origin, std::string_view remarks) {
   if (const auto index = find(devices, folded(selector))) return *index;
   std::string message = fmt::format(
       "{}: no device fits \"{}\"; use gpu, cpu, part of a name, or an index:", origin, selector);
@@ -50,7 +50,7 @@ std::size_t pick_device(std::span<const DeviceInfo> devices, std::string_view se
     message += fmt::format("{} {} = {} ({})", i == 0 ? "" : ",", i, devices[i].name,
                            to_string(devices[i].kind));
   }
-  throw Error(ErrorCode::no_device, message);
+  throw Error(ErrorCode::no_device, message.append(remarks));
 }
 
 }  // namespace clferry::detail

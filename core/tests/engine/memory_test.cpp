@@ -23,8 +23,10 @@ TEST_F(Buffers, OfEveryPlacementAreWrittenAndReadThroughAMapping) {
 }
 
 TEST_F(Buffers, ReportAFallbackFromMappableDeviceMemory) {
-  const bool amd_gpu =
-      engine.info().vendor.starts_with("Advanced Micro") && engine.info().kind != DeviceKind::cpu;
+  // ROCm, whose version names HSA, would accept the flag and give plain device memory.
+  const DeviceInfo& info = engine.info();
+  const bool amd_gpu = info.platform.starts_with("AMD") && info.kind != DeviceKind::cpu &&
+                       info.driver_version.find("(HSA") == std::string::npos;
   EXPECT_EQ(engine.allocate(4096, Placement::device_mappable).placement(),
             amd_gpu ? Placement::device_mappable : Placement::device);
   EXPECT_EQ(engine.statistics().fallbacks.placement, amd_gpu ? 0U : 1U);

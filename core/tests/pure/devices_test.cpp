@@ -1,5 +1,5 @@
 #include "../expectations.hpp"
-#include "device/quirks.hpp"
+#include "device/missing_devices.hpp"
 #include "device/selection.hpp"
 
 namespace clferry::test {
@@ -43,20 +43,11 @@ TEST(Selection, ListsTheDevicesWhenNoneFits) {
                      [] { return picked("3"); }));
 }
 
-TEST(Quirks, GoOnlyToTheDevicesThatHaveThem) {
-  using detail::quirks_for;
-  EXPECT_TRUE(quirks_for({0x10DE, DeviceKind::discrete_gpu, "H100", "a cl_nv_create_buffer"})
-                  .host_memory_by_nv_extension);
-  EXPECT_FALSE(quirks_for({0x10DE, DeviceKind::discrete_gpu, "H100", "cl_nv_create_buffer2"})
-                   .host_memory_by_nv_extension);
-  EXPECT_NE(quirks_for({0x1002, DeviceKind::integrated_gpu, "Devastator", ""}).single_queue_reason,
-            "");
-  EXPECT_EQ(quirks_for({0x1002, DeviceKind::integrated_gpu, "gfx1103", ""}).single_queue_reason,
-            "");
-  EXPECT_NE(quirks_for({0x1002, DeviceKind::discrete_gpu, "gfx1100", ""}).mappable_flags, 0U);
-  EXPECT_EQ(quirks_for({0x8086, DeviceKind::integrated_gpu, "Iris", ""}).in_place_address_multiple,
-            4096U);
-  EXPECT_EQ(quirks_for({0x8086, DeviceKind::cpu, "pthread", ""}).in_place_address_multiple, 1U);
+TEST(Selection, SaysWhatMakesMesaShowItsDevices) {
+  const std::string remarks = detail::explain_empty_platform("rusticl");
+  EXPECT_TRUE(throws(ErrorCode::no_device, "RUSTICL_ENABLE=radeonsi", [&] {
+    return detail::pick_device(std::vector<DeviceInfo>(1), "gpu", "CLFERRY_DEVICE", remarks);
+  }));
 }
 
 }  // namespace

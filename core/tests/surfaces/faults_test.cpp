@@ -63,8 +63,7 @@ TEST_F(StrictSurfaces, OnlyAmdGetsAnOddDevicePitchByWayOfScratchMemory) {
   const Bytes host(1042 * 500);
   engine.upload_rect(BufferSurface{engine.allocate(kMiB), 1043}, {host.data(), 1042}, {1042, 500})
       .wait();
-  const strict::DeviceModel model = strict::settings().model;
-  const bool amd = model == strict::DeviceModel::amd || model == strict::DeviceModel::freezing_apu;
+  const bool amd = engine.info().platform.starts_with("AMD");
   EXPECT_EQ(engine.statistics().bytes.on_device, amd ? host.size() : 0);
 }
 

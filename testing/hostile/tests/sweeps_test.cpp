@@ -58,7 +58,7 @@ TEST_F(EngineSweep, AGraphOfCopies) {
 }
 
 TEST_F(EngineSweep, ARandomStream) {
-  const Trial trial{static_cast<std::uint64_t>(strict::settings().model), 64 * kKiB, 5};
+  const Trial trial{10 + static_cast<std::uint64_t>(strict::settings().model), 64 * kKiB, 5};
   sweep_engine([&](const Engine& engine, const Mixer& mixer) {
     return run_random_stream(engine, mixer, trial);
   });

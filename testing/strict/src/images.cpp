@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hooks.hpp"
+#include "models.hpp"
 #include "scheduler.hpp"
 #include "transfer.hpp"
 
@@ -126,6 +127,7 @@ cl_int copy_image_to_buffer(cl_command_queue queue, cl_mem image, cl_mem buffer,
                             const size_t* origin, const size_t* region, size_t offset,
                             cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
   const ImageBox box(image, origin, region);
+  if (traits().is_rusticl) offset *= box.side.memory->element_bytes;
   return enqueue_transfer({queue, wait_count, wait_list, event}, CL_COMMAND_COPY_IMAGE_TO_BUFFER,
                           packed_in_buffer(buffer, offset, box.extent), box.side, box.extent);
 }

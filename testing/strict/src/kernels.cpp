@@ -4,6 +4,7 @@
 #include <span>
 
 #include "hooks.hpp"
+#include "models.hpp"
 #include "scheduler.hpp"
 
 namespace clferry::strict {
@@ -136,12 +137,30 @@ cl_int set_kernel_argument(cl_kernel handle, cl_uint index, size_t bytes, const 
   return CL_SUCCESS;
 }
 
+size_t largest_group(cl_kernel kernel, cl_device_id device) {
+  const auto query = driver().real->clGetKernelWorkGroupInfo;
+  size_t largest = 0;
+  require_success(
+      query(kernel, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof(largest), &largest, nullptr));
+  if (!traits().is_rocm) return largest;
+  std::array<size_t, 3> required{};
+  require_success(query(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof(required),
+                        &required, nullptr));
+  const size_t threads = required[0] * required[1] * required[2];
+  return threads == 0 ? kRocmGroupThreads : std::min(threads, 4 * kRocmGroupThreads);
+}
+
+cl_int get_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name,
+                      size_t capacity, void* value, size_t* size) {
+  if (name == CL_KERNEL_WORK_GROUP_SIZE) {
+    return Answer{capacity, value, size}(largest_group(kernel, device));
+  }
+  return driver().real->clGetKernelWorkGroupInfo(kernel, device, name, capacity, value, size);
+}
+
 void require_valid_groups(const Launch& launch, cl_device_id device) {
   if (launch.local.empty()) return;
-  size_t largest = 0;
-  driver().real->clGetKernelWorkGroupInfo(launch.kernel->handle(), device,
-                                          CL_KERNEL_WORK_GROUP_SIZE, sizeof(largest), &largest,
-                                          nullptr);
+  const size_t largest = largest_group(launch.kernel->handle(), device);
   size_t items = 1;
   for (size_t axis = 0; axis < launch.global.size(); ++axis) {
     items *= launch.local[axis];
@@ -233,7 +252,7 @@ void hook_kernels(cl_icd_dispatch& table) {
   STRICT_HOOK(clSetKernelArg, set_kernel_argument);
   STRICT_HOOK(clGetKernelInfo, get_kernel_info);
   STRICT_FORWARD(clGetKernelArgInfo);
-  STRICT_FORWARD(clGetKernelWorkGroupInfo);
+  STRICT_HOOK(clGetKernelWorkGroupInfo, get_group_info);
   STRICT_HOOK(clRetainKernel, retain_object<Kernel>);
   STRICT_HOOK_COUNTING_ITSELF(clReleaseKernel, release_object<Kernel>);
   STRICT_HOOK(clEnqueueNDRangeKernel, enqueue_kernel);

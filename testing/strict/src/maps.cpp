@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hooks.hpp"
+#include "models.hpp"
 #include "scheduler.hpp"
 #include "transfer.hpp"
 
@@ -120,6 +121,7 @@ cl_int unmap(cl_command_queue queue, cl_mem handle, void* pointer, cl_uint wait_
       });
   require(found != storage.mappings().end(), CL_INVALID_VALUE);
   const auto& mapping = *found;
+  require(!traits().is_rusticl || mapping->in_force || mapping->failed, CL_INVALID_VALUE);
 
   Work work{.type = CL_COMMAND_UNMAP_MEM_OBJECT, .uses = {{memory, Access::none}}};
   work.begin = [mapping] { return mapping->in_force && mapping->access == Access::write; };

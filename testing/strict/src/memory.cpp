@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <fstream>
+#include <limits>
 #include <map>
 
 #include "callbacks.hpp"
@@ -43,6 +45,19 @@ bool works_in_place(const Region& host, const Extent& extent) {
          extent.row_bytes % kCacheLineBytes == 0;
 }
 
+bool is_read_only(const void* pointer) {
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  std::ifstream maps("/proc/self/maps");
+  std::uintptr_t begin = 0;
+  std::uintptr_t end = 0;
+  char dash = 0;
+  for (std::string access; maps >> std::hex >> begin >> dash >> end >> access;) {
+    if (begin <= address && address < end) return access[1] != 'w';
+    maps.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+  }
+  return false;
+}
+
 void require_valid_flags(cl_mem_flags flags, const void* host_pointer) {
   const cl_mem_flags known = kKernelAccess | kHostAccess | kHostPointerUse |
                              (traits().persistent_memory ? kPersistentAmd : 0);
@@ -53,6 +68,12 @@ void require_valid_flags(cl_mem_flags flags, const void* host_pointer) {
     require(std::popcount(flags & exclusive) <= 1, CL_INVALID_VALUE);
   }
   require((host_pointer != nullptr) == ((flags & source) != 0), CL_INVALID_HOST_PTR);
+  // Reading the process's maps is slow, so only a buffer that may well be read-only is checked.
+  constexpr cl_mem_flags kReadOnlyInPlace = CL_MEM_USE_HOST_PTR | CL_MEM_READ_ONLY;
+  if (traits().refuses_read_only_pages && (flags & kReadOnlyInPlace) == kReadOnlyInPlace &&
+      (flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0) {
+    require(!is_read_only(host_pointer), CL_OUT_OF_HOST_MEMORY);
+  }
 }
 
 std::shared_ptr<Memory> adopt_real(const RealMaker& make_real, cl_mem_flags flags, void* start) {
@@ -81,7 +102,7 @@ Storage::Storage(cl_mem_flags flags, const Extent& extent, const Region& host, b
 
   Counters& counters = driver().counters;
   ++counters.allocations;
-  if ((flags & kPersistentAmd) != 0) ++counters.persistent_allocations;
+  if ((flags & kPersistentAmd) != 0 && !traits().is_rocm) ++counters.persistent_allocations;
   if (uses_host_pointer) {
     host_pointer_ = host.start;
     register_host_range(host.start, host.span_bytes(extent));

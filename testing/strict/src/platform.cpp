@@ -1,5 +1,7 @@
 // Platforms, devices and contexts: PoCL's, reported as the device model.
 
+#include <CL/cl_ext.h>
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -44,6 +46,12 @@ cl_int get_platform_ids(cl_uint capacity, cl_platform_id* platforms, cl_uint* co
   return CL_SUCCESS;
 }
 
+cl_int get_platform_info(cl_platform_id platform, cl_platform_info name, std::size_t capacity,
+                         void* value, std::size_t* size) {
+  if (name == CL_PLATFORM_NAME) return Answer{capacity, value, size}.text(traits().platform_name);
+  return driver().real->clGetPlatformInfo(platform, name, capacity, value, size);
+}
+
 void require_gpu_wanted(cl_device_type type) {
   require((type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_DEFAULT)) != 0, CL_DEVICE_NOT_FOUND);
 }
@@ -69,6 +77,14 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, std::size_t cap
       return answer.text(traits().vendor);
     case CL_DEVICE_VENDOR_ID:
       return answer(traits().vendor_id);
+    case CL_DRIVER_VERSION:
+      return answer.text(traits().driver_version);
+    case CL_DEVICE_BOARD_NAME_AMD:
+      require(traits().board_name != nullptr, CL_INVALID_VALUE);
+      return answer.text(traits().board_name);
+    case CL_DEVICE_MAX_WORK_GROUP_SIZE:
+      if (traits().is_rocm) return answer(kRocmGroupThreads);
+      return query(device, name, capacity, value, size);
     case CL_DEVICE_EXTENSIONS:
       return answer.text(real_text(query, device, name) + traits().extensions);
     case CL_DEVICE_HOST_UNIFIED_MEMORY:
@@ -124,7 +140,7 @@ cl_int get_context_info(cl_context handle, cl_context_info name, std::size_t cap
 
 void hook_platform(cl_icd_dispatch& table) {
   STRICT_HOOK(clGetPlatformIDs, get_platform_ids);
-  STRICT_FORWARD(clGetPlatformInfo);
+  STRICT_HOOK(clGetPlatformInfo, get_platform_info);
   STRICT_HOOK(clGetDeviceIDs, get_device_ids);
   STRICT_HOOK(clGetDeviceInfo, get_device_info);
   STRICT_HOOK(clCreateContext, create_context);

@@ -21,6 +21,13 @@ bool is_kernel(const std::shared_ptr<Event>& command) {
   return command->type == CL_COMMAND_NDRANGE_KERNEL;
 }
 
+bool is_host_transfer(const std::shared_ptr<Event>& command) {
+  constexpr std::array<cl_command_type, 6> kTypes{
+      CL_COMMAND_READ_BUFFER,  CL_COMMAND_READ_BUFFER_RECT,  CL_COMMAND_READ_IMAGE,
+      CL_COMMAND_WRITE_BUFFER, CL_COMMAND_WRITE_BUFFER_RECT, CL_COMMAND_WRITE_IMAGE};
+  return std::find(kTypes.begin(), kTypes.end(), command->type) != kTypes.end();
+}
+
 std::vector<std::shared_ptr<Event>> wait_list_of(const Enqueue& call, const Queue& queue) {
   require((call.wait_count == 0) == (call.wait_list == nullptr), CL_INVALID_EVENT_WAIT_LIST);
   std::vector<std::shared_ptr<Event>> events;
@@ -108,6 +115,10 @@ void Scheduler::order_in_queue(const std::shared_ptr<Event>& command, bool has_w
 }
 
 void Scheduler::flush(Queue& queue) {
+  if (std::any_of(queue.unflushed.begin(), queue.unflushed.end(), is_host_transfer) &&
+      std::exchange(last_transfer_queue_, &queue) == &queue) {
+    ++driver().counters.link_stalls;
+  }
   for (const auto& command : std::exchange(queue.unflushed, {})) {
     command->not_before = command->is_deferred ? Clock::now() + kDeferral : driver().late();
     command->advance(CL_SUBMITTED);

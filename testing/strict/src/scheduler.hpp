@@ -46,6 +46,8 @@ class Scheduler {
   std::condition_variable work_arrived_;
   std::condition_variable command_ended_;
   std::optional<Clock::time_point> frozen_until_;
+  /// The last queue to flush a read or write. Only compared, since it may be gone.
+  const Queue* last_transfer_queue_ = nullptr;
   std::uint64_t ended_count_ = 0;
   std::uint64_t synchronised_up_to_ = 0;
   /// Workers that are copying or briefly idle, and will soon look for work unasked.

@@ -1,6 +1,7 @@
 #include "transfer.hpp"
 
 #include "callbacks.hpp"
+#include "models.hpp"
 #include "scheduler.hpp"
 
 namespace clferry::strict {
@@ -56,6 +57,23 @@ void enqueue_buffered_write(Enqueue call, cl_command_type type, const Side& dest
   scheduler().flush(*command->queue);
 }
 
+// What ROCm and Intel's driver do with the host memory of a read or write.
+void check_host_memory(const Region& host, const Extent& extent, const Mapping* mapping) {
+  constexpr std::size_t kLargestUnlockedBytes = std::size_t{1} << 20;
+  const std::size_t span_bytes = host.span_bytes(extent);
+  if (mapping == nullptr) {
+    if ((traits().locks_rect_span && extent.rows * extent.slices > 1) ||
+        (traits().is_rocm && span_bytes > kLargestUnlockedBytes)) {
+      driver().counters.locked_bytes += span_bytes;
+    }
+  } else if (traits().is_rocm &&
+             host.start + span_bytes >
+                 mapping->host.start + mapping->host.span_bytes(mapping->extent)) {
+    driver().report(Rule::copy_leaves_mapping,
+                    std::string(current_call) + " starts in a mapped buffer and runs past its end");
+  }
+}
+
 }  // namespace
 
 Side buffer_range(cl_mem buffer, std::size_t offset_bytes, std::size_t bytes) {
@@ -102,6 +120,7 @@ cl_int enqueue_transfer(const Enqueue& call, cl_command_type type, const Side& d
   (writes ? destination : source)
       .memory->require_host_access(writes ? Access::write : Access::read);
   const auto mapping = mapping_at(host);
+  check_host_memory((writes ? source : destination).region, extent, mapping.get());
   if (writes && may_return_early(call, *destination.memory, extent)) {
     enqueue_buffered_write(call, type, destination, source.region, extent);
   } else {

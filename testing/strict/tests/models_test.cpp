@@ -114,5 +114,47 @@ TEST_F(DeviceModels, TheFreezingApuFreezesWhenTwoQueuesAreBusy) {
   EXPECT_EQ(status_of(frozen), CL_COMPLETE);
 }
 
+TEST_F(DeviceModels, OnRocmOnlyAKernelThatRequiresALargeGroupGetsOne) {
+  set(&Settings::model, DeviceModel::rocm);
+  EXPECT_EQ(info<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE), 256U);
+  const auto launch_512 = [&](const char* source) {
+    const std::size_t threads = 512;
+    return clEnqueueNDRangeKernel(queue, new_kernel(source, "k"), 1, nullptr, &threads, &threads, 0,
+                                  nullptr, nullptr);
+  };
+  EXPECT_EQ(launch_512("kernel void k() {}"), CL_INVALID_WORK_GROUP_SIZE);
+  EXPECT_CL(launch_512("__attribute__((reqd_work_group_size(512, 1, 1))) kernel void k() {}"));
+  EXPECT_CL(clFinish(queue));
+}
+
+TEST_F(DeviceModels, OnRocmACopyMayNotLeaveItsMapping) {
+  set(&Settings::model, DeviceModel::rocm);
+  Bytes host(2 * kBytes);
+  cl_mem first_half = new_buffer(CL_MEM_USE_HOST_PTR, kBytes, host.data());
+  void* mapped = map(first_half, CL_MAP_WRITE);
+  write(queue, new_buffer(0, host.size()), host);
+  unmap(first_half, mapped);
+  EXPECT_THAT(broken_rules(), ElementsAre(Rule::copy_leaves_mapping));
+}
+
+TEST_F(DeviceModels, RocmLocksARectanglesSpanAndStallsBetweenFlushesOfOneQueue) {
+  set(&Settings::model, DeviceModel::rocm);
+  const Bytes host = counting();
+  cl_mem buffer = new_buffer();
+  const std::array<std::size_t, 3> origin{};
+  const std::array<std::size_t, 3> column{1, 4, 1};
+  for (int copy = 0; copy < 2; ++copy) {
+    EXPECT_CL(clEnqueueWriteBufferRect(queue, buffer, CL_TRUE, origin.data(), origin.data(),
+                                       column.data(), 0, 0, 100, 0, host.data(), 0, nullptr,
+                                       nullptr));
+  }
+  EXPECT_EQ(counters().locked_bytes, 2 * 301U);
+  const std::uint64_t stalls = counters().link_stalls;
+  read(other_queue, buffer);
+  EXPECT_EQ(counters().link_stalls, stalls);
+  read(other_queue, buffer);
+  EXPECT_EQ(counters().link_stalls, stalls + 1);
+}
+
 }  // namespace
 }  // namespace clferry::strict

@@ -18,8 +18,8 @@ inline constexpr std::size_t kUnlimited = std::numeric_limits<std::size_t>::max(
 /// The exit status of a program that ends with violations that nobody took, or with live objects.
 inline constexpr int kExitStatus = 70;
 
-/// The hardware that the driver claims to be.
-enum class DeviceModel { discrete, nvidia, amd, aligned_apu, freezing_apu };
+/// The device and real driver that the strict driver imitates. docs/testing.md describes each.
+enum class DeviceModel { discrete, nvidia, amd, aligned_apu, freezing_apu, rocm, rocm_apu, mesa };
 
 /// When a memory object counts against the limits, and so where running out shows.
 enum class Commit { at_creation, at_first_enqueue, at_first_execution };
@@ -66,6 +66,7 @@ enum class Rule {
   unflushed_wait,
   poll_without_wait,
   dead_mapped_pointer,
+  copy_leaves_mapping,
   overlapping_host_ranges,
   huge_command,
   unsafe_migration,
@@ -87,7 +88,7 @@ struct Counters {
   std::uint64_t commands = 0;
   std::uint64_t kernels = 0;
   std::uint64_t allocations = 0;
-  /// Of the allocations, those with CL_MEM_USE_PERSISTENT_MEM_AMD.
+  /// Of the allocations, those that CL_MEM_USE_PERSISTENT_MEM_AMD made visible to the host.
   std::uint64_t persistent_allocations = 0;
   /// Bytes of reads and writes, by whether the host pointer lay in a mapping.
   std::uint64_t pinned_transfer_bytes = 0;
@@ -95,6 +96,11 @@ struct Counters {
   /// Bytes of CL_MEM_USE_HOST_PTR objects that were used in place, and that were silently copied.
   std::uint64_t zero_copy_bytes = 0;
   std::uint64_t hidden_copy_bytes = 0;
+  /// Host pages that ROCm or Intel's driver would lock for a read or write, in bytes.
+  std::uint64_t locked_bytes = 0;
+  /// Flushes of a read or write that followed another such flush of the same queue, with none of
+  /// another queue between. On ROCm the link falls idle at each.
+  std::uint64_t link_stalls = 0;
   std::size_t peak_device_bytes = 0;
   std::size_t peak_pinned_bytes = 0;
   std::size_t peak_events = 0;

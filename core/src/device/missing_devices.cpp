@@ -1,0 +1,48 @@
+#include "device/missing_devices.hpp"
+
+#include "base/text.hpp"
+#include "device/settings.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <fstream>
+
+namespace clferry::detail {
+namespace {
+
+/// The loader does not say why it left a driver out, so the driver's library is tried again.
+std::string why_it_did_not_start(const std::filesystem::path& icd_file) {
+  std::string line;
+  std::getline(std::ifstream(icd_file), line);
+  const std::string library(trimmed(line));
+  if (library.empty()) return "names no library";
+  // It stays loaded, as the loader leaves it: drivers do not expect to be unloaded.
+  if (dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL) == nullptr) {
+    return fmt::format("fails to load ({})", dlerror());
+  }
+  return "loads but finds no hardware that it may use";
+}
+
+}  // namespace
+
+std::string explain_no_platform() {
+  const std::string folder(environment("OCL_ICD_VENDORS").value_or("/etc/OpenCL/vendors"));
+  std::string drivers;
+  std::error_code no_folder;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, no_folder)) {
+    if (entry.path().extension() != ".icd") continue;
+    drivers += fmt::format("; {} {}", entry.path().string(), why_it_did_not_start(entry.path()));
+  }
+  if (drivers.empty()) return fmt::format("no OpenCL driver is installed; {}", kInstallADriver);
+  return "no installed OpenCL driver starts" + drivers;
+}
+
+std::string explain_empty_platform(std::string_view platform_name) {
+  if (platform_name != "rusticl") return fmt::format("; {} finds no device", platform_name);
+  return "; Mesa's rusticl shows a device only once its driver is enabled, as with "
+         "RUSTICL_ENABLE=radeonsi";
+}
+
+}  // namespace clferry::detail
