@@ -115,4 +115,12 @@ extern "C" {
   *own = &table;
   return CL_SUCCESS;
 }
+
+// Khronos's loader ignores a layer without this since v2026.05.29. It forbids such a layer an exit
+// handler because it unloads the layer, but this one is linked so that it stays loaded.
+[[gnu::visibility("default")]] cl_int CL_API_CALL
+clInitLayerWithProperties(cl_uint entries, const cl_icd_dispatch* below, cl_uint* own_entries,
+                          const cl_icd_dispatch** own, const cl_properties* /*properties*/) {
+  return clInitLayer(entries, below, own_entries, own);
+}
 }
