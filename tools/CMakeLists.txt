@@ -1,21 +1,24 @@
 add_subdirectory(accelerator)
+add_subdirectory(check)
 
 # A subcommand is one file, which defines a Subcommand, and its line here.
 add_executable(
   clferry_command
   clferry/main.cpp
   clferry/accelerate.cpp
+  clferry/check.cpp
   clferry/devices.cpp
   clferry/run.cpp
+  clferry/summary.cpp
   clferry/supervisor.cpp
   clferry/il2cl.cpp
 )
 set_target_properties(clferry_command PROPERTIES OUTPUT_NAME clferry)
 clferry_compile_as_one_unit(clferry_command)
 target_link_libraries(clferry_command PRIVATE clferry_command_line nlohmann_json::nlohmann_json)
-target_link_libraries(clferry_command PRIVATE clferry_ledger ${CMAKE_DL_LIBS})
-target_link_libraries(clferry_command PRIVATE clferry_il)
-add_dependencies(clferry_command clferry_accelerator clferry_loader_front)
+target_link_libraries(clferry_command PRIVATE clferry_accelerator_counters ${CMAKE_DL_LIBS})
+target_link_libraries(clferry_command PRIVATE clferry_check clferry_il)
+add_dependencies(clferry_command clferry_accelerator clferry_loader_shim)
 add_dependencies(clferry_command clferry_cal_redirector aticalrt aticalcl)
 target_compile_definitions(
   clferry_command PRIVATE CLFERRY_BIN_TO_LIB="${CLFERRY_BIN_TO_LIB}"

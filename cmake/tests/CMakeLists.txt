@@ -19,7 +19,7 @@ clferry_add_test(package.exports LABELS plain
                  COMMAND sh ${here}/exports.sh check ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 add_custom_target(update_exports sh ${here}/exports.sh update ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 add_dependencies(update_exports clferry aticalrt aticalcl clferry_cal_redirector clferry_accelerator
-                 clferry_loader_front)
+                 clferry_loader_shim)
 
 foreach(kind tarball deb)
   clferry_add_test(

@@ -40,74 +40,73 @@ Copy::Copy(std::shared_ptr<const Engine> engine, const Request& request, const T
 }
 
 Copy::~Copy() {
-  if (is_held() && !started_) next.clSetUserEventStatus(ended_, CL_COMPLETE);
-  for (cl_event event : {before_head_, head_, ended_, tail_}) {
+  if (has_user_event() && !started_) next.clSetUserEventStatus(user_event_, CL_COMPLETE);
+  for (cl_event event : {untimed_start_marker_, start_marker_, user_event_, end_marker_}) {
     if (event != nullptr) next.clReleaseEvent(event);
   }
   if (scratch_ != nullptr) next.clReleaseMemObject(scratch_);
   next.clReleaseContext(context_);
 }
 
-bool Copy::hold_place(cl_command_queue queue, cl_uint count, const cl_event* after,
-                      bool event_wanted) {
-  ended_ = next.clCreateUserEvent(context_, nullptr);
-  return ended_ != nullptr && enqueue_head(queue, count, after, event_wanted) &&
-         enqueue_tail(queue);
+bool Copy::enqueue_markers(cl_command_queue queue, const Call& call) {
+  user_event_ = next.clCreateUserEvent(context_, nullptr);
+  return user_event_ != nullptr && enqueue_start_marker(queue, call) && enqueue_end_marker(queue);
 }
 
-bool Copy::enqueue_head(cl_command_queue queue, cl_uint count, const cl_event* after,
-                        bool event_wanted) {
+bool Copy::enqueue_start_marker(cl_command_queue queue, const Call& call) {
   // A migration is ordered as the copy would be on an out-of-order queue too, and makes a driver
   // that allocates lazily report a lack of memory from this call. NVIDIA's driver, which runs every
-  // queue in order, gets a marker: it would read a migration's array of objects when we are gone.
-  const cl_int status = is_held() ? next.clEnqueueMigrateMemObjects(queue, 1, &request_.memory, 0,
-                                                                    count, after, &head_)
-                                  : next.clEnqueueMarkerWithWaitList(queue, count, after, &head_);
+  // queue in order, gets a real marker: it would read a migration's array of objects after the
+  // call.
+  const cl_int status =
+      has_user_event()
+          ? next.clEnqueueMigrateMemObjects(queue, 1, &request_.memory, 0, call.count, call.after,
+                                            &start_marker_)
+          : next.clEnqueueMarkerWithWaitList(queue, call.count, call.after, &start_marker_);
   if (status != CL_SUCCESS) return false;
-  if (!event_wanted || !has_property(queue, CL_QUEUE_PROFILING_ENABLE)) return true;
+  if (call.done == nullptr || !has_property(queue, CL_QUEUE_PROFILING_ENABLE)) return true;
 
   scratch_ = next.clCreateBuffer(context_, 0, 1, nullptr, nullptr);
   cl_event begun = nullptr;
-  if (scratch_ == nullptr || stamp(queue, head_, &begun) != CL_SUCCESS) return false;
-  before_head_ = std::exchange(head_, begun);
+  if (scratch_ == nullptr || enqueue_timed_marker(queue, start_marker_, &begun) != CL_SUCCESS)
+    return false;
+  untimed_start_marker_ = std::exchange(start_marker_, begun);
   return true;
 }
 
-bool Copy::enqueue_tail(cl_command_queue queue) {
-  cl_event after = is_held() ? ended_ : head_;
-  if (scratch_ != nullptr) return stamp(queue, after, &tail_) == CL_SUCCESS;
+bool Copy::enqueue_end_marker(cl_command_queue queue) {
+  cl_event after = has_user_event() ? user_event_ : start_marker_;
+  if (scratch_ != nullptr) return enqueue_timed_marker(queue, after, &end_marker_) == CL_SUCCESS;
   // Out of order, PoCL's marker would wait for every earlier command, whatever its list says.
   const cl_int status =
-      is_held() && has_property(queue, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
-          ? next.clEnqueueMigrateMemObjects(queue, 1, &request_.memory, 0, 1, &after, &tail_)
-          : next.clEnqueueMarkerWithWaitList(queue, 1, &after, &tail_);
+      has_user_event() && has_property(queue, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+          ? next.clEnqueueMigrateMemObjects(queue, 1, &request_.memory, 0, 1, &after, &end_marker_)
+          : next.clEnqueueMarkerWithWaitList(queue, 1, &after, &end_marker_);
   return status == CL_SUCCESS;
 }
 
 // NVIDIA's markers have no profiling times. So a write of one byte to a buffer of our own follows
-// the head and takes its part, and another is the tail.
-cl_int Copy::stamp(cl_command_queue queue, cl_event after, cl_event* done) const {
+// the start marker and takes its part, and another such write is the end marker.
+cl_int Copy::enqueue_timed_marker(cl_command_queue queue, cl_event after, cl_event* done) const {
   static constexpr char kByte = 0;
   return next.clEnqueueWriteBuffer(queue, scratch_, CL_FALSE, 0, 1, &kByte, 1, &after, done);
 }
 
-cl_event Copy::share_event() const {
-  disguise(tail_, head_, request_.type);
-  next.clRetainEvent(tail_);
-  return tail_;
+cl_event Copy::event_for_program() const {
+  override_event_info(end_marker_, start_marker_, request_.type);
+  next.clRetainEvent(end_marker_);
+  return end_marker_;
 }
 
-void Copy::wait_for_tail() const { next.clWaitForEvents(1, &tail_); }
+void Copy::wait_for_end_marker() const { next.clWaitForEvents(1, &end_marker_); }
 
-cl_int Copy::head_status() const {
-  return query<cl_int>(next.clGetEventInfo, head_, CL_EVENT_COMMAND_EXECUTION_STATUS);
-}
+cl_int Copy::start_marker_status() const { return status_of(start_marker_); }
 
 void Copy::start() {
-  started_ = true;
+  started_ = Clock::now();
   // Also after a poll, which alone makes nothing visible.
-  result_ = next.clWaitForEvents(1, &head_);
-  if (const cl_int status = head_status(); status < 0 || result_ != CL_SUCCESS) {
+  result_ = next.clWaitForEvents(1, &start_marker_);
+  if (const cl_int status = start_marker_status(); status < 0 || result_ != CL_SUCCESS) {
     status_ = status < 0 ? status : result_;
     result_ = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     return;
@@ -120,7 +119,7 @@ void Copy::start() {
 }
 
 void Copy::abandon() {
-  started_ = true;
+  started_ = Clock::now();
   status_ = result_ = CL_INVALID_OPERATION;
 }
 
@@ -129,7 +128,7 @@ Event Copy::submit() const {
   const HostSurface host = {static_cast<std::byte*>(request_.host) + span.offset,
                             static_cast<std::ptrdiff_t>(span.row_pitch),
                             static_cast<std::ptrdiff_t>(span.slice_pitch)};
-  return request_.direction() == Direction::write
+  return request_.direction() == Direction::to_device
              ? engine_->upload_rect(surface_, host, transfer_.extent)
              : engine_->download_rect(host, surface_, transfer_.extent);
 }
@@ -143,8 +142,8 @@ bool Copy::wait_for(std::chrono::nanoseconds timeout) const {
 }
 
 void Copy::fail(const std::exception& error) {
-  // Unless its place is held, the driver gets the copy next.
-  log(is_held() ? LogLevel::error : LogLevel::info,
+  // Without a user event nothing has seen the copy yet, and the driver gets it next.
+  log(has_user_event() ? LogLevel::error : LogLevel::info,
       std::string("an accelerated copy failed: ") + error.what());
   const auto* const known = dynamic_cast<const Error*>(&error);
   status_ = result_ =
@@ -157,11 +156,16 @@ cl_int Copy::finish() {
   } catch (const std::exception& error) {
     fail(error);
   }
+  if (result_ == CL_SUCCESS) {
+    counters()
+        .at(Method::copy, Decision::taken_over, request_.direction())
+        .add_time(transfer_.bytes(), Clock::now() - started_.value_or(Clock::now()));
+  }
   // Once the program sees the copy end, its own releases must free the memory.
   moved_ = {};
   surface_ = {};
   engine_.reset();
-  if (is_held()) next.clSetUserEventStatus(ended_, status_);
+  if (has_user_event()) next.clSetUserEventStatus(user_event_, status_);
   return result_;
 }
 

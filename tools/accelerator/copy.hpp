@@ -1,5 +1,7 @@
 #pragma once
 
+#include "counters.hpp"
+#include "polling.hpp"
 #include "transfer.hpp"
 
 #include <clferry/engine.hpp>
@@ -9,15 +11,17 @@
 #include <chrono>
 #include <exception>
 #include <memory>
+#include <optional>
 
 namespace clferry::accelerator {
 
-/// A copy that the engine makes in the driver's place.
+/// A read or write that the engine makes in the driver's place.
 ///
-/// Two commands hold its place in the program's queue. The head has the program's wait list, and
-/// completes when the copy may begin. The tail waits for a user event that is set when the copy
-/// has ended, so whatever would have waited for the copy waits for the tail. A caller that keeps
-/// the queue to itself meanwhile needs no user event: it enqueues the tail afterwards.
+/// Two markers stand for it in the program's queue. The start marker has the program's wait list,
+/// and completes when the copy may begin. The end marker waits for a user event that is set when
+/// the copy has ended, so whatever would have waited for the copy waits for that marker. A caller
+/// that locks the queue for the whole copy needs no user event: it enqueues the end marker
+/// afterwards.
 class Copy {
  public:
   /// Retains the memory object. Throws if the engine cannot take it.
@@ -26,43 +30,43 @@ class Copy {
   Copy& operator=(const Copy&) = delete;
   ~Copy();
 
-  /// Enqueues head and tail. False if the driver refuses, and then nothing that matters is in the
-  /// queue.
-  [[nodiscard]] bool hold_place(cl_command_queue queue, cl_uint count, const cl_event* after,
-                                bool event_wanted);
+  /// Enqueues both markers, with a user event between them. False if the driver refuses, and then
+  /// nothing in the queue waits for the copy.
+  [[nodiscard]] bool enqueue_markers(cl_command_queue queue, const Call& call);
 
-  /// The two halves of that, with no user event between them.
-  [[nodiscard]] bool enqueue_head(cl_command_queue queue, cl_uint count, const cl_event* after,
-                                  bool event_wanted);
-  [[nodiscard]] bool enqueue_tail(cl_command_queue queue);
+  /// One marker at a time, with no user event.
+  [[nodiscard]] bool enqueue_start_marker(cl_command_queue queue, const Call& call);
+  [[nodiscard]] bool enqueue_end_marker(cl_command_queue queue);
 
-  /// The tail, disguised for the program, which owns the reference.
-  [[nodiscard]] cl_event share_event() const;
+  /// The end marker's event, which from now on answers queries as the copy's own would. The program
+  /// owns the reference.
+  [[nodiscard]] cl_event event_for_program() const;
 
-  [[nodiscard]] cl_int head_status() const;
+  [[nodiscard]] cl_int start_marker_status() const;
 
-  /// Whether the head has ended, so that `start` would not block.
-  [[nodiscard]] bool may_start() const { return head_status() <= CL_COMPLETE; }
+  /// Whether the start marker has ended, so that `start` would not block.
+  [[nodiscard]] bool may_start() const { return start_marker_status() <= CL_COMPLETE; }
 
-  /// Waits for the head, and hands the bytes to the engine unless that has failed.
+  /// Waits for the start marker, and hands the bytes to the engine unless the marker has failed.
   void start();
 
   /// In place of `start`: the copy fails without moving a byte.
   void abandon();
 
-  [[nodiscard]] bool started() const { return started_; }
+  [[nodiscard]] bool started() const { return started_.has_value(); }
 
   /// Whether `finish` would not block, after waiting at most `timeout` for that.
   [[nodiscard]] bool wait_for(std::chrono::nanoseconds timeout) const;
 
-  /// Waits for the bytes, lets the tail go, and returns what a blocking call would.
+  /// Waits for the bytes, sets the user event, and returns what a blocking call would.
   cl_int finish();
 
-  void wait_for_tail() const;
+  void wait_for_end_marker() const;
 
  private:
-  [[nodiscard]] bool is_held() const { return ended_ != nullptr; }
-  [[nodiscard]] cl_int stamp(cl_command_queue queue, cl_event after, cl_event* done) const;
+  [[nodiscard]] bool has_user_event() const { return user_event_ != nullptr; }
+  [[nodiscard]] cl_int enqueue_timed_marker(cl_command_queue queue, cl_event after,
+                                            cl_event* done) const;
   [[nodiscard]] Event submit() const;
   void fail(const std::exception& error);
 
@@ -70,19 +74,19 @@ class Copy {
   Request request_;
   Transfer transfer_;
   DeviceSurface surface_;
-  /// Retained to the end. The program may release it the moment that `ended_` is set, while this
-  /// thread is still inside that call, and the specification does not say that events keep it.
+  /// Retained to the end. The program may release it the moment that the user event is set, while
+  /// this thread is still inside that call, and the specification does not say that events keep it.
   cl_context context_;
-  /// Not released before `ended_` is set, which the specification leaves undefined.
+  /// Not released before the user event is set, which the specification leaves undefined.
   cl_mem scratch_ = nullptr;
-  // All are held to the end: PoCL aborts when an event that nobody holds fails.
-  cl_event before_head_ = nullptr;
-  cl_event head_ = nullptr;
-  cl_event ended_ = nullptr;
-  cl_event tail_ = nullptr;
-  bool started_ = false;
+  // All are held to the end, because PoCL aborts when an event that nobody holds fails.
+  cl_event untimed_start_marker_ = nullptr;
+  cl_event start_marker_ = nullptr;
+  cl_event user_event_ = nullptr;
+  cl_event end_marker_ = nullptr;
+  std::optional<Clock::time_point> started_;
   Event moved_;
-  cl_int status_ = CL_COMPLETE;  ///< For the tail.
+  cl_int status_ = CL_COMPLETE;  ///< For the user event.
   cl_int result_ = CL_SUCCESS;   ///< For a blocking call.
 };
 

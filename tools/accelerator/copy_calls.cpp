@@ -1,6 +1,8 @@
 #include "copy_calls.hpp"
 
 #include "layer.hpp"
+#include "profiler.hpp"
+#include "queue_lock.hpp"
 #include "take_over.hpp"
 
 #include <cstdint>
@@ -17,22 +19,30 @@ std::size_t bytes_of(const Request& request) {
              : pixels;
 }
 
-/// Sends a copy to the engine or to the driver, and enters it in the ledger.
-template <class PassOn>
+Outcome offer_to_engine(Queue& queue, const Request& request, const Call& call, std::size_t bytes) {
+  if (stage_write(queue, request, call)) return {Decision::taken_over};
+  return bytes < least_bytes ? Outcome{Decision::too_small} : take_over(queue, request, call);
+}
+
+/// Sends a read or write to the engine, or to the driver by `enqueue(cl_event*)`, and counts it.
+template <class Enqueue>
 cl_int route(cl_command_queue handle, const Request& request, const Call& call,
-             const PassOn& pass_on) {
+             const Enqueue& enqueue) {
   const std::shared_ptr<Queue> queue = find_queue(handle);
-  if (!queue) return pass_on();
+  if (!queue) return enqueue(call.done);
   const std::size_t bytes = bytes_of(request);
-  Outcome outcome =
-      bytes < least_bytes ? Outcome{Verdict::small} : take_over(*queue, request, call);
-  if (outcome.verdict != Verdict::taken_over) {
-    const EnqueueGuard guard(queue);
-    outcome.status = pass_on();
+  const Direction direction = request.direction();
+  auto [decision, status] = offer_to_engine(*queue, request, call, bytes);
+  Counter& counter = counters().at(Method::copy, decision, direction);
+  if (decision != Decision::taken_over) {
+    const SharedQueueLock lock(queue, kind_of(request, call));
+    const std::string_view name = direction == Direction::to_device ? "write" : "read";
+    status = enqueue_profiled(*queue, {activity_kind(direction), name, bytes, &counter}, call.done,
+                              enqueue);
   }
   // A call that fails may name any size at all.
-  ledger().count(outcome.verdict, request.direction(), outcome.status == CL_SUCCESS ? bytes : 0);
-  return outcome.status;
+  counter.count(status == CL_SUCCESS ? bytes : 0);
+  return status;
 }
 
 /// A missing array reads as one that no object can hold.
@@ -51,8 +61,8 @@ cl_int CL_API_CALL copy_buffer(cl_command_queue queue, cl_mem buffer, cl_bool bl
                                std::size_t offset, std::size_t bytes, Pointer host, cl_uint count,
                                const cl_event* after, cl_event* done) {
   const Request request = {kType, buffer, const_cast<void*>(host), {bytes, 1, 1}, {{offset, 0, 0}}};
-  return route(queue, request, {blocking, count, after, done}, [&] {
-    return (next.*kEntry)(queue, buffer, blocking, offset, bytes, host, count, after, done);
+  return route(queue, request, {blocking, count, after, done}, [&](cl_event* event) {
+    return (next.*kEntry)(queue, buffer, blocking, offset, bytes, host, count, after, event);
   });
 }
 
@@ -69,10 +79,10 @@ cl_int CL_API_CALL copy_rect(cl_command_queue queue, cl_mem buffer, cl_bool bloc
                            region_of(region),
                            {origin_of(buffer_origin), buffer_row_pitch, buffer_slice_pitch},
                            {origin_of(host_origin), host_row_pitch, host_slice_pitch}};
-  return route(queue, request, {blocking, count, after, done}, [&] {
+  return route(queue, request, {blocking, count, after, done}, [&](cl_event* event) {
     return (next.*kEntry)(queue, buffer, blocking, buffer_origin, host_origin, region,
                           buffer_row_pitch, buffer_slice_pitch, host_row_pitch, host_slice_pitch,
-                          host, count, after, done);
+                          host, count, after, event);
   });
 }
 
@@ -87,9 +97,9 @@ cl_int CL_API_CALL copy_image(cl_command_queue queue, cl_mem image, cl_bool bloc
                            region_of(region),
                            {origin_of(origin)},
                            {{}, row_pitch, slice_pitch}};
-  return route(queue, request, {blocking, count, after, done}, [&] {
+  return route(queue, request, {blocking, count, after, done}, [&](cl_event* event) {
     return (next.*kEntry)(queue, image, blocking, origin, region, row_pitch, slice_pitch, host,
-                          count, after, done);
+                          count, after, event);
   });
 }
 

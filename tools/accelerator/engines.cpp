@@ -1,7 +1,8 @@
 #include "engines.hpp"
 
+#include "background_work.hpp"
 #include "events.hpp"
-#include "exit_hold.hpp"
+#include "layer.hpp"
 
 #include <clferry/log.hpp>
 
@@ -18,19 +19,25 @@ namespace {
 
 thread_local bool starting_engine = false;
 
-Engines::Offer start_engine(cl_context context, cl_device_id device) {
+Decision decide_for(const DeviceInfo& device) {
+  if (device.route.path != Path::staged) return Decision::shared_memory;
+  // The engine's queue would be a second one beside the program's.
+  if (device.queues == QueueMode::single) return Decision::single_queue;
+  // This simulator runs a queue inside clFlush, where it would wait for ever for the copy's end.
+  if (device.platform == "Oclgrind") return Decision::unsafe;
+  return Decision::taken_over;
+}
+
+DeviceEngine start_engine(cl_context context, cl_device_id device) {
   try {
     auto engine = std::make_shared<const Engine>(Engine::attach(context, device));
-    if (engine->info().route.path != Path::staged) return {nullptr, Verdict::shared_memory};
-    // The engine's queue would be a second one beside the program's.
-    if (engine->info().queues == QueueMode::single) return {nullptr, Verdict::single_queue};
-    // This simulator runs a queue inside clFlush, where it would wait for ever for the copy's end.
-    if (engine->info().platform == "Oclgrind") return {nullptr, Verdict::unproven};
+    const Decision decision = decide_for(engine->info());
+    if (decision != Decision::taken_over) return {decision, traces_commands ? engine : nullptr};
     log(LogLevel::info, "accelerating copies on " + engine->info().name);
-    return {std::move(engine), Verdict::taken_over};
+    return {decision, engine, std::make_shared<StagingBlocks>()};
   } catch (const std::exception& error) {
     log(LogLevel::warn, std::string("copies are not accelerated: ") + error.what());
-    return {nullptr, Verdict::no_engine};
+    return {Decision::no_engine};
   }
 }
 
@@ -38,28 +45,28 @@ Engines::Offer start_engine(cl_context context, cl_device_id device) {
 
 bool Engines::starting() { return starting_engine; }
 
-Engines::Offer Engines::for_device(cl_device_id device) {
+DeviceEngine Engines::for_device(cl_device_id device) {
   const std::lock_guard lock(mutex_);
-  if (!offers_.contains(device)) {
-    if (in_callback()) return {nullptr, Verdict::unproven};  // It may not create queues.
+  if (!by_device_.contains(device)) {
+    if (in_callback()) return {Decision::unsafe};  // It may not create queues.
     starting_engine = true;
-    Offer offer = start_engine(context_, device);
+    DeviceEngine started = start_engine(context_, device);
     starting_engine = false;
-    offers_.emplace(device, std::move(offer));
+    by_device_.emplace(device, std::move(started));
   }
-  return offers_.at(device);
+  return by_device_.at(device);
 }
 
 // The program's last release may come from a callback of any kind, where an engine that waits for
 // its queues could hang the driver. So another thread ends the engines, and is not waited for long.
 Engines::~Engines() {
   const auto has_engine = [](const auto& entry) { return entry.second.engine != nullptr; };
-  if (std::none_of(offers_.begin(), offers_.end(), has_engine)) return;
+  if (std::none_of(by_device_.begin(), by_device_.end(), has_engine)) return;
   try {
     std::packaged_task<void()> end(
-        [offers = std::move(offers_), hold = std::make_unique<ExitHold>()]() mutable {
-          offers.clear();
-          hold.reset();
+        [engines = std::move(by_device_), work = std::make_unique<BackgroundWork>()]() mutable {
+          engines.clear();
+          work.reset();
         });
     const std::future<void> ended = end.get_future();
     std::thread(std::move(end)).detach();

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "ledger.hpp"
+#include "counters.hpp"
+#include "staging_blocks.hpp"
 
 #include <clferry/engine.hpp>
 
@@ -12,22 +13,25 @@
 
 namespace clferry::accelerator {
 
+struct DeviceEngine {
+  /// `Decision::taken_over`, or why the engine must not be given transfers.
+  Decision decision;
+  /// Null if it is of no use, either for transfers or for the trace.
+  std::shared_ptr<const Engine> engine = nullptr;
+  std::shared_ptr<StagingBlocks> staging = nullptr;
+};
+
 /// The engines of one of the program's contexts, one for each device, each made when first needed.
 /// The program's references to the context and its queues each own a share of this. The driver's
 /// count would never reach zero, since an engine retains the context.
 class Engines {
  public:
-  struct Offer {
-    std::shared_ptr<const Engine> engine;
-    Verdict verdict;  ///< Why there is no engine, if there is none.
-  };
-
   explicit Engines(cl_context context) : context_(context) {}
   Engines(const Engines&) = delete;
   Engines& operator=(const Engines&) = delete;
   ~Engines();
 
-  [[nodiscard]] Offer for_device(cl_device_id device);
+  [[nodiscard]] DeviceEngine for_device(cl_device_id device);
 
   /// Whether this thread is starting an engine, so that what it retains is not the program's.
   [[nodiscard]] static bool starting();
@@ -35,7 +39,7 @@ class Engines {
  private:
   cl_context context_;
   std::mutex mutex_;
-  std::map<cl_device_id, Offer> offers_;
+  std::map<cl_device_id, DeviceEngine> by_device_;
 };
 
 }  // namespace clferry::accelerator

@@ -10,14 +10,20 @@ namespace clferry::accelerator {
 
 void intercept_events(cl_icd_dispatch& table);
 
-/// From now until the program's last release, `tail` has the type `type` and starts when `head`
-/// did. Retains `head`.
-void disguise(cl_event tail, cl_event head, cl_command_type type);
+/// From now until the program's last release, `event` reports the command type `type` and the
+/// starting times of `start_marker`, which is retained.
+void override_event_info(cl_event event, cl_event start_marker, cl_command_type type);
+
+/// The execution status of `event`; an error if the driver does not know it.
+[[nodiscard]] cl_int status_of(cl_event event);
 
 /// Whether commands of `context` may be waiting for something that the program has yet to do.
 [[nodiscard]] bool has_unset_user_event(cl_context context);
 
 /// Whether this thread is in one of the program's event callbacks, where OpenCL allows little.
 [[nodiscard]] bool in_callback();
+
+/// Whether any thread is.
+[[nodiscard]] bool any_callback_is_running();
 
 }  // namespace clferry::accelerator

@@ -3,9 +3,12 @@
 #include "layer.hpp"
 
 #include "copy_calls.hpp"
+#include "counters.hpp"
+#include "device_commands.hpp"
 #include "events.hpp"
-#include "ledger.hpp"
+#include "host_memory.hpp"
 #include "memory.hpp"
+#include "profiler.hpp"
 #include "queues.hpp"
 
 #include <clferry/error.hpp>
@@ -27,9 +30,13 @@ namespace clferry::accelerator {
 
 cl_icd_dispatch next = {};
 
-// Below this, what the engine gains does not pay for holding the copy's place in the queue.
+// Below this, what the engine gains does not pay for the markers in the program's queue.
 std::size_t least_bytes = std::size_t{2} << 20;
+// Below this, the program's own thread would copy as fast as several.
+std::size_t least_run_bytes = std::size_t{256} << 10;
 std::optional<std::chrono::milliseconds> non_blocking_wait;
+bool traces_commands = false;
+bool profiles_commands = false;
 
 namespace {
 
@@ -49,9 +56,12 @@ std::chrono::milliseconds parse_milliseconds(std::string_view text, const char* 
 bool read_settings() {
   constexpr const char* kFrom = "CLFERRY_ACCELERATE_FROM";
   constexpr const char* kWait = "CLFERRY_ACCELERATE_WAIT_MS";
+  const char* const trace = std::getenv("CLFERRY_TRACE");
+  traces_commands = trace != nullptr && *trace != '\0';
+  profiles_commands = traces_commands || counters().wants_times;
   try {
     if (const char* text = std::getenv(kFrom); text != nullptr && *text != '\0')
-      least_bytes = std::max<std::size_t>(1, parse_size(text, kFrom));
+      least_run_bytes = least_bytes = std::max<std::size_t>(1, parse_size(text, kFrom));
     if (const char* text = std::getenv(kWait); text != nullptr && *text != '\0')
       non_blocking_wait = parse_milliseconds(text, kWait);
     return true;
@@ -61,9 +71,11 @@ bool read_settings() {
   }
 }
 
+}  // namespace
+
 cl_int answer(const void* value, std::size_t bytes, std::size_t room, void* out,
               std::size_t* bytes_out) {
-  if (out != nullptr) {
+  if (out != nullptr && bytes != 0) {
     if (room < bytes) return CL_INVALID_VALUE;
     std::memcpy(out, value, bytes);
   }
@@ -71,7 +83,6 @@ cl_int answer(const void* value, std::size_t bytes, std::size_t room, void* out,
   return CL_SUCCESS;
 }
 
-}  // namespace
 }  // namespace clferry::accelerator
 
 using namespace clferry::accelerator;
@@ -98,12 +109,15 @@ CLFERRY_API cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, c
   *entries_out = std::min(entries, kEntries);
   std::memcpy(&next, target, *entries_out * sizeof(void*));
   table = next;
-  ledger().count_process();
+  counters().layer_was_loaded = true;
   if (read_settings()) {
     intercept_memory(table);
     intercept_events(table);
     intercept_queues(table);
     intercept_copies(table);
+    intercept_host_memory(table);
+    intercept_device_commands(table);
+    if (profiles_commands) intercept_waits(table);
   }
   *table_out = &table;
   return CL_SUCCESS;

@@ -16,10 +16,18 @@ namespace clferry::accelerator {
 /// The layers below this one, and the driver. Calls through it do not come back here.
 extern cl_icd_dispatch next;
 
-/// The smallest copy that is taken over; `CLFERRY_ACCELERATE_FROM`.
+/// The smallest transfer that is taken over on its own, and the smallest write that is taken over
+/// as part of a run. `CLFERRY_ACCELERATE_FROM` sets both.
 extern std::size_t least_bytes;
+extern std::size_t least_run_bytes;
 
-/// `CLFERRY_ACCELERATE_WAIT_MS`; see `patience_for`.
+/// Whether `CLFERRY_TRACE` is set.
+extern bool traces_commands;
+
+/// Whether the program's commands are timed, for the trace or for the summary.
+extern bool profiles_commands;
+
+/// `CLFERRY_ACCELERATE_WAIT_MS`; see `turn_timeout`.
 extern std::optional<std::chrono::milliseconds> non_blocking_wait;
 
 /// Puts `hook` into a slot of the layer's table, unless the loader lacks that function.
@@ -34,5 +42,9 @@ Value query(Getter getter, Handle handle, cl_uint name) {
   Value value = {};
   return getter(handle, name, sizeof value, &value, nullptr) == CL_SUCCESS ? value : Value{};
 }
+
+/// Answers a clGet*Info call with `bytes` of `value`, as a driver would.
+[[nodiscard]] cl_int answer(const void* value, std::size_t bytes, std::size_t room, void* out,
+                            std::size_t* bytes_out);
 
 }  // namespace clferry::accelerator

@@ -1,53 +1,18 @@
 #include "memory.hpp"
 
+#include "buffer_creation.hpp"
+#include "engines.hpp"
+#include "host_memory.hpp"
 #include "layer.hpp"
-#include "queues.hpp"
+#include "polling.hpp"
 #include "registry.hpp"
 
 #include <algorithm>
-#include <cstdint>
-#include <mutex>
-#include <vector>
 
 namespace clferry::accelerator {
 namespace {
 
-struct HostRange {
-  enum class Kind { mapping, backing, svm };
-
-  Kind kind;
-  cl_mem owner;
-  const void* start;
-  std::size_t bytes;
-};
-
-/// Only what has at least `least_bytes` is recorded, so the ranges are few.
-struct KnownRanges {
-  std::mutex mutex;
-  std::vector<HostRange> ranges;
-};
-
-KnownRanges& known() {
-  static KnownRanges& instance = *new KnownRanges;
-  return instance;
-}
-
-void add_range(const HostRange& range) {
-  if (range.start == nullptr || range.bytes < least_bytes) return;
-  const std::lock_guard lock(known().mutex);
-  known().ranges.push_back(range);
-}
-
-void remove_range(HostRange::Kind kind, cl_mem owner, const void* start) {
-  const std::lock_guard lock(known().mutex);
-  std::vector<HostRange>& ranges = known().ranges;
-  const auto found = std::find_if(ranges.begin(), ranges.end(), [&](const HostRange& range) {
-    return range.kind == kind && range.owner == owner && range.start == start;
-  });
-  if (found != ranges.end()) ranges.erase(found);
-}
-
-/// An object that copies may be taken over on. The host ranges that it owns end with it.
+/// An object that copies may be taken over on. What is known of its host memory ends with it.
 struct Object {
   cl_mem handle;
   MemoryFacts facts;
@@ -56,21 +21,20 @@ struct Object {
   Object(const Object&) = delete;
   Object& operator=(const Object&) = delete;
 
-  ~Object() {
-    const std::lock_guard lock(known().mutex);
-    std::erase_if(known().ranges, [this](const HostRange& range) { return range.owner == handle; });
-  }
+  ~Object() { forget_host_memory_of(handle); }
 };
 
 using Objects = Registry<cl_mem, Object>;
 
 cl_int CL_API_CALL retain(cl_mem memory) {
   Objects::instance().retain(memory);
+  UploadedBuffers::instance().retain(memory);
   return next.clRetainMemObject(memory);
 }
 
 cl_int CL_API_CALL release(cl_mem memory) {
   Objects::instance().release(memory);
+  UploadedBuffers::instance().release(memory);
   return next.clReleaseMemObject(memory);
 }
 
@@ -89,22 +53,23 @@ bool add_image_facts(cl_mem image, MemoryFacts& facts) {
          query<cl_uint>(next.clGetContextInfo, facts.context, CL_CONTEXT_NUM_DEVICES) == 1;
 }
 
-void record(cl_mem memory) {
+void record(cl_mem memory, cl_mem_flags given_flags) {
   constexpr cl_mem_flags kCoreFlags = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY |
                                       CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR |
                                       CL_MEM_COPY_HOST_PTR | CL_MEM_HOST_WRITE_ONLY |
                                       CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
-  if (memory == nullptr) return;
   const auto get = next.clGetMemObjectInfo;
+  const auto parent = query<cl_mem>(get, memory, CL_MEM_ASSOCIATED_MEMOBJECT);
+  if (parent != nullptr) record_child_of_uploaded_buffer(memory, given_flags, parent);
   MemoryFacts facts = {.bytes = query<std::size_t>(get, memory, CL_MEM_SIZE)};
-  if (facts.bytes < least_bytes) return;
+  if (facts.bytes < least_run_bytes) return;
   facts.context = query<cl_context>(get, memory, CL_MEM_CONTEXT);
   facts.flags = query<cl_mem_flags>(get, memory, CL_MEM_FLAGS);
   facts.type = query<cl_mem_object_type>(get, memory, CL_MEM_TYPE);
   if ((facts.flags & ~kCoreFlags) != 0) return;
   if (facts.type != CL_MEM_OBJECT_BUFFER && !add_image_facts(memory, facts)) return;
 
-  if (const auto parent = query<cl_mem>(get, memory, CL_MEM_ASSOCIATED_MEMOBJECT)) {
+  if (parent != nullptr) {
     const std::optional<MemoryFacts> inherited = facts_of(parent);
     if (!inherited || facts.type != CL_MEM_OBJECT_BUFFER) return;
     facts.flags |= inherited->flags;
@@ -112,82 +77,90 @@ void record(cl_mem memory) {
   }
 
   if ((facts.flags & CL_MEM_USE_HOST_PTR) != 0) {
-    add_range({HostRange::Kind::backing, memory, query<void*>(get, memory, CL_MEM_HOST_PTR),
-               facts.bytes});
+    record_host_pointer(memory, query<void*>(get, memory, CL_MEM_HOST_PTR), facts.bytes);
   }
   Objects::instance().add(memory, std::make_shared<Object>(memory, facts));
 }
 
-template <auto kEntry, class... Arguments>
-cl_mem CL_API_CALL create(Arguments... arguments) {
-  cl_mem memory = (next.*kEntry)(arguments...);
-  record(memory);
+/// Counts a new object that the driver has made from the program's memory.
+void count_creation(cl_mem memory, Decision decision, Clock::time_point start) {
+  const Clock::duration time = Clock::now() - start;
+  const auto get = next.clGetMemObjectInfo;
+  const auto flags = query<cl_mem_flags>(get, memory, CL_MEM_FLAGS);
+  if ((flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR)) == 0 ||
+      query<cl_mem>(get, memory, CL_MEM_ASSOCIATED_MEMOBJECT) != nullptr || Engines::starting()) {
+    return;
+  }
+  const auto bytes = query<std::size_t>(get, memory, CL_MEM_SIZE);
+  if ((flags & CL_MEM_USE_HOST_PTR) != 0) {
+    return counters()
+        .at(Method::host_pointer, Decision::unsupported, Direction::to_device)
+        .count(bytes);
+  }
+  Counter& counter = counters().at(Method::creation, decision, Direction::to_device);
+  counter.count(bytes);
+  counter.add_time(bytes, time);
+}
+
+cl_mem created_by_driver(cl_mem memory, cl_mem_flags flags, Clock::time_point start) {
+  if (memory == nullptr) return nullptr;
+  count_creation(memory, Decision::unsupported, start);
+  record(memory, flags);
   return memory;
+}
+
+/// `Owner` is the context, or the buffer of a sub-buffer.
+template <auto kEntry, class Owner, class... Arguments>
+cl_mem CL_API_CALL create(Owner owner, cl_mem_flags flags, Arguments... arguments) {
+  const Clock::time_point start = Clock::now();
+  return created_by_driver((next.*kEntry)(owner, flags, arguments...), flags, start);
 }
 
 /// Every property so far comes from an extension.
-template <auto kEntry, class... Arguments>
-cl_mem CL_API_CALL create_with_properties(cl_context context, const cl_mem_properties* properties,
-                                          Arguments... arguments) {
-  cl_mem memory = (next.*kEntry)(context, properties, arguments...);
-  if (properties == nullptr || *properties == 0) record(memory);
-  return memory;
-}
-
-void* CL_API_CALL map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
-                             cl_map_flags flags, std::size_t offset, std::size_t bytes,
-                             cl_uint count, const cl_event* after, cl_event* done, cl_int* status) {
-  const EnqueueGuard guard(queue);
-  void* start = next.clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, bytes, count, after,
-                                        done, status);
-  add_range({HostRange::Kind::mapping, buffer, start, bytes});
-  return start;
-}
-
-void* CL_API_CALL map_image(cl_command_queue queue, cl_mem image, cl_bool blocking,
-                            cl_map_flags flags, const std::size_t* origin,
-                            const std::size_t* region, std::size_t* row_pitch,
-                            std::size_t* slice_pitch, cl_uint count, const cl_event* after,
-                            cl_event* done, cl_int* status) {
-  const EnqueueGuard guard(queue);
-  void* start = next.clEnqueueMapImage(queue, image, blocking, flags, origin, region, row_pitch,
-                                       slice_pitch, count, after, done, status);
-  if (start != nullptr) {
-    const std::size_t bytes = region[2] > 1 ? *slice_pitch * region[2] : *row_pitch * region[1];
-    add_range({HostRange::Kind::mapping, image, start, bytes});
-  }
-  return start;
-}
-
-cl_int CL_API_CALL unmap(cl_command_queue queue, cl_mem memory, void* start, cl_uint count,
-                         const cl_event* after, cl_event* done) {
-  const EnqueueGuard guard(queue);
-  const cl_int status = next.clEnqueueUnmapMemObject(queue, memory, start, count, after, done);
-  if (status == CL_SUCCESS) remove_range(HostRange::Kind::mapping, memory, start);
-  return status;
-}
-
-void* CL_API_CALL allocate_svm(cl_context context, cl_svm_mem_flags flags, std::size_t bytes,
-                               cl_uint alignment) {
-  void* start = next.clSVMAlloc(context, flags, bytes, alignment);
-  add_range({HostRange::Kind::svm, nullptr, start, bytes});
-  return start;
-}
-
-void CL_API_CALL free_svm(cl_context context, void* start) {
-  remove_range(HostRange::Kind::svm, nullptr, start);
-  next.clSVMFree(context, start);
+bool has_any(const cl_mem_properties* properties) {
+  return properties != nullptr && *properties != 0;
 }
 
 template <class... Arguments>
-cl_int CL_API_CALL enqueue_free_svm(cl_command_queue queue, cl_uint count, void** starts,
-                                    Arguments... arguments) {
-  const EnqueueGuard guard(queue);
-  const cl_int status = next.clEnqueueSVMFree(queue, count, starts, arguments...);
-  for (cl_uint index = 0; status == CL_SUCCESS && index < count; ++index) {
-    remove_range(HostRange::Kind::svm, nullptr, starts[index]);
+cl_mem CL_API_CALL create_image_with_properties(cl_context context,
+                                                const cl_mem_properties* properties,
+                                                cl_mem_flags flags, Arguments... arguments) {
+  const Clock::time_point start = Clock::now();
+  cl_mem image = next.clCreateImageWithProperties(context, properties, flags, arguments...);
+  return has_any(properties) ? image : created_by_driver(image, flags, start);
+}
+
+cl_mem create_buffer_by(const BufferRequest& request, cl_int* status, const CreateBuffer& create) {
+  const Clock::time_point start = Clock::now();
+  auto [buffer, decision] = create_and_upload(request, create);
+  if (buffer == nullptr) {
+    buffer = create(request.flags, request.host, status);
+    if (buffer == nullptr) return nullptr;
+    count_creation(buffer, decision, start);
+  } else if (status != nullptr) {
+    *status = CL_SUCCESS;
   }
-  return status;
+  record(buffer, request.flags);
+  return buffer;
+}
+
+cl_mem CL_API_CALL create_buffer(cl_context context, cl_mem_flags flags, std::size_t bytes,
+                                 void* host, cl_int* status) {
+  return create_buffer_by({context, flags, bytes, host}, status,
+                          [&](cl_mem_flags with, void* from, cl_int* result) {
+                            return next.clCreateBuffer(context, with, bytes, from, result);
+                          });
+}
+
+cl_mem CL_API_CALL create_buffer_with_properties(cl_context context,
+                                                 const cl_mem_properties* properties,
+                                                 cl_mem_flags flags, std::size_t bytes, void* host,
+                                                 cl_int* status) {
+  const auto create = [&](cl_mem_flags with, void* from, cl_int* result) {
+    return next.clCreateBufferWithProperties(context, properties, with, bytes, from, result);
+  };
+  return has_any(properties) ? create(flags, host, status)
+                             : create_buffer_by({context, flags, bytes, host}, status, create);
 }
 
 }  // namespace
@@ -197,33 +170,18 @@ std::optional<MemoryFacts> facts_of(cl_mem memory) {
   return object ? std::optional(object->facts) : std::nullopt;
 }
 
-bool driver_knows(const void* address) {
-  const std::lock_guard lock(known().mutex);
-  return std::any_of(known().ranges.begin(), known().ranges.end(), [&](const HostRange& range) {
-    const auto start = reinterpret_cast<std::uintptr_t>(range.start);
-    return reinterpret_cast<std::uintptr_t>(address) - start < range.bytes;
-  });
-}
-
 void intercept_memory(cl_icd_dispatch& table) {
   using Table = cl_icd_dispatch;
-  intercept(table.clCreateBuffer, create<&Table::clCreateBuffer>);
+  intercept(table.clCreateBuffer, create_buffer);
   intercept(table.clCreateSubBuffer, create<&Table::clCreateSubBuffer>);
   intercept(table.clCreateImage, create<&Table::clCreateImage>);
   intercept(table.clCreateImage2D, create<&Table::clCreateImage2D>);
   intercept(table.clCreateImage3D, create<&Table::clCreateImage3D>);
-  intercept(table.clCreateBufferWithProperties,
-            create_with_properties<&Table::clCreateBufferWithProperties>);
-  intercept(table.clCreateImageWithProperties,
-            create_with_properties<&Table::clCreateImageWithProperties>);
+  intercept(table.clCreateBufferWithProperties, create_buffer_with_properties);
+  intercept(table.clCreateImageWithProperties, create_image_with_properties);
+  intercept(table.clGetMemObjectInfo, get_memory_info);
   intercept(table.clRetainMemObject, retain);
   intercept(table.clReleaseMemObject, release);
-  intercept(table.clEnqueueMapBuffer, map_buffer);
-  intercept(table.clEnqueueMapImage, map_image);
-  intercept(table.clEnqueueUnmapMemObject, unmap);
-  intercept(table.clSVMAlloc, allocate_svm);
-  intercept(table.clSVMFree, free_svm);
-  intercept(table.clEnqueueSVMFree, enqueue_free_svm);
 }
 
 }  // namespace clferry::accelerator

@@ -1,6 +1,6 @@
 #pragma once
 
-// The program's large buffers and images, and the host memory that the driver already knows.
+// The program's large buffers and images.
 
 #include "transfer.hpp"
 
@@ -15,8 +15,5 @@ void intercept_memory(cl_icd_dispatch& table);
 /// Empty for a small object, a stale handle, and all that came from an extension: an object shared
 /// with OpenGL or a video decoder has rules of its own.
 [[nodiscard]] std::optional<MemoryFacts> facts_of(cl_mem memory);
-
-/// Whether `address` is in a mapping, an SVM allocation or a `CL_MEM_USE_HOST_PTR` object.
-[[nodiscard]] bool driver_knows(const void* address);
 
 }  // namespace clferry::accelerator

@@ -1,11 +1,8 @@
 #include "queues.hpp"
 
-#include "events.hpp"
 #include "layer.hpp"
-#include "pause.hpp"
+#include "profiler.hpp"
 #include "registry.hpp"
-
-#include <clferry/log.hpp>
 
 #include <utility>
 
@@ -16,23 +13,7 @@ constexpr cl_uint kNvidia = 0x10DE;
 
 using Contexts = Registry<cl_context, Engines>;
 using Queues = Registry<cl_command_queue, Queue>;
-
-/// The queue that this thread has claimed. A driver may run the program's callbacks inside any
-/// call.
-thread_local const Queue* claimed_queue = nullptr;
-
-using Clock = std::chrono::steady_clock;
-
-/// A callback may be running on the very thread of the driver that the claimant's copy needs.
-void lock_in_callback(Queue& queue, std::shared_lock<std::shared_mutex>& lock) {
-  if (lock.try_lock()) return;
-  ++queue.callbacks_waiting;
-  const Clock::time_point start = Clock::now();
-  while (!lock.try_lock() && Clock::now() - start < std::chrono::seconds(5))
-    pause_after(Clock::now() - start);
-  --queue.callbacks_waiting;
-  if (!lock) log(LogLevel::warn, "a callback's command goes ahead of a copy that has stalled");
-}
+using PropertyList = std::vector<cl_queue_properties>;
 
 template <auto kEntry, class... Arguments>
 cl_context CL_API_CALL create_context(Arguments... arguments) {
@@ -51,27 +32,80 @@ cl_int CL_API_CALL release_context(cl_context context) {
   return next.clReleaseContext(context);
 }
 
-template <auto kEntry, class... Arguments>
-cl_command_queue CL_API_CALL create_queue(cl_context context, cl_device_id device,
-                                          Arguments... arguments) {
-  cl_command_queue handle = (next.*kEntry)(context, device, arguments...);
-  if (handle == nullptr || Engines::starting()) return handle;
-  const auto properties =
-      query<cl_command_queue_properties>(next.clGetCommandQueueInfo, handle, CL_QUEUE_PROPERTIES);
-  if ((properties & CL_QUEUE_ON_DEVICE) != 0) return handle;
-
+/// `flags` and `properties` are what the program asked for.
+cl_command_queue record_queue(cl_command_queue handle, cl_context context, cl_device_id device,
+                              cl_command_queue_properties flags, PropertyList properties = {}) {
+  if (handle == nullptr || Engines::starting() || (flags & CL_QUEUE_ON_DEVICE) != 0) return handle;
   auto queue = std::make_shared<Queue>();
   queue->handle = handle;
   queue->context = context;
   queue->device = device;
-  queue->engines = Contexts::instance().find(context);
+  queue->in_order = (flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
+  queue->on_nvidia = query<cl_uint>(next.clGetDeviceInfo, device, CL_DEVICE_VENDOR_ID) == kNvidia;
+  queue->shares_host_memory =
+      query<cl_bool>(next.clGetDeviceInfo, device, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE;
+  queue->has_added_profiling = profiles_commands && (flags & CL_QUEUE_PROFILING_ENABLE) == 0;
+  queue->properties = std::move(properties);
+  queue->engines = find_engines(context);
   // The program may have released the context, and found it again through another object.
   if (!queue->engines) queue->engines = std::make_shared<Engines>(context);
-  queue->on_nvidia = query<cl_uint>(next.clGetDeviceInfo, device, CL_DEVICE_VENDOR_ID) == kNvidia;
-  const bool in_order = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
-  queue->courier = std::make_shared<Courier>(in_order);
+  queue->worker = std::make_shared<CopyWorker>(queue->in_order);
+  // The queue's commands go into the trace of its device's engine.
+  if (traces_commands) static_cast<void>(queue->engines->for_device(device));
   Queues::instance().add(handle, std::move(queue));
   return handle;
+}
+
+bool adds_profiling(cl_command_queue_properties flags) {
+  return profiles_commands && !Engines::starting() &&
+         (flags & (CL_QUEUE_ON_DEVICE | CL_QUEUE_PROFILING_ENABLE)) == 0;
+}
+
+cl_command_queue CL_API_CALL create_queue(cl_context context, cl_device_id device,
+                                          cl_command_queue_properties flags, cl_int* status) {
+  const cl_command_queue_properties added = adds_profiling(flags) ? CL_QUEUE_PROFILING_ENABLE : 0;
+  return record_queue(next.clCreateCommandQueue(context, device, flags | added, status), context,
+                      device, flags);
+}
+
+cl_command_queue CL_API_CALL create_queue_with_properties(cl_context context, cl_device_id device,
+                                                          const cl_queue_properties* properties,
+                                                          cl_int* status) {
+  cl_command_queue_properties flags = 0;
+  PropertyList others;
+  const cl_queue_properties* end = properties;
+  for (; end != nullptr && *end != 0; end += 2) {
+    if (*end == CL_QUEUE_PROPERTIES) {
+      flags = end[1];
+    } else {
+      others.insert(others.end(), end, end + 2);
+    }
+  }
+  others.insert(others.end(), {CL_QUEUE_PROPERTIES, flags | CL_QUEUE_PROFILING_ENABLE, 0});
+  cl_command_queue handle = next.clCreateCommandQueueWithProperties(
+      context, device, adds_profiling(flags) ? others.data() : properties, status);
+  return record_queue(handle, context, device, flags,
+                      end != nullptr ? PropertyList(properties, end + 1) : PropertyList());
+}
+
+cl_int CL_API_CALL get_queue_info(cl_command_queue handle, cl_command_queue_info name,
+                                  std::size_t room, void* out, std::size_t* bytes_out) {
+  const std::shared_ptr<Queue> queue = find_queue(handle);
+  if (queue && queue->has_added_profiling) {
+    if (name == CL_QUEUE_PROPERTIES) {
+      const auto flags =
+          query<cl_command_queue_properties>(next.clGetCommandQueueInfo, handle, name) &
+          ~cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE};
+      return answer(&flags, sizeof flags, room, out, bytes_out);
+    }
+    // Drivers before OpenCL 3.0 refuse this query.
+    if (name == CL_QUEUE_PROPERTIES_ARRAY &&
+        next.clGetCommandQueueInfo(handle, name, 0, nullptr, nullptr) == CL_SUCCESS) {
+      const PropertyList& list = queue->properties;
+      return answer(list.data(), list.size() * sizeof(cl_queue_properties), room, out, bytes_out);
+    }
+  }
+  return next.clGetCommandQueueInfo(handle, name, room, out, bytes_out);
 }
 
 cl_int CL_API_CALL retain_queue(cl_command_queue handle) {
@@ -80,19 +114,9 @@ cl_int CL_API_CALL retain_queue(cl_command_queue handle) {
 }
 
 cl_int CL_API_CALL release_queue(cl_command_queue handle) {
+  if (profiles_commands && find_queue(handle)) collect_ended_commands();
   Queues::instance().release(handle);
   return next.clReleaseCommandQueue(handle);
-}
-
-template <auto kEntry, class... Arguments>
-cl_int CL_API_CALL enqueue(cl_command_queue handle, Arguments... arguments) {
-  const EnqueueGuard guard(handle);
-  return (next.*kEntry)(handle, arguments...);
-}
-
-template <auto... kEntries>
-void guard_enqueues(cl_icd_dispatch& table) {
-  (intercept(table.*kEntries, enqueue<kEntries>), ...);
 }
 
 }  // namespace
@@ -101,31 +125,8 @@ std::shared_ptr<Queue> find_queue(cl_command_queue handle) {
   return Queues::instance().find(handle);
 }
 
-EnqueueGuard::EnqueueGuard(std::shared_ptr<Queue> queue) : queue_(std::move(queue)) {
-  if (!queue_ || queue_.get() == claimed_queue) return;
-  lock_ = std::shared_lock(queue_->gate, std::defer_lock);
-  in_callback() ? lock_in_callback(*queue_, lock_) : lock_.lock();
-}
-
-QueueClaim::QueueClaim(Queue& queue, std::chrono::nanoseconds patience)
-    : queue_(queue), lock_(queue.gate, std::defer_lock) {
-  if (claimed_queue != nullptr) return;
-  const Clock::time_point start = Clock::now();
-  Clock::time_point deadline = start + patience;
-  while (queue.callbacks_waiting != 0 || !lock_.try_lock()) {
-    const Clock::time_point now = Clock::now();
-    if (queue.is_claimed) deadline = now + patience;
-    if (now >= deadline) return;
-    pause_after(now - start);
-  }
-  queue.is_claimed = true;
-  claimed_queue = &queue;
-}
-
-QueueClaim::~QueueClaim() {
-  if (!lock_.owns_lock()) return;
-  queue_.is_claimed = false;
-  claimed_queue = nullptr;
+std::shared_ptr<Engines> find_engines(cl_context context) {
+  return Contexts::instance().find(context);
 }
 
 void intercept_queues(cl_icd_dispatch& table) {
@@ -134,23 +135,11 @@ void intercept_queues(cl_icd_dispatch& table) {
   intercept(table.clCreateContextFromType, create_context<&Table::clCreateContextFromType>);
   intercept(table.clRetainContext, retain_context);
   intercept(table.clReleaseContext, release_context);
-  intercept(table.clCreateCommandQueue, create_queue<&Table::clCreateCommandQueue>);
-  intercept(table.clCreateCommandQueueWithProperties,
-            create_queue<&Table::clCreateCommandQueueWithProperties>);
+  intercept(table.clCreateCommandQueue, create_queue);
+  intercept(table.clCreateCommandQueueWithProperties, create_queue_with_properties);
   intercept(table.clRetainCommandQueue, retain_queue);
   intercept(table.clReleaseCommandQueue, release_queue);
-  // Reads, writes, maps and SVM frees have hooks of their own.
-  guard_enqueues<
-      &Table::clEnqueueNDRangeKernel, &Table::clEnqueueTask, &Table::clEnqueueNativeKernel,
-      &Table::clEnqueueCopyBuffer, &Table::clEnqueueCopyBufferRect, &Table::clEnqueueCopyImage,
-      &Table::clEnqueueCopyImageToBuffer, &Table::clEnqueueCopyBufferToImage,
-      &Table::clEnqueueFillBuffer, &Table::clEnqueueFillImage, &Table::clEnqueueMigrateMemObjects,
-      &Table::clEnqueueMarker, &Table::clEnqueueMarkerWithWaitList, &Table::clEnqueueBarrier,
-      &Table::clEnqueueBarrierWithWaitList, &Table::clEnqueueWaitForEvents,
-      &Table::clEnqueueSVMMemcpy, &Table::clEnqueueSVMMemFill, &Table::clEnqueueSVMMap,
-      &Table::clEnqueueSVMUnmap, &Table::clEnqueueSVMMigrateMem, &Table::clEnqueueAcquireGLObjects,
-      &Table::clEnqueueReleaseGLObjects, &Table::clEnqueueAcquireEGLObjectsKHR,
-      &Table::clEnqueueReleaseEGLObjectsKHR>(table);
+  if (profiles_commands) intercept(table.clGetCommandQueueInfo, get_queue_info);
 }
 
 }  // namespace clferry::accelerator

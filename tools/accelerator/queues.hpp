@@ -2,16 +2,16 @@
 
 // The program's contexts and queues.
 
-#include "courier.hpp"
+#include "copy_worker.hpp"
 #include "engines.hpp"
+#include "write_run.hpp"
 
 #include <CL/cl_icd.h>
 
 #include <atomic>
-#include <chrono>
 #include <memory>
-#include <mutex>
 #include <shared_mutex>
+#include <vector>
 
 namespace clferry::accelerator {
 
@@ -19,49 +19,30 @@ struct Queue {
   cl_command_queue handle = nullptr;
   cl_context context = nullptr;
   cl_device_id device = nullptr;
+  bool in_order = true;
   bool on_nvidia = false;
+  bool shares_host_memory = false;
+  /// The layer has turned profiling on, and hides that from the program.
+  bool has_added_profiling = false;
+  /// The list that the program gave to `clCreateCommandQueueWithProperties`, with its final zero.
+  std::vector<cl_queue_properties> properties;
+
   std::shared_ptr<Engines> engines;
-  std::shared_ptr<Courier> courier;
-  /// Shared by every enqueue call, and exclusive from a copy's head to its tail: another
-  /// thread's command between the two would run during the copy.
-  std::shared_mutex gate;
-  std::atomic<bool> is_claimed = false;
-  /// Event callbacks that are waiting for the gate. Claims give way to them.
+  std::shared_ptr<CopyWorker> worker;
+  WriteRun write_run;
+
+  // The state of the locks in queue_lock.hpp.
+  std::shared_mutex mutex;
+  std::atomic<bool> is_locked_exclusively = false;
   std::atomic<unsigned> callbacks_waiting = 0;
 };
 
 void intercept_queues(cl_icd_dispatch& table);
 
-/// Null for the engines' queues, which they make as they start, and for a handle that the layer
-/// never saw made.
+/// Null for the engines' own queues, and for a handle that the layer never saw made.
 [[nodiscard]] std::shared_ptr<Queue> find_queue(cl_command_queue handle);
 
-/// Held during each call that enqueues a command.
-class EnqueueGuard {
- public:
-  explicit EnqueueGuard(cl_command_queue handle) : EnqueueGuard(find_queue(handle)) {}
-  explicit EnqueueGuard(std::shared_ptr<Queue> queue);
-
- private:
-  std::shared_ptr<Queue> queue_;
-  std::shared_lock<std::shared_mutex> lock_;
-};
-
-/// Keeps other threads' commands out of a queue, if it can have it within `patience`. It cannot
-/// wait for ever: another thread's blocking call may depend on what this one does next. Time spent
-/// behind another claim, which ends by itself, does not count.
-class QueueClaim {
- public:
-  QueueClaim(Queue& queue, std::chrono::nanoseconds patience);
-  QueueClaim(const QueueClaim&) = delete;
-  QueueClaim& operator=(const QueueClaim&) = delete;
-  ~QueueClaim();
-
-  explicit operator bool() const { return lock_.owns_lock(); }
-
- private:
-  Queue& queue_;
-  std::unique_lock<std::shared_mutex> lock_;
-};
+/// Null if the program holds no reference to the context.
+[[nodiscard]] std::shared_ptr<Engines> find_engines(cl_context context);
 
 }  // namespace clferry::accelerator

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ledger.hpp"
+#include "counters.hpp"
 #include "queues.hpp"
 #include "transfer.hpp"
 
@@ -8,21 +8,13 @@
 
 namespace clferry::accelerator {
 
-/// The arguments of a read or write that order it.
-struct Call {
-  cl_bool blocking;
-  cl_uint count;
-  const cl_event* after;
-  cl_event* done;
-};
-
 struct Outcome {
-  Verdict verdict;
+  Decision decision;
   cl_int status = CL_SUCCESS;  ///< For the program.
 };
 
-/// Has the engine make a large copy, if that is safe. With any other verdict, the caller passes the
-/// call on.
+/// Has the engine make a large copy, if that is safe. With any other decision, the caller passes
+/// the call on.
 [[nodiscard]] Outcome take_over(Queue& queue, const Request& request, const Call& call);
 
 }  // namespace clferry::accelerator

@@ -49,7 +49,7 @@ bool lies_in_whole_pitches(const Request& request, const Transfer& transfer, std
 
 bool host_may(Direction direction, cl_mem_flags flags) {
   const cl_mem_flags other_way =
-      direction == Direction::read ? CL_MEM_HOST_WRITE_ONLY : CL_MEM_HOST_READ_ONLY;
+      direction == Direction::to_host ? CL_MEM_HOST_WRITE_ONLY : CL_MEM_HOST_READ_ONLY;
   return (flags & (CL_MEM_HOST_NO_ACCESS | other_way)) == 0;
 }
 
@@ -68,8 +68,8 @@ bool fits_image(const Request& request, const MemoryFacts& facts) {
 Direction Request::direction() const {
   return type == CL_COMMAND_READ_BUFFER || type == CL_COMMAND_READ_BUFFER_RECT ||
                  type == CL_COMMAND_READ_IMAGE
-             ? Direction::read
-             : Direction::write;
+             ? Direction::to_host
+             : Direction::to_device;
 }
 
 bool Request::is_for_image() const {

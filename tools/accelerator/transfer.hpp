@@ -3,7 +3,7 @@
 // From the arguments of a read or write to a box of bytes. These functions are pure, and accept
 // only what the specification plainly allows: the driver has the last word on all the rest.
 
-#include "ledger.hpp"
+#include "counters.hpp"
 
 #include <clferry/surface.hpp>
 
@@ -49,6 +49,14 @@ struct Request {
   [[nodiscard]] bool is_for_image() const;
 };
 
+/// The arguments that order a command among the others.
+struct Call {
+  cl_bool blocking;
+  cl_uint count;
+  const cl_event* after;
+  cl_event* done;
+};
+
 /// Where a box lies in linear memory, in bytes.
 struct Span {
   std::size_t offset = 0;
@@ -62,6 +70,8 @@ struct Transfer {
   Extent extent = {};
   Span on_host = {};
   Span in_buffer = {};  ///< Unused for an image.
+
+  [[nodiscard]] std::size_t bytes() const { return extent.row_bytes * extent.rows * extent.slices; }
 };
 
 /// Empty unless `request` is valid for such an object.

@@ -1,6 +1,7 @@
 #include "accelerate.hpp"
 
-#include "../accelerator/ledger.hpp"
+#include "../accelerator/counters.hpp"
+#include "summary.hpp"
 #include "supervisor.hpp"
 
 #include <support/command_line.hpp>
@@ -21,7 +22,7 @@
 namespace clferry::tools {
 namespace {
 
-using accelerator::Ledger;
+using accelerator::Counters;
 
 /// What the child ends with if it cannot become the program, as in a shell.
 bool never_started(int status) {
@@ -45,15 +46,15 @@ void set_list(const char* name, const std::string& first, const std::string& sec
 /// Offers the layer in both ways; it takes the first that reaches it.
 void set_environment(const std::filesystem::path& library_dir) {
   const std::filesystem::path layer = library_dir / "clferry" / CLFERRY_LAYER_FILE;
-  const std::filesystem::path front_dir = layer.parent_path() / "loader";
+  const std::filesystem::path shim_dir = layer.parent_path() / "loader";
   if (!std::filesystem::exists(layer)) {
     throw std::runtime_error("the accelerator is missing: there is no " + layer.string());
   }
   set_list("OPENCL_LAYERS", variable("OPENCL_LAYERS"), layer);
-  set_list("LD_LIBRARY_PATH", front_dir, variable("LD_LIBRARY_PATH"));
+  set_list("LD_LIBRARY_PATH", shim_dir, variable("LD_LIBRARY_PATH"));
 
-  // The front forwards to the loader that this command was given. Under another `clferry run` that
-  // is a front already, and the variable is set.
+  // The shim forwards to the loader that this command was given. Under another `clferry run` that
+  // is a shim already, and the variable is set.
   Dl_info loader = {};
   void* const handle = dlopen("libOpenCL.so.1", RTLD_LAZY);
   if (handle == nullptr || dladdr(dlsym(handle, "clGetPlatformIDs"), &loader) == 0) {
@@ -62,50 +63,33 @@ void set_environment(const std::filesystem::path& library_dir) {
   setenv(CLFERRY_LOADER_VARIABLE, std::filesystem::absolute(loader.dli_fname).c_str(), 0);
 }
 
-/// A ledger in a file with no name, which the program opens through this process's descriptor, so
+/// Counters in a file with no name, which the program opens through this process's descriptor, so
 /// that nothing is left behind however either ends.
-const Ledger& share_ledger() {
-  const int file = memfd_create("clferry-ledger", MFD_CLOEXEC);
-  if (file < 0 || ftruncate(file, sizeof(Ledger)) != 0)
-    fail("cannot make the accelerator's ledger");
+Counters& share_counters() {
+  const int file = memfd_create("clferry-counters", MFD_CLOEXEC);
+  if (file < 0 || ftruncate(file, sizeof(Counters)) != 0)
+    fail("cannot make the accelerator's counters");
   const std::string path = fmt::format("/proc/{}/fd/{}", getpid(), file);
-  const Ledger* const ledger = Ledger::map(path.c_str());
-  if (ledger == nullptr) fail("cannot map " + path);
-  setenv(Ledger::kVariable, path.c_str(), 1);
-  return *ledger;
-}
-
-/// Null if it had an effect, or if the program made no copy that it could have helped.
-const char* why_no_effect(const Ledger& ledger) {
-  using accelerator::Verdict;
-  if (!ledger.was_loaded()) {
-    return "the program made no OpenCL call, or used a loader of its own that ignores "
-           "OPENCL_LAYERS";
-  }
-  if (ledger.copies(Verdict::taken_over) != 0) return nullptr;
-  if (ledger.copies(Verdict::shared_memory) != 0) {
-    return "the device shares the host's memory, so there is no link to speed up";
-  }
-  for (const Verdict verdict : {Verdict::single_queue, Verdict::unproven, Verdict::no_engine}) {
-    if (ledger.copies(verdict) != 0) return "every copy went to the driver; --summary says why";
-  }
-  return nullptr;
+  Counters* const counters = Counters::map(path.c_str());
+  if (counters == nullptr) fail("cannot map " + path);
+  setenv(Counters::kVariable, path.c_str(), 1);
+  return *counters;
 }
 
 }  // namespace
 
 void accelerate(const std::filesystem::path& library_dir, bool summary) {
   set_environment(library_dir);
-  const Ledger& ledger = share_ledger();
+  Counters& counters = share_counters();
+  counters.wants_times = summary;
 
   const std::optional<int> status = fork_and_supervise();
   if (!status) return;
 
-  if (summary && ledger.was_loaded()) {
-    std::fputs(ledger.summary().c_str(), stderr);
-  } else if (const char* cause = why_no_effect(ledger);
-             cause != nullptr && !never_started(*status)) {
-    support::complain("clferry run", std::string("--accelerate had no effect: ") + cause);
+  if (summary) std::fputs(summary_of(counters).c_str(), stderr);
+  const std::optional<std::string> cause = why_no_effect(counters);
+  if (cause && (counters.layer_was_loaded || !never_started(*status))) {
+    support::complain("clferry run", "--accelerate had no effect: " + *cause);
   }
   end_like(*status);
 }

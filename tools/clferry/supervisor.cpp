@@ -2,12 +2,17 @@
 
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
+#include <iterator>
 #include <system_error>
 
 namespace clferry::tools {
@@ -21,11 +26,99 @@ sigset_t watched_signals() {
   return signals;
 }
 
-/// A terminal signals the whole process group, but tells only the session's leader of a hang-up.
-bool has_reached_too(pid_t child, const siginfo_t& signal) {
-  if (signal.si_code != SI_KERNEL || getpgid(child) != getpgrp()) return false;
-  return signal.si_signo == SIGINT || signal.si_signo == SIGQUIT || signal.si_signo == SIGWINCH ||
-         (signal.si_signo == SIGHUP && getsid(0) != getpid());
+sigset_t set_of(int signal) {
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, signal);
+  return only;
+}
+
+/// Whether `signal`, which is blocked, is pending or arrives within `timeout`. Removes it.
+bool take_signal(int signal, timespec timeout = {}) {
+  const sigset_t only = set_of(signal);
+  return sigtimedwait(&only, nullptr, &timeout) == signal;
+}
+
+pid_t fork_or_throw() {
+  const pid_t child = fork();
+  if (child < 0)
+    throw std::system_error(errno, std::generic_category(), "cannot start the program");
+  if (child == 0) prctl(PR_SET_PDEATHSIG, SIGKILL);
+  return child;
+}
+
+/// Tells a signal that was sent to the whole process group from one sent to this process alone,
+/// which the system does not. It is a third process in the group, whose id nobody knows: a signal
+/// that has reached it too was sent to all.
+class GroupSignalDetector {
+ public:
+  GroupSignalDetector() {
+    std::array<int, 2> ends = {};
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+      throw std::system_error(errno, std::generic_category(), "cannot start the program");
+    }
+    process_ = fork_or_throw();
+    socket_ = ends[process_ == 0 ? 1 : 0];
+    close(ends[process_ == 0 ? 0 : 1]);
+    if (process_ == 0) serve();
+  }
+
+  /// Call for each signal that this process has taken.
+  [[nodiscard]] bool was_sent_to_group(int signal) const {
+    // The group was stopped, and only this process has been continued.
+    if (siginfo_t stop = {};
+        waitid(P_PID, process_, &stop, WSTOPPED | WNOHANG) == 0 && stop.si_pid != 0) {
+      kill(process_, SIGCONT);
+      static_cast<void>(ask(SIGCONT));
+    }
+    return ask(signal);
+  }
+
+  void stop() const {
+    kill(process_, SIGKILL);
+    waitpid(process_, nullptr, 0);
+  }
+
+ private:
+  [[nodiscard]] bool ask(int signal) const {
+    bool has_it = false;
+    return send(socket_, &signal, sizeof signal, MSG_NOSIGNAL) > 0 &&
+           read(socket_, &has_it, sizeof has_it) > 0 && has_it;
+  }
+
+  [[noreturn]] void serve() const {
+    // A signal that is sent to every process by the name of "clferry" must not find this one.
+    prctl(PR_SET_NAME, "signal-detector");
+    std::ifstream command_line("/proc/self/cmdline");
+    std::fill_n(program_invocation_name,
+                std::distance(std::istreambuf_iterator<char>(command_line), {}), '\0');
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) close(stream);
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, nullptr);
+
+    // A sender such as systemd or timeout signals the supervisor first, and the others just after.
+    constexpr timespec kGracePeriod = {.tv_sec = 0, .tv_nsec = 20'000'000};
+    for (int signal = 0; read(socket_, &signal, sizeof signal) > 0;) {
+      const bool has_it = take_signal(signal, kGracePeriod);
+      send(socket_, &has_it, sizeof has_it, MSG_NOSIGNAL);
+    }
+    _exit(0);
+  }
+
+  pid_t process_ = 0;
+  int socket_ = -1;
+};
+
+void forward(int signal, pid_t child, const GroupSignalDetector& detector) {
+  if (!detector.was_sent_to_group(signal) || getpgid(child) != getpgrp()) {
+    kill(child, signal);
+    return;
+  }
+  // If it was sent both to this process and to the group, the program has had it once, as it would
+  // have on its own: a signal that is already pending is not queued again.
+  while (signal < SIGRTMIN && take_signal(signal))
+    static_cast<void>(detector.was_sent_to_group(signal));
 }
 
 }  // namespace
@@ -36,11 +129,9 @@ std::optional<int> fork_and_supervise() {
   sigprocmask(SIG_BLOCK, &signals, &inherited_mask);
   // Where SIGCHLD is ignored, the child's status would be thrown away.
   const auto inherited_action = std::signal(SIGCHLD, SIG_DFL);
-  const pid_t child = fork();
-  if (child < 0)
-    throw std::system_error(errno, std::generic_category(), "cannot start the program");
+  const GroupSignalDetector detector;
+  const pid_t child = fork_or_throw();
   if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     std::signal(SIGCHLD, inherited_action);
     sigprocmask(SIG_SETMASK, &inherited_mask, nullptr);
     return std::nullopt;
@@ -51,12 +142,10 @@ std::optional<int> fork_and_supervise() {
   close(STDOUT_FILENO);
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
-    siginfo_t signal = {};
-    if (sigwaitinfo(&signals, &signal) > 0 && signal.si_signo != SIGCHLD &&
-        !has_reached_too(child, signal)) {
-      kill(child, signal.si_signo);
-    }
+    const int signal = sigwaitinfo(&signals, nullptr);
+    if (signal > 0 && signal != SIGCHLD) forward(signal, child, detector);
   }
+  detector.stop();
   return status;
 }
 
@@ -66,9 +155,7 @@ void end_like(int status) {
   const rlimit no_core = {};
   setrlimit(RLIMIT_CORE, &no_core);
   std::signal(fatal, SIG_DFL);
-  sigset_t only;
-  sigemptyset(&only);
-  sigaddset(&only, fatal);
+  const sigset_t only = set_of(fatal);
   sigprocmask(SIG_UNBLOCK, &only, nullptr);
   std::raise(fatal);
   std::exit(128 + fatal);

@@ -5,5 +5,5 @@ target_include_directories(clferry_support INTERFACE include)
 target_link_libraries(clferry_support INTERFACE clferry::clferry fmt::fmt Threads::Threads)
 
 find_package(Boost CONFIG REQUIRED COMPONENTS program_options)
-add_library(clferry_command_line STATIC command_line.cpp)
+add_library(clferry_command_line STATIC command_line.cpp system.cpp text.cpp)
 target_link_libraries(clferry_command_line PUBLIC clferry_support PRIVATE Boost::program_options)

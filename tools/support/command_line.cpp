@@ -3,10 +3,9 @@
 #include <clferry/error.hpp>
 #include <clferry/size.hpp>
 #include <clferry/version.hpp>
+#include <support/system.hpp>
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/value_semantic.hpp>
@@ -44,16 +43,6 @@ std::vector<po::option> take_command(std::vector<std::string>& words) {
   }
   words.clear();
   return operands;
-}
-
-/// Makes a closed standard stream fail as before, but keeps its number from the next file that is
-/// opened, which would get what is printed. A program that this one starts finds it closed.
-void reserve_standard_streams() {
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(stream, F_GETFD) < 0) {
-      open("/dev/null", O_CLOEXEC | (stream == STDIN_FILENO ? O_WRONLY : O_RDONLY));
-    }
-  }
 }
 
 }  // namespace

@@ -7,3 +7,12 @@ clferry_add_test(
           ${CMAKE_C_COMPILER} $<TARGET_FILE_DIR:aticalrt>)
 clferry_add_test(tools.il2cl COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/il2cl_test.sh
                                      $<TARGET_FILE:clferry_command>)
+clferry_add_test(tools.signals LABELS plain COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/signals_test.sh
+                                                    $<TARGET_FILE:clferry_command>)
+clferry_add_device_test(
+  tools.check ONLY plain discrete freezing-apu
+  COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/check_test.sh $<TARGET_FILE:clferry_command>)
+
+clferry_add_test_program(tools_tests SOURCES pci_test.cpp text_test.cpp verdict_test.cpp
+                         LIBRARIES clferry_check)
+clferry_add_test(tools.units COMMAND tools_tests)

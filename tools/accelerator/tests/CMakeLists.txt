@@ -7,12 +7,18 @@ target_include_directories(accelerator_loading_client SYSTEM PRIVATE ${OpenCL_IN
 target_compile_definitions(accelerator_loading_client PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(accelerator_loading_client PRIVATE ${CMAKE_DL_LIBS})
 
-set_target_properties(accelerator_random_program accelerator_loading_client
+add_executable(accelerator_summary_client summary_client.cpp)
+target_link_libraries(accelerator_summary_client PRIVATE clferry_support)
+target_compile_options(accelerator_summary_client PRIVATE -UCL_TARGET_OPENCL_VERSION
+                       -DCL_TARGET_OPENCL_VERSION=300 -Wno-deprecated-declarations)
+
+set_target_properties(accelerator_random_program accelerator_loading_client accelerator_summary_client
                       PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 clferry_add_test_program(
-  accelerator_tests SOURCES behaviour_test.cpp faults_test.cpp transfer_test.cpp ../transfer.cpp
-  LIBRARIES clferry_ledger clferry_support clferry_strict Threads::Threads)
+  accelerator_tests SOURCES behaviour_test.cpp creation_test.cpp faults_test.cpp transfer_test.cpp
+  write_run_test.cpp ../transfer.cpp
+  LIBRARIES clferry_accelerator_counters clferry_support clferry_strict Threads::Threads)
 
 set(clferry $<TARGET_FILE:clferry_command>)
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
@@ -38,6 +44,8 @@ clferry_add_device_test(
 clferry_add_test(
   accelerator.oclgrind LABELS plain
   COMMAND sh ${here}/oclgrind_test.sh ${clferry} $<TARGET_FILE:accelerator_loading_client>)
+clferry_add_device_test(accelerator.summary ONLY staged discrete LABELS plain
+                        COMMAND sh ${here}/summary_test.sh ${clferry} $<TARGET_FILE:accelerator_summary_client>)
 clferry_add_device_test(accelerator.pyopencl ONLY staged LABELS plain
                         COMMAND sh ${here}/pyopencl_test.sh ${clferry})
 clferry_add_device_test(accelerator.ffmpeg ONLY staged LABELS plain

@@ -44,7 +44,7 @@ TEST_F(Accelerated, BlockingCopyIsCompleteOnReturn) {
             CL_COMMAND_WRITE_BUFFER);
   EXPECT_EQ(event_info<cl_command_queue>(done.get(), CL_EVENT_COMMAND_QUEUE), queue_.get());
   EXPECT_TRUE(buffer_is_all(7));
-  EXPECT_EQ(copies(Verdict::taken_over), 2);
+  EXPECT_EQ(copies(Decision::taken_over), 2);
 }
 
 TEST_F(Accelerated, EventKeepsItsTypeUntilTheLastRelease) {
@@ -54,7 +54,7 @@ TEST_F(Accelerated, EventKeepsItsTypeUntilTheLastRelease) {
   clReleaseEvent(done.get());
 
   EXPECT_EQ(event_info<cl_command_type>(done.get(), CL_EVENT_COMMAND_TYPE), CL_COMMAND_READ_BUFFER);
-  EXPECT_EQ(copies(Verdict::taken_over), 1);
+  EXPECT_EQ(copies(Decision::taken_over), 1);
 }
 
 TEST_F(Accelerated, ProfilingTimesSpanTheWholeCopy) {
@@ -72,7 +72,7 @@ TEST_F(Accelerated, ProfilingTimesSpanTheWholeCopy) {
   EXPECT_LE(end, time_of(after, CL_PROFILING_COMMAND_START));
   constexpr std::size_t kImpossibleBytesPerNs = 200;
   EXPECT_GT(end, start + kLarge / kImpossibleBytesPerNs);
-  EXPECT_EQ(copies(Verdict::taken_over), 1);
+  EXPECT_EQ(copies(Decision::taken_over), 1);
 }
 
 TEST_F(Accelerated, QueueWithoutProfilingGivesNoTimes) {
@@ -84,7 +84,7 @@ TEST_F(Accelerated, QueueWithoutProfilingGivesNoTimes) {
   EXPECT_EQ(
       clGetEventProfilingInfo(done.get(), CL_PROFILING_COMMAND_START, sizeof time, &time, nullptr),
       CL_PROFILING_INFO_NOT_AVAILABLE);
-  EXPECT_EQ(copies(Verdict::taken_over), 1);
+  EXPECT_EQ(copies(Decision::taken_over), 1);
 }
 
 TEST_F(Accelerated, UnsetUserEventHoldsTheCopyAndTheQueueBehindIt) {
@@ -102,7 +102,7 @@ TEST_F(Accelerated, UnsetUserEventHoldsTheCopyAndTheQueueBehindIt) {
   clSetUserEventStatus(gate.get(), CL_COMPLETE);
   ASSERT_EQ(wait(read), CL_SUCCESS);
   EXPECT_TRUE(is_all(destination, 2));
-  EXPECT_EQ(copies(Verdict::taken_over), 2);
+  EXPECT_EQ(copies(Decision::taken_over), 2);
 }
 
 TEST_F(Accelerated, InvalidRectangleBehindACopyFailsInItsCall) {
@@ -113,7 +113,7 @@ TEST_F(Accelerated, InvalidRectangleBehindACopyFailsInItsCall) {
   EXPECT_EQ(read_invalid_rectangle(other_queue.get(), written.get()), CL_INVALID_VALUE);
 
   EXPECT_TRUE(buffer_is_all(1));
-  EXPECT_EQ(copies(Verdict::taken_over), 2);
+  EXPECT_EQ(copies(Decision::taken_over), 2);
 }
 
 TEST_F(Accelerated, CopyOnNvidiaEndsWithinItsCallOnceAllUserEventsAreSet) {
@@ -123,14 +123,14 @@ TEST_F(Accelerated, CopyOnNvidiaEndsWithinItsCallOnceAllUserEventsAreSet) {
   const Owned<cl_event> held = copy(clEnqueueWriteBuffer, bytes, CL_FALSE, gate.get());
   clSetUserEventStatus(gate.get(), CL_COMPLETE);
   EXPECT_EQ(wait(held), CL_SUCCESS);
-  EXPECT_EQ(copies(Verdict::taken_over), 0);
+  EXPECT_EQ(copies(Decision::taken_over), 0);
 
   const Owned<cl_event> written = copy(clEnqueueWriteBuffer, bytes, CL_FALSE);
   EXPECT_EQ(status_of(written.get()), CL_COMPLETE);
   std::fill(bytes.begin(), bytes.end(), 0);
 
   EXPECT_TRUE(buffer_is_all(2));
-  EXPECT_EQ(copies(Verdict::taken_over), 2);
+  EXPECT_EQ(copies(Decision::taken_over), 2);
 }
 
 TEST_F(Accelerated, ContextMayBeReleasedTheMomentThatACopyEnds) {
@@ -139,7 +139,7 @@ TEST_F(Accelerated, ContextMayBeReleasedTheMomentThatACopyEnds) {
   buffer_.reset();
   queue_.reset();
   session_.context.reset();
-  EXPECT_EQ(copies(Verdict::taken_over), 1);
+  EXPECT_EQ(copies(Decision::taken_over), 1);
 }
 
 TEST_F(Accelerated, OutOfOrderQueueKeepsToTheWaitLists) {
@@ -148,7 +148,7 @@ TEST_F(Accelerated, OutOfOrderQueueKeepsToTheWaitLists) {
   const Owned<cl_event> filled = fill(4);
   EXPECT_EQ(wait(copy(clEnqueueReadBuffer, bytes, CL_FALSE, filled.get())), CL_SUCCESS);
   EXPECT_TRUE(is_all(bytes, 4));
-  EXPECT_EQ(copies(Verdict::taken_over), 1);
+  EXPECT_EQ(copies(Decision::taken_over), 1);
 }
 
 TEST_F(Accelerated, OutOfOrderQueueLetsALaterCopyPassAHeldOne) {
@@ -164,7 +164,7 @@ TEST_F(Accelerated, OutOfOrderQueueLetsALaterCopyPassAHeldOne) {
   EXPECT_GT(status_of(held.get()), CL_COMPLETE);
   clSetUserEventStatus(gate.get(), CL_COMPLETE);
   EXPECT_EQ(wait(held), CL_SUCCESS);
-  EXPECT_EQ(copies(Verdict::taken_over), 3);
+  EXPECT_EQ(copies(Decision::taken_over), 3);
 }
 
 TEST_F(Accelerated, FailedUserEventFailsTheCopyAndMovesNothing) {
@@ -177,7 +177,7 @@ TEST_F(Accelerated, FailedUserEventFailsTheCopyAndMovesNothing) {
 
   EXPECT_EQ(wait(done), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   EXPECT_LT(status_of(done.get()), 0);
-  EXPECT_EQ(copies(Verdict::taken_over), 1);
+  EXPECT_EQ(copies(Decision::taken_over), 1);
   queue_ = session_.queue();
   EXPECT_TRUE(buffer_is_all(5));
 }
@@ -205,7 +205,7 @@ TEST_F(Accelerated, CallbackSeesTheBytesAndTheEventThatWasReleased) {
   clFlush(queue_.get());
 
   EXPECT_TRUE(outcome.get());
-  EXPECT_EQ(copies(Verdict::taken_over), 1);
+  EXPECT_EQ(copies(Decision::taken_over), 1);
 }
 
 TEST_F(Accelerated, CallbackMayEnqueueACopyAndReleaseEverything) {
@@ -236,7 +236,7 @@ TEST_F(Accelerated, CallbackMayEnqueueACopyAndReleaseEverything) {
 
   EXPECT_EQ(wait(read.get()), CL_SUCCESS);
   EXPECT_TRUE(is_all(destination, 3));
-  EXPECT_EQ(copies(Verdict::taken_over), callback_copies_too ? 2 : 1);
+  EXPECT_EQ(copies(Decision::taken_over), callback_copies_too ? 2 : 1);
 }
 
 TEST_F(Accelerated, AnotherThreadsCommandNeverRunsDuringACopy) {
@@ -257,7 +257,7 @@ TEST_F(Accelerated, AnotherThreadsCommandNeverRunsDuringACopy) {
   }
   writer.get();
   EXPECT_EQ(torn, 0);
-  EXPECT_GE(copies(Verdict::taken_over), kWrites / 2);
+  EXPECT_GE(copies(Decision::taken_over), kWrites / 2);
 }
 
 TEST_F(Accelerated, CallbackGetsItsCommandInBetweenAnotherThreadsCopies) {
@@ -290,7 +290,7 @@ TEST_F(Accelerated, CallbackGetsItsCommandInBetweenAnotherThreadsCopies) {
   }
   EXPECT_EQ(wait(read.get()), CL_SUCCESS);
   EXPECT_EQ(look->ends[0], look->ends[1]);
-  EXPECT_GE(copies(Verdict::taken_over), 1);
+  EXPECT_GE(copies(Decision::taken_over), 1);
 }
 
 TEST_F(Accelerated, SmallCopiesAndMappedMemoryGoToTheDriver) {
@@ -302,9 +302,9 @@ TEST_F(Accelerated, SmallCopiesAndMappedMemoryGoToTheDriver) {
                              pinned.bytes().data() + 100, 0, nullptr, nullptr),
         "clEnqueueWriteBuffer");
 
-  EXPECT_EQ(copies(Verdict::small), 1);
-  EXPECT_EQ(copies(Verdict::pinned), 1);
-  EXPECT_EQ(copies(Verdict::taken_over), 0);
+  EXPECT_EQ(copies(Decision::too_small), 1);
+  EXPECT_EQ(copies(Decision::pinned), 1);
+  EXPECT_EQ(copies(Decision::taken_over), 0);
   EXPECT_TRUE(buffer_is_all(8));
 }
 
@@ -317,7 +317,7 @@ TEST_F(Accelerated, ReadingABufferIntoItsOwnHostMemoryGoesToTheDriver) {
   buffer_.reset();
 
   EXPECT_TRUE(is_all(bytes, 3));
-  EXPECT_EQ(copies(Verdict::pinned), 1);
+  EXPECT_EQ(copies(Decision::pinned), 1);
 }
 
 TEST_F(Accelerated, CopyOutlivesTheProgramsLastReferences) {
@@ -330,7 +330,7 @@ TEST_F(Accelerated, CopyOutlivesTheProgramsLastReferences) {
 
   EXPECT_EQ(wait(done), CL_SUCCESS);
   EXPECT_TRUE(is_all(bytes, 1));
-  EXPECT_EQ(copies(Verdict::taken_over), 1);
+  EXPECT_EQ(copies(Decision::taken_over), 1);
 }
 
 TEST_F(Accelerated, ReleasingTheContextFreesWhatWasHeldForIt) {
@@ -351,7 +351,7 @@ TEST_F(Accelerated, ReleasingTheContextFreesWhatWasHeldForIt) {
 
   Session untouched;
   EXPECT_EQ(references_left(session_), references_left(untouched));
-  EXPECT_EQ(copies(Verdict::taken_over), 1);
+  EXPECT_EQ(copies(Decision::taken_over), 1);
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ TEST_F(AcceleratedFault, OnlyNvidiaIsSparedTheUserEvent) {
   strict::inject({.call = 1, .only = "clCreateUserEvent"});
   EXPECT_EQ(wait(copy(clEnqueueWriteBuffer, bytes, CL_FALSE)), CL_SUCCESS);
   EXPECT_EQ(strict::injected().empty(), is_nvidia());
-  EXPECT_EQ(copies(Verdict::taken_over), is_nvidia() ? 1 : 0);
+  EXPECT_EQ(copies(Decision::taken_over), is_nvidia() ? 1 : 0);
 }
 
 TEST_F(AcceleratedFault, NonBlockingCopyReturnsWhileTheDeviceStandsStill) {
@@ -41,7 +41,7 @@ TEST_F(AcceleratedFault, NonBlockingCopyReturnsWhileTheDeviceStandsStill) {
   strict::start_device();
 
   EXPECT_TRUE(buffer_is_all(3));
-  EXPECT_EQ(copies(Verdict::taken_over), is_nvidia() ? 2 : 3);
+  EXPECT_EQ(copies(Decision::taken_over), is_nvidia() ? 2 : 3);
 }
 
 TEST_F(AcceleratedFault, FailedTransferOnNvidiaIsMadeAgainByTheDriver) {
@@ -52,7 +52,7 @@ TEST_F(AcceleratedFault, FailedTransferOnNvidiaIsMadeAgainByTheDriver) {
                                  nullptr, nullptr),
             CL_SUCCESS);
   EXPECT_NE(strict::injected(), "");
-  EXPECT_EQ(copies(Verdict::taken_over), 0);
+  EXPECT_EQ(copies(Decision::taken_over), 0);
   EXPECT_TRUE(buffer_is_all(5));
 }
 
@@ -69,10 +69,10 @@ TEST_F(AcceleratedFault, FailedTransferIsTheCallsErrorOrTheEvents) {
   const Owned<cl_event> done = copy(clEnqueueReadBuffer, bytes, CL_FALSE);
   EXPECT_EQ(wait(done), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   EXPECT_LT(status_of(done.get()), 0);
-  EXPECT_EQ(copies(Verdict::taken_over), 2);
+  EXPECT_EQ(copies(Decision::taken_over), 2);
 }
 
-TEST_F(AcceleratedFault, CopyWhosePlaceCannotBeHeldGoesToTheDriver) {
+TEST_F(AcceleratedFault, CopyWhoseMarkersAreRefusedGoesToTheDriver) {
   queue_ = session_.queue();
   std::uint8_t value = 0;
   const auto calls = is_nvidia() ? std::vector{"clFlush", "clEnqueueMarker"}
@@ -87,7 +87,7 @@ TEST_F(AcceleratedFault, CopyWhosePlaceCannotBeHeldGoesToTheDriver) {
       EXPECT_TRUE(buffer_is_all(value)) << call;
     }
   }
-  EXPECT_EQ(copies(Verdict::taken_over), is_nvidia() ? 4 : 6)
+  EXPECT_EQ(copies(Decision::taken_over), is_nvidia() ? 4 : 6)
       << "the reads, and none of the writes";
 }
 
@@ -102,7 +102,24 @@ TEST_F(AcceleratedFault, LackOfDeviceMemoryShowsInTheCall) {
   EXPECT_EQ(clEnqueueWriteBuffer(queue_.get(), too_much.get(), CL_FALSE, 0, kLarge, bytes.data(), 0,
                                  nullptr, nullptr),
             CL_MEM_OBJECT_ALLOCATION_FAILURE);
-  EXPECT_EQ(copies(Verdict::taken_over), 1);
+  EXPECT_EQ(copies(Decision::taken_over), 1);
+}
+
+TEST_F(AcceleratedFault, NewBufferThatDoesNotFitYetIsLeftToTheDriver) {
+  Bytes bytes(kLarge, 4);
+  copy(clEnqueueWriteBuffer, bytes, CL_TRUE);
+  strict::Settings full = original_;
+  full.device_bytes = kLarge;
+  strict::configure(full);
+
+  cl_int status = CL_INVALID_VALUE;
+  Owned<cl_mem> created(
+      clCreateBuffer(session_.context.get(), CL_MEM_COPY_HOST_PTR, kLarge, bytes.data(), &status));
+  ASSERT_EQ(status, CL_SUCCESS);
+  EXPECT_EQ(calls(Method::creation, Decision::taken_over), 0);
+  strict::configure(original_);
+  buffer_ = std::move(created);
+  EXPECT_TRUE(buffer_is_all(4));
 }
 
 }  // namespace

@@ -24,6 +24,7 @@ for format in rgba yuv420p; do
   prints '^0, +2, .*, [0-9a-f]{32}$'
   mv "$work/out" "$work/alone"
   checksums $format hwupload,hwdownload "$clferry" run --accelerate --summary --
-  complains '^taken over +3 +[0-9.]+ MiB +3 '
+  complains '^  writes +taken over +3 +[0-9.]+ MiB '
+  complains '^  reads +taken over +3 '
   diff "$work/alone" "$work/out"
 done

@@ -1,9 +1,9 @@
 #pragma once
 
-// For tests that run under `clferry run --accelerate`. Each checks the ledger, so that it cannot
+// For tests that run under `clferry run --accelerate`. Each checks the counters, so that it cannot
 // pass on the driver's own work.
 
-#include "../ledger.hpp"
+#include "../counters.hpp"
 #include "session.hpp"
 
 #include <gtest/gtest.h>
@@ -11,6 +11,7 @@
 #include <array>
 #include <cstdint>
 #include <cstdlib>
+#include <map>
 #include <vector>
 
 namespace clferry::accelerator::test {
@@ -34,12 +35,17 @@ inline const bool kWaitsLong = setenv("CLFERRY_ACCELERATE_WAIT_MS", "2000", 1) =
 class Accelerated : public ::testing::Test {
  protected:
   void SetUp() override {
-    ASSERT_NE(std::getenv(Ledger::kVariable), nullptr) << "run this under clferry run --accelerate";
+    ASSERT_NE(std::getenv(Counters::kVariable), nullptr)
+        << "run this under clferry run --accelerate";
   }
 
-  /// The copies with this verdict since the test began.
-  [[nodiscard]] std::uint64_t copies(Verdict verdict) const {
-    return ledger().copies(verdict) - before_.at(static_cast<std::size_t>(verdict));
+  /// The reads and writes with this decision since the test began.
+  [[nodiscard]] std::uint64_t copies(Decision decision) const {
+    return calls(Method::copy, decision);
+  }
+
+  [[nodiscard]] std::uint64_t calls(Method method, Decision decision) const {
+    return all_calls().at({method, decision}) - before_.at({method, decision});
   }
 
   /// Enqueues a read or a write of all of `bytes`.
@@ -87,9 +93,20 @@ class Accelerated : public ::testing::Test {
   Owned<cl_mem> buffer_ = session_.buffer(kLarge);
 
  private:
-  const std::array<std::uint64_t, 3> before_ = {ledger().copies(Verdict::taken_over),
-                                                ledger().copies(Verdict::small),
-                                                ledger().copies(Verdict::pinned)};
+  using Calls = std::map<std::pair<Method, Decision>, std::uint64_t>;
+
+  static Calls all_calls() {
+    Calls calls;
+    for (std::size_t index = 0; index < kMethods * kDecisions; ++index) {
+      const auto method = static_cast<Method>(index / kDecisions);
+      const auto decision = static_cast<Decision>(index % kDecisions);
+      calls[{method, decision}] = counters().at(method, decision, Direction::to_device).calls +
+                                  counters().at(method, decision, Direction::to_host).calls;
+    }
+    return calls;
+  }
+
+  const Calls before_ = all_calls();
 };
 
 }  // namespace clferry::accelerator::test

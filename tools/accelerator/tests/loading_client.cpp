@@ -1,14 +1,17 @@
-// Usage: accelerator_loading_client LIBRARY finish|exit-moving|exit-held|exit-in-callback
+// Usage: accelerator_loading_client LIBRARY
+// finish|exit-moving|exit-held|exit-in-callback|exit-in-handler
 //
 // A program that finds OpenCL with dlopen, sends 8 MiB to the device and back, and releases
 // nothing. With exit-moving and exit-held it ends with one more copy under way, or held for ever;
-// with exit-in-callback, from the callback of one.
+// with exit-in-callback, from the callback of one; with exit-in-handler, from a signal handler in
+// the middle of many.
 
 #include <CL/cl.h>
 #include <dlfcn.h>
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
@@ -50,6 +53,16 @@ int main(int argc, char** argv) {
   std::puts("the bytes came back");
 
   if (ending == "exit-moving") write(0, nullptr);
+  if (ending == "exit-in-handler") {
+    std::signal(SIGALRM,
+                [](int) { std::exit(0); });  // NOLINT(bugprone-signal-handler): as programs do
+    ualarm(20'000 + getpid() % 100 * 100, 0);
+    for (;;) {
+      write(0, nullptr);
+      OPENCL(clEnqueueReadBuffer)
+      (queue, buffer, CL_TRUE, 0, kBytes, back.data(), 0, nullptr, nullptr);
+    }
+  }
   if (ending == "exit-held") {
     static cl_event never = OPENCL(clCreateUserEvent)(context, nullptr);
     write(1, &never);

@@ -10,4 +10,5 @@ echo $driver >"$work/vendors/oclgrind.icd"
 
 exits 0 env OCL_ICD_VENDORS="$work/vendors" OCL_ICD_FILENAMES=$driver \
   "$1" run --accelerate --summary -- "$2" libOpenCL.so.1 finish
-complains '^passed on: not provably safe +1 +8 MiB +1 '
+complains '^  writes +passed on: not safe +1 +8 MiB +[0-9]'
+complains '^  reads +passed on: not safe +1 +8 MiB +[0-9]'

@@ -29,6 +29,12 @@ for blocking in (True, False):
     assert sent.command_type == pyopencl.command_type.WRITE_BUFFER
     report(f"kernel, blocking {blocking}", back, values * 2)
 
+created = pyopencl.Buffer(context, flags.READ_WRITE | flags.COPY_HOST_PTR, hostbuf=values)
+twice(queue, (values.size,), None, created)
+back = numpy.zeros_like(values)
+pyopencl.enqueue_copy(queue, back, created)
+report(f"created with flags {created.flags}", back, values * 2)
+
 window = numpy.zeros((1200, 1100), dtype=numpy.uint32)
 pyopencl.enqueue_copy(queue, window, buffer, buffer_origin=(40, 20), host_origin=(0, 0),
                       region=(4400, 1200), buffer_pitches=(6000,), host_pitches=(4400,))

@@ -14,5 +14,7 @@ done
 exits 0 "$python" "$client"
 mv "$work/out" "$work/alone"
 exits 0 "$clferry" run --accelerate --summary -- "$python" "$client"
-complains '^taken over +3 +[0-9.]+ MiB +4 '
+complains '^  writes +taken over +3 +[0-9.]+ MiB '
+complains '^  CL_MEM_COPY_HOST_PTR +taken over +1 '
+complains '^  reads +taken over +5 '
 diff "$work/alone" "$work/out"

@@ -32,7 +32,9 @@ fi
 [ $failed = false ]
 
 # Ten writes and ten reads at least.
-complains '^taken over +[0-9]{2,} +[0-9.]+ [MG]iB +[0-9]{2,} '
+complains '^  writes +taken over +[0-9]{2,} '
+complains '^  reads +taken over +[0-9]{2,} '
+complains '^  CL_MEM_COPY_HOST_PTR +taken over '
 cp "$work/alone" "$work/out"
 prints 'type 0x'
 prints 'narrow rect .*: -30$'

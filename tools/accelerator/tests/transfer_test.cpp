@@ -1,7 +1,7 @@
 // Which calls the accelerator takes for valid, and where it finds their bytes. Needs no device.
 
 #include "../transfer.hpp"
-#include "../pause.hpp"
+#include "../polling.hpp"
 
 #include <gtest/gtest.h>
 
@@ -84,13 +84,13 @@ TEST(Validate, RefusesTheWrongKindOfObject) {
   EXPECT_FALSE(validate(image_read({1, 1, 1}), kBuffer));
 }
 
-TEST(Patience, IsShortOnlyWhereTheDriverWouldReturnAtOnce) {
+TEST(TurnTimeout, IsShortOnlyWhereTheDriverWouldReturnAtOnce) {
   using namespace std::chrono_literals;
-  EXPECT_EQ(patience_for(20'000'000, false, {}), 2ms);
-  EXPECT_EQ(patience_for(20'000'000, false, 50ms), 50ms);
-  EXPECT_EQ(patience_for(20'000'000, false, 0ms), kSpinTime);
-  EXPECT_EQ(patience_for(20'000'000, true, {}), 2s);
-  EXPECT_EQ(patience_for(100'000'000, false, {}), 2s);
+  EXPECT_EQ(turn_timeout(20'000'000, false, {}), 2ms);
+  EXPECT_EQ(turn_timeout(20'000'000, false, 50ms), 50ms);
+  EXPECT_EQ(turn_timeout(20'000'000, false, 0ms), kSpinTime);
+  EXPECT_EQ(turn_timeout(20'000'000, true, {}), 2s);
+  EXPECT_EQ(turn_timeout(100'000'000, false, {}), 2s);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
-// A libOpenCL.so.1 that puts the accelerator in front of the system's loader, because some loaders
-// (CUDA's) ignore OPENCL_LAYERS. `clferry run --accelerate` puts it first on the library path.
-// It loads nothing until the first OpenCL call, and if the layer cannot be had, it only forwards.
+// The loader shim: a libOpenCL.so.1 that puts the accelerator in front of the system's loader,
+// because some loaders (CUDA's) ignore OPENCL_LAYERS. `clferry run --accelerate` puts it first on
+// the library path. It loads nothing until the first OpenCL call, and if the layer cannot be had,
+// it only forwards.
 
 #include <CL/cl_layer.h>
 #include <dlfcn.h>
