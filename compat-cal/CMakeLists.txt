@@ -61,8 +61,8 @@ add_library(
   runtime/runtime.cpp
   runtime/sampler_state.cpp
   runtime/shared_kernel.cpp
-  runtime/step.cpp
-  runtime/timeline.cpp
+  runtime/operation.cpp
+  runtime/event_queue.cpp
   runtime/transfer.cpp)
 target_include_directories(aticalrt PRIVATE runtime)
 target_link_libraries(aticalrt PRIVATE Threads::Threads)

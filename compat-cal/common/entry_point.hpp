@@ -1,7 +1,7 @@
 #pragma once
 
 // The one shape of a C entry point: clear the outputs, check, work, and turn an exception into a
-// CALresult and a sentence.
+// CALresult and a message.
 
 #include "exports.hpp"
 
@@ -18,8 +18,7 @@ namespace clferry::cal {
 /// An error with a code of its own. Any other exception becomes `CAL_RESULT_ERROR`.
 class Refusal : public std::runtime_error {
  public:
-  Refusal(CALresult code, const std::string& sentence)
-      : std::runtime_error(sentence), code_(code) {}
+  Refusal(CALresult code, const std::string& message) : std::runtime_error(message), code_(code) {}
 
   [[nodiscard]] CALresult code() const { return code_; }
 
@@ -27,11 +26,11 @@ class Refusal : public std::runtime_error {
   CALresult code_;
 };
 
-/// The sentence gives the value, the rule and the mend.
+/// The message gives the value, the rule and the remedy.
 template <class... Values>
-[[noreturn]] void refuse(CALresult code, fmt::format_string<Values...> sentence,
+[[noreturn]] void refuse(CALresult code, fmt::format_string<Values...> message,
                          Values&&... values) {
-  throw Refusal(code, fmt::format(sentence, std::forward<Values>(values)...));
+  throw Refusal(code, fmt::format(message, std::forward<Values>(values)...));
 }
 
 void require_pointer(const void* pointer, const char* parameter);

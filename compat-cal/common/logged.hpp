@@ -13,9 +13,9 @@ namespace clferry::cal {
 inline void log_refusal() noexcept {
   // Programs spin on calls that keep failing.
   thread_local std::size_t logged_hash = 0;
-  const std::string_view sentence = latest_error();
-  const std::size_t hash = std::hash<std::string_view>()(sentence);
-  if (std::exchange(logged_hash, hash) != hash) log(LogLevel::info, sentence);
+  const std::string_view message = latest_error();
+  const std::size_t hash = std::hash<std::string_view>()(message);
+  if (std::exchange(logged_hash, hash) != hash) log(LogLevel::info, message);
 }
 
 /// As `guarded`, and logs a refusal at the `info` level, for programs that never show it.

@@ -16,7 +16,7 @@ Reservation::Reservation(std::shared_ptr<Budget> budget, std::size_t bytes)
              "{} bytes ({}) are too many: all {} together is limited to {} bytes ({}), and {} are "
              "in use; {}",
              bytes, format_size(bytes), budget_->kind_, limit, format_size(limit), used,
-             budget_->mend_);
+             budget_->remedy_);
     }
   } while (!budget_->used_bytes_.compare_exchange_weak(used, used + bytes));
 }

@@ -11,9 +11,9 @@ namespace clferry::cal {
 /// A limit on the sum of some kind of memory. Thread-safe.
 class Budget {
  public:
-  /// `mend` ends the sentence of a refusal.
-  Budget(std::string kind, std::size_t limit_bytes, std::string mend)
-      : kind_(std::move(kind)), limit_bytes_(limit_bytes), mend_(std::move(mend)) {}
+  /// `remedy` ends the message of a refusal.
+  Budget(std::string kind, std::size_t limit_bytes, std::string remedy)
+      : kind_(std::move(kind)), limit_bytes_(limit_bytes), remedy_(std::move(remedy)) {}
 
   [[nodiscard]] std::size_t limit_bytes() const { return limit_bytes_; }
   [[nodiscard]] std::size_t free_bytes() const { return limit_bytes_ - used_bytes_; }
@@ -22,7 +22,7 @@ class Budget {
   friend class Reservation;
   std::string kind_;
   std::size_t limit_bytes_;
-  std::string mend_;
+  std::string remedy_;
   std::atomic<std::size_t> used_bytes_ = 0;
 };
 

@@ -2,10 +2,10 @@
 
 #include "counter.hpp"
 #include "device.hpp"
+#include "event_queue.hpp"
 #include "handle_table.hpp"
 #include "module.hpp"
 #include "resource.hpp"
-#include "timeline.hpp"
 
 #include <memory>
 #include <utility>
@@ -16,7 +16,7 @@ namespace clferry::cal {
 /// them. Dropping it waits for its commands.
 struct Context {
   Context(CALcontext handle, std::shared_ptr<Device> owner)
-      : device(std::move(owner)), timeline(handle) {}
+      : device(std::move(owner)), events(handle) {}
 
   std::shared_ptr<Device> device;
   HandleTable<Resource> mems{
@@ -34,7 +34,7 @@ struct Context {
   HandleTable<Counter> counters{
       "a counter of this context: it was destroyed, or is another context's; make one with "
       "calCtxCreateCounter"};
-  Timeline timeline;
+  EventQueue events;
 
   /// Copies reach any resource, but kernels not the local ones of another device.
   void check_reachable(const Resource& resource) const {

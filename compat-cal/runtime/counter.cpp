@@ -28,14 +28,14 @@ void Counter::end() {
   ended_ = std::max(ended_, Clock::now());
 }
 
-void Counter::add(StepPtr kernel, std::shared_ptr<const KernelTiming> timing) {
+void Counter::add(OperationPtr kernel, std::shared_ptr<const KernelTiming> timing) {
   sum_ended_kernels();
   watched_.push_back({std::move(kernel), std::move(timing)});
 }
 
-std::vector<StepPtr> Counter::pending() const {
+std::vector<OperationPtr> Counter::pending() const {
   check_readable();
-  std::vector<StepPtr> kernels;
+  std::vector<OperationPtr> kernels;
   for (const Watched& watched : watched_) kernels.push_back(watched.kernel);
   return kernels;
 }
@@ -64,13 +64,13 @@ void Counter::check_readable() const {
 }
 
 void Counter::sum_ended_kernels() {
-  for (; !watched_.empty() && watched_.front().kernel->known_state() != Step::State::pending;
+  for (; !watched_.empty() && watched_.front().kernel->known_state() != Operation::State::pending;
        watched_.pop_front()) {
     const Watched& watched = watched_.front();
     const auto timestamp = [&](cl_profiling_info which) {
       cl_ulong time_ns = 0;
       lost_a_kernel_ = lost_a_kernel_ || driver_is_gone() ||
-                       watched.kernel->known_state() == Step::State::failed ||
+                       watched.kernel->known_state() == Operation::State::failed ||
                        clGetEventProfilingInfo(watched.timing->event.get(), which, sizeof time_ns,
                                                &time_ns, nullptr) != CL_SUCCESS;
       return std::chrono::nanoseconds(time_ns);

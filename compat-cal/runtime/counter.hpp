@@ -2,7 +2,7 @@
 
 #include "exports.hpp"
 #include "opencl_calls.hpp"
-#include "step.hpp"
+#include "operation.hpp"
 
 #include <chrono>
 #include <deque>
@@ -11,7 +11,7 @@
 
 namespace clferry::cal {
 
-/// Filled in when a timed kernel is enqueued, and read once its step has ended.
+/// Filled in when a timed kernel is enqueued, and read once its operation has ended.
 struct KernelTiming {
   std::chrono::steady_clock::time_point enqueued;
   OwnedEvent event;
@@ -29,10 +29,10 @@ class Counter {
   [[nodiscard]] bool wants_timings() const {
     return state_ == State::running && type_ == CAL_COUNTER_IDLE;
   }
-  void add(StepPtr kernel, std::shared_ptr<const KernelTiming> timing);
+  void add(OperationPtr kernel, std::shared_ptr<const KernelTiming> timing);
 
   /// The kernels to wait for before `result`. Both throw a `Refusal` if there can be no result.
-  [[nodiscard]] std::vector<StepPtr> pending() const;
+  [[nodiscard]] std::vector<OperationPtr> pending() const;
   [[nodiscard]] CALfloat result();
 
  private:
@@ -40,7 +40,7 @@ class Counter {
   enum class State { unused, running, ended };
 
   struct Watched {
-    StepPtr kernel;
+    OperationPtr kernel;
     std::shared_ptr<const KernelTiming> timing;
   };
 

@@ -8,7 +8,7 @@ namespace clferry::cal {
 namespace {
 
 /// Programs that generate kernels without end must not fill memory with old ones.
-constexpr std::size_t kMostCachedSources = 256;
+constexpr std::size_t kMaxCachedSources = 256;
 
 /// A driver that allows only one queue cannot have a second engine for timestamps.
 bool times_everything(const DeviceInfo& info) { return info.queues == QueueMode::single; }
@@ -59,7 +59,7 @@ Functions Device::load(const Object& object) {
   } else {
     const auto load_source = object.language == CAL_LANGUAGE_IL ? load_il : load_opencl_c;
     loaded_.push_front({object.language, object.source, load_source(engine_, object.source)});
-    if (loaded_.size() > kMostCachedSources) loaded_.pop_back();
+    if (loaded_.size() > kMaxCachedSources) loaded_.pop_back();
   }
   return loaded_.front().functions;
 }

@@ -18,7 +18,7 @@ namespace clferry::cal {
 
 struct Object;
 
-/// The threads that IL may count on to run in lock step.
+/// The threads that IL may count on to run in lock operation.
 inline constexpr CALuint kWavefrontThreads = 64;
 
 /// An open device. Thread-safe, and the slow calls need not hold the runtime's lock.

@@ -19,7 +19,7 @@ HostBuffer::HostBuffer(const Engine& engine, std::span<std::byte> memory)
 }
 
 HostBuffer::~HostBuffer() {
-  if (driver_is_gone() || !map_ || map_->wait() != Step::State::succeeded) return;
+  if (driver_is_gone() || !map_ || map_->wait() != Operation::State::succeeded) return;
   try {
     unmap({}).wait();
   } catch (const std::exception& error) {
@@ -27,17 +27,19 @@ HostBuffer::~HostBuffer() {
   }
 }
 
-bool HostBuffer::is_usable() const { return map_ && map_->known_state() != Step::State::failed; }
+bool HostBuffer::is_usable() const {
+  return map_ && map_->known_state() != Operation::State::failed;
+}
 
-void HostBuffer::hand_over(Command& command, Hazards& hazards) {
+void HostBuffer::unmap_for_kernel(Submission& submission, Hazards& hazards) {
   if (std::exchange(is_new_, false)) return;
   WaitList after;
   hazards.order(Access::write, after);
-  hazards.record(Access::write, command.add(unmap(after)));
+  hazards.record(Access::write, submission.add(unmap(after)));
   map_ = nullptr;
 }
 
-void HostBuffer::take_back(Command& command, Hazards& hazards) {
+void HostBuffer::map_for_host(Submission& submission, Hazards& hazards) {
   const auto map = [buffer = buffer_](cl_command_queue queue, cl_event* last) {
     cl_int status = CL_SUCCESS;
     clEnqueueMapBuffer(queue, buffer.native(), CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, 0,
@@ -46,7 +48,7 @@ void HostBuffer::take_back(Command& command, Hazards& hazards) {
   };
   WaitList after;
   hazards.order(Access::write, after);
-  map_ = command.add(engine_.enqueue(map, after));
+  map_ = submission.add(engine_.enqueue(map, after));
   hazards.record(Access::write, map_);
 }
 

@@ -9,15 +9,15 @@
 
 namespace clferry::cal {
 
-struct Launch::Use {
+struct BoundLaunch::Use {
   Resource* resource = nullptr;
   bool is_snapshot = false;  ///< Constants on the host, captured at the call.
   Access access = Access::read;
   Region needed;   ///< What the kernel must find there.
   Region written;  ///< What it may change.
-  Few<std::size_t> bindings;
+  SmallVector<std::size_t> bindings;
   Mirror* mirror = nullptr;  ///< Set by `stage`, as is the next.
-  bool is_handed_over = false;
+  bool is_in_place = false;
 };
 
 namespace {
@@ -39,7 +39,7 @@ void widen(Region& region, const Region& other) {
 
 }  // namespace
 
-Launch::Launch(Context& context, const LaunchRequest& request)
+BoundLaunch::BoundLaunch(Context& context, const LaunchRequest& request)
     : context_(context), shape_(request.shape) {
   const Entry& entry = *context.entries.at(request.func, CAL_RESULT_ERROR);
   function_ = entry.function;
@@ -71,7 +71,7 @@ Launch::Launch(Context& context, const LaunchRequest& request)
   dispatch_ = function_->plan(request.kind, shape_);
 }
 
-Resource& Launch::bound_resource(const Name& name) const {
+Resource& BoundLaunch::bound_resource(const Name& name) const {
   Resource* const resource = name.builtin ? name.builtin.get() : context_.mems.find(name.mem);
   if (resource == nullptr) {
     refuse(CAL_RESULT_ERROR, "the kernel uses '{}', and {}; bind memory to it with calCtxSetMem",
@@ -83,7 +83,7 @@ Resource& Launch::bound_resource(const Name& name) const {
   return *resource;
 }
 
-void Launch::check_aliasing() {
+void BoundLaunch::check_aliasing() {
   const std::vector<il::Binding>& bindings = function_->interface().bindings;
   for (std::size_t i = 0; i < bindings.size(); ++i) {
     if (!bindings[i].written) continue;
@@ -102,13 +102,13 @@ void Launch::check_aliasing() {
   }
 }
 
-std::function<void()> Launch::missing_kernel() const {
+std::function<void()> BoundLaunch::missing_kernel() const {
   if (!dispatch_.build) return {};
   return [keep_alive = function_, build = dispatch_.build] { build(); };
 }
 
-Few<Launch::Use> Launch::gather_uses() const {
-  Few<Use> uses;
+SmallVector<BoundLaunch::Use> BoundLaunch::gather_uses() const {
+  SmallVector<Use> uses;
   for (const il::Argument& argument : dispatch_.arguments) {
     if (!argument.buffer || resources_[*argument.buffer] == nullptr) continue;
     const std::size_t index = *argument.buffer;
@@ -137,35 +137,36 @@ Few<Launch::Use> Launch::gather_uses() const {
   return uses;
 }
 
-const KernelBuffer& Launch::stage(Command& command, Use& use) {
+const KernelBuffer& BoundLaunch::stage(Submission& submission, Use& use) {
   Resource& resource = *use.resource;
   if (!resource.on_host()) return resource.buffer();
   if (use.is_snapshot) {
     use.mirror = &resource.mirrors().snapshot(
-        context_.device, shape_.surfaces[use.bindings.front()].contents, command);
+        context_.device, shape_.surfaces[use.bindings.front()].contents, submission);
     return use.mirror->buffer;
   }
 
-  command.stays_on_device = false;
-  if (const KernelBuffer* const in_place = resource.hand_over(command, *context_.device)) {
-    use.is_handed_over = true;
+  submission.stays_on_device = false;
+  if (const KernelBuffer* const in_place =
+          resource.unmap_for_kernel(submission, *context_.device)) {
+    use.is_in_place = true;
     use.access = Access::write;
     return *in_place;
   }
   use.mirror = &resource.mirrors().working_copy(context_.device, resource.layout().bytes());
-  if (!use.needed.empty()) upload_to_mirror(command, *use.mirror, resource, use.needed);
+  if (!use.needed.empty()) upload_to_mirror(submission, *use.mirror, resource, use.needed);
   return use.mirror->buffer;
 }
 
-void Launch::submit(Command& command) {
+void BoundLaunch::submit(Submission& submission) {
   if (dispatch_.range.empty()) return;
   if (!dispatch_.kernel) dispatch_.kernel = dispatch_.build();
 
-  Few<Use> uses = gather_uses();
-  Few<KernelBuffer> buffers(resources_.size());
+  SmallVector<Use> uses = gather_uses();
+  SmallVector<KernelBuffer> buffers(resources_.size());
   WaitList after;
   for (Use& use : uses) {
-    const KernelBuffer& buffer = stage(command, use);
+    const KernelBuffer& buffer = stage(submission, use);
     for (const std::size_t binding : use.bindings) buffers[binding] = buffer;
     if (use.mirror != nullptr) {
       use.mirror->hazards.order(use.access, after);
@@ -174,7 +175,7 @@ void Launch::submit(Command& command) {
     }
   }
 
-  const StepPtr kernel = enqueue_kernel(command, std::move(buffers), after);
+  const OperationPtr kernel = enqueue_kernel(submission, std::move(buffers), after);
   for (const Use& use : uses) {
     if (use.mirror != nullptr) {
       use.mirror->hazards.record(use.access, kernel);
@@ -183,30 +184,32 @@ void Launch::submit(Command& command) {
     }
   }
   for (const Use& use : uses) {
-    if (use.is_handed_over) {
-      use.resource->take_back(command);
+    if (use.is_in_place) {
+      use.resource->map_for_host(submission);
     } else if (use.mirror != nullptr && !use.written.empty()) {
-      download_from_mirror(command, *use.resource, *use.mirror, use.written);
+      download_from_mirror(submission, *use.resource, *use.mirror, use.written);
     }
   }
-  tie_results_to_take_backs(command, uses);
+  make_results_depend_on_maps(submission, uses);
 }
 
-void Launch::tie_results_to_take_backs(Command& command, const Few<Use>& uses) const {
+void BoundLaunch::make_results_depend_on_maps(Submission& submission,
+                                              const SmallVector<Use>& uses) const {
   for (const Use& result : uses) {
     if (result.written.empty()) continue;
     WaitList after;
     for (const Use& other : uses) {
-      if (other.is_handed_over && &other != &result) other.resource->order(Access::read, after);
+      if (other.is_in_place && &other != &result) other.resource->order(Access::read, after);
     }
     if (after.entries().empty()) continue;
     result.resource->order(Access::read, after);
     result.resource->record(Access::write,
-                            command.add(context_.device->engine().copy({}, {}, after)));
+                            submission.add(context_.device->engine().copy({}, {}, after)));
   }
 }
 
-StepPtr Launch::enqueue_kernel(Command& command, Few<KernelBuffer> buffers, const WaitList& after) {
+OperationPtr BoundLaunch::enqueue_kernel(Submission& submission, SmallVector<KernelBuffer> buffers,
+                                         const WaitList& after) {
   std::vector<Counter*> counters;
   for (const auto& [handle, counter] : context_.counters.all()) {
     if (counter->wants_timings()) counters.push_back(counter.get());
@@ -223,7 +226,7 @@ StepPtr Launch::enqueue_kernel(Command& command, Few<KernelBuffer> buffers, cons
       timing->event.reset(*last);
     return status;
   };
-  StepPtr kernel = command.add(engine.enqueue(std::move(commands), after));
+  OperationPtr kernel = submission.add(engine.enqueue(std::move(commands), after));
   for (Counter* counter : counters) counter->add(kernel, timing);
   return kernel;
 }

@@ -13,18 +13,18 @@ namespace {
 using boost::alignment::align_up;
 
 /// The widest row whose pitch still fits a CALuint.
-constexpr CALuint kMostGlobalElements =
+constexpr CALuint kMaxGlobalElements =
     std::numeric_limits<CALuint>::max() - (kPitchAlignmentElements - 1);
 
 /// AMD's private CAL_RESALLOC_PERSISTENT, which changes only where memory lies.
 constexpr CALuint kPersistentFlag = 1U << 31;
 
-void check_extent(const char* name, CALuint elements, CALuint most, const char* mend) {
+void check_extent(const char* name, CALuint elements, CALuint most, const char* remedy) {
   if (elements == 0)
     refuse(CAL_RESULT_INVALID_PARAMETER, "the {} is 0; it must be 1 to {}", name, most);
   if (elements > most) {
     refuse(CAL_RESULT_ERROR, "a {} of {} is past the limit of {} elements; {}", name, elements,
-           most, mend);
+           most, remedy);
   }
 }
 
@@ -36,12 +36,12 @@ Layout packed_layout(const Shape& shape) {
   }
   constexpr const char* kSplit = "split the data over several resources";
   if (shape.height) {
-    check_extent("width", shape.width, kMostElementsAcross, kSplit);
-    check_extent("height", *shape.height, kMostElementsAcross, kSplit);
+    check_extent("width", shape.width, kMaxElementsAcross, kSplit);
+    check_extent("height", *shape.height, kMaxElementsAcross, kSplit);
   } else if ((shape.flags & CAL_RESALLOC_GLOBAL_BUFFER) != 0) {
-    check_extent("width", shape.width, kMostGlobalElements, kSplit);
+    check_extent("width", shape.width, kMaxGlobalElements, kSplit);
   } else {
-    check_extent("width", shape.width, kMostElementsAcross,
+    check_extent("width", shape.width, kMaxElementsAcross,
                  "use a 2D resource, or pass CAL_RESALLOC_GLOBAL_BUFFER");
   }
   return {*format, shape.width, shape.height.value_or(1), shape.width};

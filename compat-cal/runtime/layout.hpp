@@ -12,7 +12,7 @@
 namespace clferry::cal {
 
 /// The limits of Cypress, which programs were written for.
-inline constexpr CALuint kMostElementsAcross = 16384;
+inline constexpr CALuint kMaxElementsAcross = 16384;
 inline constexpr CALuint kPitchAlignmentElements = 64;
 inline constexpr CALuint kSurfaceAlignmentBytes = 256;
 

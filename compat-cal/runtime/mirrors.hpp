@@ -1,9 +1,9 @@
 #pragma once
 
-#include "command.hpp"
 #include "device.hpp"
 #include "hazards.hpp"
 #include "kernel_buffer.hpp"
+#include "submission.hpp"
 
 #include <cstddef>
 #include <list>
@@ -30,9 +30,9 @@ class Mirrors {
   [[nodiscard]] Mirror& working_copy(const std::shared_ptr<Device>& device, std::size_t bytes);
 
   /// One that holds `contents` as they are now, for constants, which the program may change as soon
-  /// as the launch returns. Unchanged constants cost no upload; others add one to `command`.
+  /// as the launch returns. Unchanged constants cost no upload; others add one to `submission`.
   [[nodiscard]] Mirror& snapshot(const std::shared_ptr<Device>& device,
-                                 std::span<const std::byte> contents, Command& command);
+                                 std::span<const std::byte> contents, Submission& submission);
 
  private:
   std::list<Mirror> working_copies_;

@@ -92,7 +92,7 @@ class OpenClFunction final : public Function {
     for (const Declared& parameter : declared) {
       if (parameter.is_buffer()) interface_.bindings.push_back(binding_for(parameter));
     }
-    for (const Declared& parameter : declared) parameters_.push_back(understand(parameter));
+    for (const Declared& parameter : declared) parameters_.push_back(classify(parameter));
 
     const auto size = query<std::array<std::size_t, 3>>(clGetKernelWorkGroupInfo, kernel.get(),
                                                         device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
@@ -136,7 +136,7 @@ class OpenClFunction final : public Function {
     return found - interface_.bindings.begin();
   }
 
-  [[nodiscard]] Parameter understand(const Declared& parameter) const {
+  [[nodiscard]] Parameter classify(const Declared& parameter) const {
     const std::string_view name = parameter.name;
     if (const auto binding = binding_of(name)) return {Role::buffer, *binding};
     if (name == "domain" && parameter.type == "uint4") return {Role::domain};
@@ -154,16 +154,16 @@ class OpenClFunction final : public Function {
 
   /// A kernel that is told the domain counts from its corner and guards its own edges.
   [[nodiscard]] il::Range cover_domain(const il::Domain& domain) const {
-    const bool is_told =
+    const bool takes_domain =
         std::ranges::find(parameters_, Role::domain, &Parameter::role) != parameters_.end();
     il::Range range;
-    if (!is_told) range.offset = {domain.x, domain.y, 0};
+    if (!takes_domain) range.offset = {domain.x, domain.y, 0};
     range.global_size = {domain.width, domain.height, 1};
     if (!interface_.group_size) return range;
     for (std::size_t axis = 0; axis < 3; ++axis) {
       const std::size_t step = range.local_size[axis] = (*interface_.group_size)[axis];
       const std::size_t padded = (range.global_size[axis] + step - 1) / step * step;
-      if (padded != range.global_size[axis] && !is_told) {
+      if (padded != range.global_size[axis] && !takes_domain) {
         refuse(CAL_RESULT_ERROR,
                "{} pixels are no multiple of the group size {} that kernel '{}' requires; give it "
                "a 'uint4 domain' parameter, and guard its edges",

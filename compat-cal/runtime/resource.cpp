@@ -11,23 +11,25 @@ namespace clferry::cal {
 namespace {
 
 /// NVIDIA's driver has hung on fills of 2 GiB.
-constexpr std::size_t kMostFillBytes = std::size_t{1} << 30;
+constexpr std::size_t kMaxFillBytes = std::size_t{1} << 30;
 
 Event fill_with_zeros(const Engine& engine, const Buffer& buffer, std::size_t offset_bytes,
                       const WaitList& after) {
   const auto fill = [buffer, offset_bytes](cl_command_queue queue, cl_event* last) {
     const cl_uint4 zero = {};
     return clEnqueueFillBuffer(queue, buffer.native(), &zero, sizeof zero, offset_bytes,
-                               std::min(kMostFillBytes, buffer.size() - offset_bytes), 0, nullptr,
+                               std::min(kMaxFillBytes, buffer.size() - offset_bytes), 0, nullptr,
                                last);
   };
   return engine.enqueue(fill, after);
 }
 
-bool is_settled(const StepPtr& write) { return !write || write->poll() == Step::State::succeeded; }
+bool has_succeeded(const OperationPtr& write) {
+  return !write || write->poll() == Operation::State::succeeded;
+}
 
-void check_write(const StepPtr& write) {
-  if (write && write->known_state() == Step::State::failed) {
+void check_write(const OperationPtr& write) {
+  if (write && write->known_state() == Operation::State::failed) {
     refuse(CAL_RESULT_ERROR,
            "the resource's contents were lost when a command that wrote it failed ({}); copy over "
            "all of it, or allocate it anew",
@@ -43,11 +45,10 @@ Resource::Resource(std::shared_ptr<Device> device, const Layout& layout)
       device_(std::move(device)),
       reservation_(device_->memory(), layout.bytes()),
       buffer_(device_->engine().allocate(layout.bytes())) {
-  for (std::size_t offset_bytes = 0; offset_bytes < buffer_.size();
-       offset_bytes += kMostFillBytes) {
+  for (std::size_t offset_bytes = 0; offset_bytes < buffer_.size(); offset_bytes += kMaxFillBytes) {
     WaitList after;
     hazards_.order(Access::write, after);
-    hazards_.record(Access::write, std::make_shared<Step>(fill_with_zeros(
+    hazards_.record(Access::write, std::make_shared<Operation>(fill_with_zeros(
                                        device_->engine(), buffer_, offset_bytes, after)));
   }
 }
@@ -77,26 +78,27 @@ void Resource::for_each_alias(const Visit& visit) const {
 
 bool Resource::host_is_current() const {
   // An unmap's upload counts as a write, but it only reads the shadow and need not have ended.
-  bool current = on_host() ? is_settled(hazards_.last_write())
-                           : shadow_is_current_ && is_settled(write_before_unmap_);
-  for_each_alias(
-      [&](const Resource& other) { current = current && is_settled(other.hazards_.last_write()); });
+  bool current = on_host() ? has_succeeded(hazards_.last_write())
+                           : shadow_is_current_ && has_succeeded(write_before_unmap_);
+  for_each_alias([&](const Resource& other) {
+    current = current && has_succeeded(other.hazards_.last_write());
+  });
   return current;
 }
 
-const KernelBuffer* Resource::hand_over(Command& command, const Device& device) {
+const KernelBuffer* Resource::unmap_for_kernel(Submission& submission, const Device& device) {
   if (kind_ != Kind::remote || mapped_ || !aliases_.empty() || &device != device_.get() ||
       device.engine().info().route.path != Path::zero_copy) {
     return nullptr;
   }
   if (!host_buffer_) {
     // A driver may read the memory when the buffer is made, so nothing may be on its way there.
-    if (!is_settled(hazards_.last_write())) return nullptr;
+    if (!has_succeeded(hazards_.last_write())) return nullptr;
     host_buffer_.emplace(device.engine(), host_);
   } else if (!host_buffer_->is_usable()) {
     return nullptr;
   }
-  host_buffer_->hand_over(command, hazards_);
+  host_buffer_->unmap_for_kernel(submission, hazards_);
   return &host_buffer_->buffer();
 }
 
@@ -105,14 +107,14 @@ void Resource::order(Access access, WaitList& after) const {
   for_each_alias([&](const Resource& other) { other.hazards_.order(access, after); });
 }
 
-void Resource::record(Access access, StepPtr step) {
-  hazards_.record(access, std::move(step));
+void Resource::record(Access access, OperationPtr operation) {
+  hazards_.record(access, std::move(operation));
   if (access != Access::read && !on_host()) shadow_is_current_ = false;
 }
 
-void Resource::collect_pending(std::vector<StepPtr>& steps) const {
-  hazards_.collect_pending(steps);
-  for_each_alias([&](const Resource& other) { other.hazards_.collect_pending(steps); });
+void Resource::collect_pending(std::vector<OperationPtr>& operations) const {
+  hazards_.collect_pending(operations);
+  for_each_alias([&](const Resource& other) { other.hazards_.collect_pending(operations); });
 }
 
 void Resource::check_contents() const {
@@ -148,7 +150,7 @@ void Resource::begin_map() {
     // This writes the shadow, which is where later commands will look.
     WaitList after;
     order(Access::write, after);
-    map_download_ = std::make_shared<Step>(device_->engine().download(host_, buffer_, after));
+    map_download_ = std::make_shared<Operation>(device_->engine().download(host_, buffer_, after));
     write_before_map_ = hazards_.last_write();
     hazards_.record(Access::write, map_download_);
     shadow_is_current_ = true;
@@ -157,10 +159,10 @@ void Resource::begin_map() {
 }
 
 void Resource::finish_map() {
-  const StepPtr download = std::exchange(map_download_, nullptr);
-  StepPtr write_before = std::exchange(write_before_map_, nullptr);
+  const OperationPtr download = std::exchange(map_download_, nullptr);
+  OperationPtr write_before = std::exchange(write_before_map_, nullptr);
   try {
-    if (download && download->known_state() == Step::State::failed) {
+    if (download && download->known_state() == Operation::State::failed) {
       shadow_is_current_ = false;
       if (hazards_.last_write() == download) hazards_.restore_last_write(std::move(write_before));
       check_contents();
@@ -189,7 +191,7 @@ void Resource::unmap() {
     WaitList after;
     order(Access::write, after);
     hazards_.record(Access::write,
-                    std::make_shared<Step>(device_->engine().upload(buffer_, host_, after)));
+                    std::make_shared<Operation>(device_->engine().upload(buffer_, host_, after)));
   }
   mapped_ = false;
 }

@@ -41,7 +41,7 @@ class Resource {
   /// Whether commands find the contents in `host()`, not in `buffer()`.
   [[nodiscard]] bool on_host() const { return !is_local() || mapped_; }
   /// Whether the program may touch the memory at any time.
-  [[nodiscard]] bool is_live() const { return kind_ == Kind::created || mapped_; }
+  [[nodiscard]] bool is_exposed() const { return kind_ == Kind::created || mapped_; }
   /// Whether `host()` holds the contents now, with no write on its way.
   [[nodiscard]] bool host_is_current() const;
 
@@ -50,16 +50,16 @@ class Resource {
   [[nodiscard]] const KernelBuffer& buffer() const { return buffer_; }
   [[nodiscard]] Mirrors& mirrors() { return mirrors_; }
 
-  /// Gives host memory to the kernels of `device` in place, until `take_back`. Null where they need
-  /// a mirror: on a device with memory of its own, and for memory that the program may touch
+  /// Gives host memory to the kernels of `device` in place, until `map_for_host`. Null where they
+  /// need a mirror: on a device with memory of its own, and for memory that the program may touch
   /// meanwhile.
-  [[nodiscard]] const KernelBuffer* hand_over(Command& command, const Device& device);
-  void take_back(Command& command) { host_buffer_->take_back(command, hazards_); }
+  [[nodiscard]] const KernelBuffer* unmap_for_kernel(Submission& submission, const Device& device);
+  void map_for_host(Submission& submission) { host_buffer_->map_for_host(submission, hazards_); }
 
   /// As in `Hazards`, for this resource and those that share its memory.
   void order(Access access, WaitList& after) const;
-  void record(Access access, StepPtr step);
-  void collect_pending(std::vector<StepPtr>& steps) const;
+  void record(Access access, OperationPtr operation);
+  void collect_pending(std::vector<OperationPtr>& operations) const;
 
   /// Throws a `Refusal` if the last write is known to have failed.
   void check_contents() const;
@@ -99,10 +99,10 @@ class Resource {
   PinnedMemory pinned_;
   std::span<std::byte> host_;
   bool mapped_ = false;
-  bool shadow_is_current_ = false;  ///< Once the pending steps have ended.
-  StepPtr map_download_;            ///< These two are set between `begin_map` and `finish_map`.
-  StepPtr write_before_map_;
-  StepPtr write_before_unmap_;  ///< It may still be on its way into the shadow.
+  bool shadow_is_current_ = false;  ///< Once the pending operations have ended.
+  OperationPtr map_download_;       ///< These two are set between `begin_map` and `finish_map`.
+  OperationPtr write_before_map_;
+  OperationPtr write_before_unmap_;  ///< It may still be on its way into the shadow.
   std::vector<std::weak_ptr<Resource>> aliases_;
   Mirrors mirrors_;
   std::optional<HostBuffer> host_buffer_;

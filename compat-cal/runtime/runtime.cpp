@@ -33,17 +33,18 @@ std::vector<CALuint> handles_where(const HandleTable<Object>& table, const Predi
 
 void finish_commands() {
   Call call;
-  std::vector<StepPtr> steps;
+  std::vector<OperationPtr> operations;
   for (const auto& [handle, context] : call->contexts.all())
-    context->timeline.collect_pending(steps);
-  for (const auto& [handle, resource] : call->resources.all()) resource->collect_pending(steps);
-  call.wait(steps);
+    context->events.collect_pending(operations);
+  for (const auto& [handle, resource] : call->resources.all())
+    resource->collect_pending(operations);
+  call.wait(operations);
 }
 
 /// Static destructors may still map results when the driver has gone. Fetching all of a large
 /// device would make every exit slow, so this stops at a limit, and takes the small ones first.
-void rescue_local_resources() {
-  constexpr std::size_t kMostRescuedBytes = std::size_t{64} << 20;
+void download_local_resources() {
+  constexpr std::size_t kMaxDownloadedBytes = std::size_t{64} << 20;
   const Call call;
   std::multimap<std::size_t, Resource*> by_size;
   for (const auto& [handle, resource] : call->resources.all()) {
@@ -54,7 +55,7 @@ void rescue_local_resources() {
   std::size_t total_bytes = 0;
   for (const auto& [bytes, resource] : by_size) {
     total_bytes += bytes;
-    if (total_bytes > kMostRescuedBytes) return;
+    if (total_bytes > kMaxDownloadedBytes) return;
     guarded("exit", [fetched = resource] { fetched->fetch_shadow(); });
   }
 }
@@ -96,16 +97,16 @@ void Call::check_initialized() const {
            "CAL is not initialized, or has been shut down; call calInit first");
 }
 
-void Call::wait(const std::vector<StepPtr>& steps) {
-  if (steps.empty()) return;
+void Call::wait(const std::vector<OperationPtr>& operations) {
+  if (operations.empty()) return;
   unlocked([&] {
-    for (const StepPtr& step : steps) step->wait();
+    for (const OperationPtr& operation : operations) operation->wait();
   });
 }
 
 std::shared_ptr<Context> Call::context_for_command(CALcontext handle) {
   require_driver();
-  while (StepPtr oldest = runtime_.contexts.at(handle)->timeline.congestion()) wait({oldest});
+  while (OperationPtr oldest = runtime_.contexts.at(handle)->events.backpressure()) wait({oldest});
   return runtime_.contexts.at(handle);
 }
 
@@ -137,7 +138,7 @@ void Call::close_device(CALdevice handle) {
 void finish_at_exit() {
   detail::process::at_exit([]() noexcept {
     guarded("exit", finish_commands);
-    guarded("exit", rescue_local_resources);
+    guarded("exit", download_local_resources);
   });
 }
 

@@ -54,7 +54,7 @@ class Call {
     return work();
   }
 
-  void wait(const std::vector<StepPtr>& steps);
+  void wait(const std::vector<OperationPtr>& operations);
 
   /// The context, once it has room for another command.
   [[nodiscard]] std::shared_ptr<Context> context_for_command(CALcontext handle);

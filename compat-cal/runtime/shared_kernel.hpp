@@ -29,11 +29,11 @@ class SharedKernel {
 
  private:
   /// What one of the kernel's parameters holds.
-  struct Held {
+  struct ArgumentValue {
     std::uint64_t buffer_serial = 0;
     std::array<std::uint32_t, 4> value{};
 
-    bool operator==(const Held&) const = default;
+    bool operator==(const ArgumentValue&) const = default;
   };
 
   [[nodiscard]] cl_int set_argument(cl_uint index, const il::Argument& argument,
@@ -41,8 +41,8 @@ class SharedKernel {
 
   cl_kernel handle_;
   std::shared_ptr<const void> owner_;
-  std::mutex mutex_;  ///< Held from the first argument to the enqueue.
-  std::vector<std::optional<Held>> held_;
+  std::mutex mutex_;  ///< ArgumentValue from the first argument to the enqueue.
+  std::vector<std::optional<ArgumentValue>> values_;
 };
 
 }  // namespace clferry::cal

@@ -4,18 +4,18 @@ namespace clferry::cal {
 namespace {
 
 /// One end of a copy.
-struct End {
+struct Endpoint {
   const Engine* engine = nullptr;  ///< Null on the host.
   HostSurface host;
   BufferSurface device;
 };
 
-End host_end(std::byte* first_row, std::size_t pitch_bytes) {
+Endpoint host_endpoint(std::byte* first_row, std::size_t pitch_bytes) {
   return {nullptr, {first_row, static_cast<std::ptrdiff_t>(pitch_bytes)}, {}};
 }
 
-End device_end(const Device& device, const Buffer& buffer, std::size_t offset_bytes,
-               std::size_t pitch_bytes) {
+Endpoint device_endpoint(const Device& device, const Buffer& buffer, std::size_t offset_bytes,
+                         std::size_t pitch_bytes) {
   return {&device.engine(),
           {},
           {buffer.slice(offset_bytes, buffer.size() - offset_bytes), pitch_bytes}};
@@ -26,20 +26,20 @@ std::size_t pitch_for(const Resource& resource, const Region& region) {
   return region.extent.rows > 1 ? resource.layout().pitch_bytes() : 0;
 }
 
-End end_in(const Resource& resource, const Region& region) {
-  return resource.on_host()
-             ? host_end(resource.host().data() + region.offset_bytes, pitch_for(resource, region))
-             : device_end(*resource.device(), resource.buffer(), region.offset_bytes,
-                          pitch_for(resource, region));
+Endpoint endpoint_in(const Resource& resource, const Region& region) {
+  return resource.on_host() ? host_endpoint(resource.host().data() + region.offset_bytes,
+                                            pitch_for(resource, region))
+                            : device_endpoint(*resource.device(), resource.buffer(),
+                                              region.offset_bytes, pitch_for(resource, region));
 }
 
-End end_in(const Mirror& mirror, const Resource& resource, const Region& region) {
-  return device_end(*mirror.device, mirror.buffer, region.offset_bytes,
-                    pitch_for(resource, region));
+Endpoint endpoint_in(const Mirror& mirror, const Resource& resource, const Region& region) {
+  return device_endpoint(*mirror.device, mirror.buffer, region.offset_bytes,
+                         pitch_for(resource, region));
 }
 
-Event copy_between(const Engine& engine, const End& to, const End& from, const Extent& extent,
-                   const WaitList& after) {
+Event copy_between(const Engine& engine, const Endpoint& to, const Endpoint& from,
+                   const Extent& extent, const WaitList& after) {
   if (to.engine == nullptr) {
     return from.engine == nullptr ? engine.copy_host_rect(to.host, from.host, extent, after)
                                   : from.engine->download_rect(to.host, from.device, extent, after);
@@ -66,57 +66,60 @@ bool Region::covers(const Layout& layout) const {
                                                       extent.row_bytes >= layout.row_bytes());
 }
 
-void copy_region(Command& command, const Engine& engine, Resource& destination,
+void copy_region(Submission& submission, const Engine& engine, Resource& destination,
                  std::size_t offset_bytes, Resource& source, const Region& region) {
   if (region.empty()) return;
   const Region target{offset_bytes, region.extent};
   const Access access = writing(destination, target);
-  command.writes_live_memory |= destination.is_live();
+  submission.writes_exposed_memory |= destination.is_exposed();
 
-  End from = end_in(source, region);
+  Endpoint from = endpoint_in(source, region);
   WaitList after;
   source.order(Access::read, after);
   const bool staged = needs_staging(destination, source);
   if (staged) {
-    command.staging =
+    submission.staging =
         source.device()->engine().allocate_pinned(region.extent.row_bytes * region.extent.rows);
-    const End staging = host_end(command.staging.bytes().data(), region.extent.row_bytes);
-    const StepPtr fetched = command.add(copy_between(engine, staging, from, region.extent, after));
+    const Endpoint staging =
+        host_endpoint(submission.staging.bytes().data(), region.extent.row_bytes);
+    const OperationPtr fetched =
+        submission.add(copy_between(engine, staging, from, region.extent, after));
     source.record(Access::read, fetched);
     from = staging;
     after = {fetched->event()};
   }
 
   destination.order(access, after);
-  const StepPtr copied =
-      command.add(copy_between(engine, end_in(destination, target), from, region.extent, after));
+  const OperationPtr copied = submission.add(
+      copy_between(engine, endpoint_in(destination, target), from, region.extent, after));
   if (!staged) source.record(Access::read, copied);
   destination.record(access, copied);
 }
 
-void upload_to_mirror(Command& command, Mirror& mirror, Resource& resource, const Region& region) {
+void upload_to_mirror(Submission& submission, Mirror& mirror, Resource& resource,
+                      const Region& region) {
   WaitList after;
   resource.order(Access::read, after);
   mirror.hazards.order(Access::overwrite, after);
-  const StepPtr step =
-      command.add(copy_between(mirror.device->engine(), end_in(mirror, resource, region),
-                               end_in(resource, region), region.extent, after));
-  resource.record(Access::read, step);
-  mirror.hazards.record(Access::overwrite, step);
+  const OperationPtr operation =
+      submission.add(copy_between(mirror.device->engine(), endpoint_in(mirror, resource, region),
+                                  endpoint_in(resource, region), region.extent, after));
+  resource.record(Access::read, operation);
+  mirror.hazards.record(Access::overwrite, operation);
 }
 
-void download_from_mirror(Command& command, Resource& resource, Mirror& mirror,
+void download_from_mirror(Submission& submission, Resource& resource, Mirror& mirror,
                           const Region& region) {
   const Access access = writing(resource, region);
-  command.writes_live_memory |= resource.is_live();
+  submission.writes_exposed_memory |= resource.is_exposed();
   WaitList after;
   mirror.hazards.order(Access::read, after);
   resource.order(access, after);
-  const StepPtr step =
-      command.add(copy_between(mirror.device->engine(), end_in(resource, region),
-                               end_in(mirror, resource, region), region.extent, after));
-  mirror.hazards.record(Access::read, step);
-  resource.record(access, step);
+  const OperationPtr operation =
+      submission.add(copy_between(mirror.device->engine(), endpoint_in(resource, region),
+                                  endpoint_in(mirror, resource, region), region.extent, after));
+  mirror.hazards.record(Access::read, operation);
+  resource.record(access, operation);
 }
 
 }  // namespace clferry::cal

@@ -1,10 +1,10 @@
 #pragma once
 
-// Copies of resources, as steps of a command.
+// Copies of resources, as operations of a command.
 
-#include "command.hpp"
 #include "mirrors.hpp"
 #include "resource.hpp"
+#include "submission.hpp"
 
 #include <clferry/engine.hpp>
 
@@ -27,12 +27,13 @@ struct Region {
 
 /// Copies a region of `source` to `offset_bytes` in `destination`, wherever each lives, and as
 /// `memmove` would if they overlap. `engine` serves where neither is on a device.
-void copy_region(Command& command, const Engine& engine, Resource& destination,
+void copy_region(Submission& submission, const Engine& engine, Resource& destination,
                  std::size_t offset_bytes, Resource& source, const Region& region);
 
 /// Between a resource on the host and the same place in its mirror.
-void upload_to_mirror(Command& command, Mirror& mirror, Resource& resource, const Region& region);
-void download_from_mirror(Command& command, Resource& resource, Mirror& mirror,
+void upload_to_mirror(Submission& submission, Mirror& mirror, Resource& resource,
+                      const Region& region);
+void download_from_mirror(Submission& submission, Resource& resource, Mirror& mirror,
                           const Region& region);
 
 }  // namespace clferry::cal

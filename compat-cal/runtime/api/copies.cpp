@@ -29,10 +29,10 @@ CALresult copy_entry(const char* function, CALevent* event, CALcontext ctx, CALm
     destination.check_not_lent();
     const CopyPlan planned = plan(destination.layout(), source.layout());
 
-    Command command("copy");
-    copy_region(command, context->device->engine(), destination, planned.destination_offset_bytes,
-                source, planned.source);
-    *event = context->timeline.add(std::move(command));
+    Submission submission("copy");
+    copy_region(submission, context->device->engine(), destination,
+                planned.destination_offset_bytes, source, planned.source);
+    *event = context->events.add(std::move(submission));
   });
 }
 

@@ -81,7 +81,7 @@ CALresult calDeviceGetInfo(CALdeviceinfo* info, CALuint ordinal) {
   return entry(__func__, [&](Call& call) {
     require_pointer(info, "info");
     std::ignore = call->listed_device(ordinal);
-    *info = {CAL_TARGET_CYPRESS, kMostElementsAcross, kMostElementsAcross, kMostElementsAcross};
+    *info = {CAL_TARGET_CYPRESS, kMaxElementsAcross, kMaxElementsAcross, kMaxElementsAcross};
   });
 }
 

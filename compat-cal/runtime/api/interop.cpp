@@ -11,7 +11,7 @@ Mirror& mirror_for_loan(const Context& context, Resource& resource) {
   return resource.mirrors().working_copy(context.device, resource.layout().bytes());
 }
 
-/// A step that ends when all that is on the program's queue now has.
+/// An operation that ends when all that is on the program's queue now has.
 Event after_queue(const Engine& engine, cl_command_queue queue) {
   cl_event marker = nullptr;
   check_call(clEnqueueMarkerWithWaitList(queue, 0, nullptr, &marker),
@@ -42,9 +42,9 @@ CALresult calCtxLendMem(cl_mem* buffer, CALuint* pitch, CALcontext ctx, CALmem m
     context->check_reachable(*resource);
     resource->check_not_lent();
 
-    Command upload("loan");
+    Submission upload("loan");
     Buffer lent = resource->buffer();
-    std::vector<StepPtr> pending;
+    std::vector<OperationPtr> pending;
     if (resource->on_host()) {
       Mirror& mirror = mirror_for_loan(*context, *resource);
       upload_to_mirror(upload, mirror, *resource, Region::whole(resource->layout()));
@@ -56,7 +56,7 @@ CALresult calCtxLendMem(cl_mem* buffer, CALuint* pitch, CALcontext ctx, CALmem m
       call.wait(pending);
       call->contexts.at(ctx)->mems.at(mem);  // Another thread may have destroyed the context.
       resource->check_contents();
-      for (const StepPtr& step : upload.steps) step->event().wait();
+      for (const OperationPtr& operation : upload.operations) operation->event().wait();
     } catch (...) {
       resource->lent_as = 0;
       throw;
@@ -78,17 +78,17 @@ CALresult calCtxReturnMem(CALevent* event, CALcontext ctx, CALmem mem) {
       refuse(CAL_RESULT_ERROR, "mem {} is not lent; each calCtxReturnMem ends one calCtxLendMem",
              mem);
 
-    Command command("OpenCL work");
-    const StepPtr finished = command.add(after_queue(device->engine(), queue));
+    Submission submission("OpenCL work");
+    const OperationPtr finished = submission.add(after_queue(device->engine(), queue));
     if (resource.on_host()) {
       Mirror& mirror = mirror_for_loan(*context, resource);
       mirror.hazards.record(Access::write, finished);
-      download_from_mirror(command, resource, mirror, Region::whole(resource.layout()));
+      download_from_mirror(submission, resource, mirror, Region::whole(resource.layout()));
     } else {
       resource.record(Access::write, finished);
     }
     resource.lent_as = 0;
-    *event = context->timeline.add(std::move(command));
+    *event = context->events.add(std::move(submission));
   });
 }
 

@@ -40,11 +40,11 @@ LaunchRequest grid_request(const CALprogramGrid& grid) {
 
 /// Checks all the requests, so that none runs unless all can. Gives the first as a launch, or
 /// nothing if a kernel had to be built, since bindings can change meanwhile.
-std::optional<Launch> prepare_all(Call& call, Context& context,
-                                  std::span<const LaunchRequest> requests) {
-  std::optional<Launch> first;
+std::optional<BoundLaunch> prepare_all(Call& call, Context& context,
+                                       std::span<const LaunchRequest> requests) {
+  std::optional<BoundLaunch> first;
   for (const LaunchRequest& request : requests) {
-    Launch launch(context, request);
+    BoundLaunch launch(context, request);
     if (const std::function<void()> build = launch.missing_kernel()) {
       call.unlocked(build);
       return std::nullopt;
@@ -55,21 +55,21 @@ std::optional<Launch> prepare_all(Call& call, Context& context,
 }
 
 CALevent run_all(Call& call, CALcontext ctx, std::span<const LaunchRequest> requests) {
-  Command command("launch");
-  command.stays_on_device = true;
+  Submission submission("launch");
+  submission.stays_on_device = true;
   for (;;) {
-    // Even an empty command takes a place in the timeline, which this keeps short.
+    // Even an empty command takes a place in the event queue, which this keeps short.
     const std::shared_ptr<Context> context = call.context_for_command(ctx);
     if (requests.empty()) break;
-    std::optional<Launch> first = prepare_all(call, *context, requests);
+    std::optional<BoundLaunch> first = prepare_all(call, *context, requests);
     if (!first) continue;
-    first->submit(command);
+    first->submit(submission);
     // Prepared again, because each may write the constants of the next.
     for (const LaunchRequest& request : requests.subspan(1))
-      Launch(*context, request).submit(command);
+      BoundLaunch(*context, request).submit(submission);
     break;
   }
-  return call->contexts.at(ctx)->timeline.add(std::move(command));
+  return call->contexts.at(ctx)->events.add(std::move(submission));
 }
 
 /// `make_requests()` gives a range of requests.

@@ -134,7 +134,7 @@ CALresult calResMap(CALvoid** pPtr, CALuint* pitch, CALresource res, CALuint /*f
     }
 
     resource->begin_map();
-    std::vector<StepPtr> pending;
+    std::vector<OperationPtr> pending;
     resource->collect_pending(pending);
     call.wait(pending);
     call->resources.at(res);  // Another thread may have freed it.

@@ -1,10 +1,10 @@
-#include "step.hpp"
+#include "operation.hpp"
 
 #include <exception>
 
 namespace clferry::cal {
 
-Step::State Step::poll() noexcept {
+Operation::State Operation::poll() noexcept {
   try {
     if (state_ == State::pending && !event_.ready()) return State::pending;
   } catch (const std::exception&) {
@@ -13,7 +13,7 @@ Step::State Step::poll() noexcept {
   return wait();
 }
 
-Step::State Step::wait() noexcept {
+Operation::State Operation::wait() noexcept {
   if (state_ != State::pending) return state_;
   try {
     event_.wait();
@@ -23,7 +23,7 @@ Step::State Step::wait() noexcept {
   }
 }
 
-std::string Step::failure() const {
+std::string Operation::failure() const {
   try {
     event_.wait();
   } catch (const std::exception& error) {

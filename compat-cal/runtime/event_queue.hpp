@@ -1,7 +1,7 @@
 #pragma once
 
-#include "command.hpp"
 #include "exports.hpp"
+#include "submission.hpp"
 
 #include <cstdint>
 #include <deque>
@@ -17,32 +17,32 @@ namespace clferry::cal {
 /// Commands overlap, but must seem to run in order. So an event is done only when all earlier
 /// commands are, except launches that stay on the device: waiting for those would gain a program
 /// nothing, and would stop it from refilling a buffer while a kernel runs.
-class Timeline {
+class EventQueue {
  public:
   /// Contexts with different handles get events far apart, which is how a foreign one is known.
-  explicit Timeline(CALcontext context) : first_event_(context * 0x9E3779B9U) {}
-  Timeline(const Timeline&) = delete;
-  Timeline& operator=(const Timeline&) = delete;
+  explicit EventQueue(CALcontext context) : first_event_(context * 0x9E3779B9U) {}
+  EventQueue(const EventQueue&) = delete;
+  EventQueue& operator=(const EventQueue&) = delete;
   /// Waits, and logs the failures that nobody asked about.
-  ~Timeline();
+  ~EventQueue();
 
-  CALevent add(Command command);
+  CALevent add(Submission submission);
 
-  /// Null once the event is done; until then, a step that it waits for. Throws a `Refusal` for an
-  /// event that failed, or that is not this context's.
-  [[nodiscard]] StepPtr poll(CALevent event);
+  /// Null once the event is done; until then, an operation that it waits for. Throws a `Refusal`
+  /// for an event that failed, or that is not this context's.
+  [[nodiscard]] OperationPtr poll(CALevent event);
 
-  /// A step to wait for if so much is in flight that the program must slow down, else null.
-  [[nodiscard]] StepPtr congestion();
+  /// An operation to wait for if so much is in flight that the program must slow down, else null.
+  [[nodiscard]] OperationPtr backpressure();
 
-  void collect_pending(std::vector<StepPtr>& steps) const;
+  void collect_pending(std::vector<OperationPtr>& operations) const;
 
  private:
   using Serial = std::uint64_t;
 
   struct Issued {
     Serial serial;
-    Command command;
+    Submission submission;
   };
 
   /// A run of failed events, and what went wrong with the first.
@@ -56,9 +56,10 @@ class Timeline {
   }
   [[nodiscard]] Serial serial_of(CALevent event) const;
 
-  /// Drops the ended commands up to `last` from the front; gives the step that stops it, if any.
-  StepPtr retire(std::deque<Issued>& entries, Serial last);
-  void note_failure(const Issued& entry, const Step& step);
+  /// Drops the ended commands up to `last` from the front; gives the operation that stops it, if
+  /// any.
+  OperationPtr retire(std::deque<Issued>& entries, Serial last);
+  void note_failure(const Issued& entry, const Operation& operation);
   void throw_if_failed(Serial serial);
 
   CALevent first_event_;

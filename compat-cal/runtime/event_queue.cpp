@@ -1,4 +1,4 @@
-#include "timeline.hpp"
+#include "event_queue.hpp"
 
 #include "entry_point.hpp"
 #include "opencl_calls.hpp"
@@ -16,58 +16,59 @@ namespace {
 constexpr std::size_t kUnpolledCommands = 16;
 /// Launches that stay on the device hold no memory, and each poll interrupts a burst of them.
 constexpr std::size_t kLaunchesPerPoll = 64;
-constexpr std::size_t kMostCommandsInFlight = 64 * kLaunchesPerPoll;
+constexpr std::size_t kMaxCommandsInFlight = 64 * kLaunchesPerPoll;
 
 /// The end of a run of failures that the program has not heard of yet.
 constexpr std::uint64_t kUntilReported = std::numeric_limits<std::uint64_t>::max();
 
 }  // namespace
 
-Timeline::~Timeline() {
+EventQueue::~EventQueue() {
   if (driver_is_gone()) return;
   guarded("calCtxDestroy", [this] {
     for (std::deque<Issued>* entries : {&ordered_, &on_device_}) {
-      while (const StepPtr step = retire(*entries, issued_)) step->wait();
+      while (const OperationPtr operation = retire(*entries, issued_)) operation->wait();
     }
   });
 }
 
-CALevent Timeline::add(Command command) {
+CALevent EventQueue::add(Submission submission) {
   ++issued_;
   if (event_of(issued_) == CAL_EVENT_INVALID) ++issued_;
-  (command.stays_on_device ? on_device_ : ordered_).push_back({issued_, std::move(command)});
+  (submission.stays_on_device ? on_device_ : ordered_).push_back({issued_, std::move(submission)});
   return event_of(issued_);
 }
 
-StepPtr Timeline::poll(CALevent event) {
+OperationPtr EventQueue::poll(CALevent event) {
   const Serial serial = serial_of(event);
-  if (StepPtr step = retire(ordered_, serial)) return step;
+  if (OperationPtr operation = retire(ordered_, serial)) return operation;
   if (std::ranges::binary_search(on_device_, serial, {}, &Issued::serial)) {
-    if (StepPtr step = retire(on_device_, serial)) return step;
+    if (OperationPtr operation = retire(on_device_, serial)) return operation;
   }
   throw_if_failed(serial);
   return nullptr;
 }
 
-StepPtr Timeline::congestion() {
+OperationPtr EventQueue::backpressure() {
   for (std::deque<Issued>* entries : {&ordered_, &on_device_}) {
     if (entries->size() < kUnpolledCommands) continue;
     if (entries == &on_device_ && entries->size() % kLaunchesPerPoll != 0) continue;
-    StepPtr oldest = retire(*entries, issued_);
-    if (entries->size() >= kMostCommandsInFlight) return oldest;
+    OperationPtr oldest = retire(*entries, issued_);
+    if (entries->size() >= kMaxCommandsInFlight) return oldest;
   }
   return nullptr;
 }
 
-void Timeline::collect_pending(std::vector<StepPtr>& steps) const {
+void EventQueue::collect_pending(std::vector<OperationPtr>& operations) const {
   for (const std::deque<Issued>* entries : {&ordered_, &on_device_}) {
     for (const Issued& entry : *entries) {
-      steps.insert(steps.end(), entry.command.steps.begin(), entry.command.steps.end());
+      operations.insert(operations.end(), entry.submission.operations.begin(),
+                        entry.submission.operations.end());
     }
   }
 }
 
-Timeline::Serial Timeline::serial_of(CALevent event) const {
+EventQueue::Serial EventQueue::serial_of(CALevent event) const {
   // Events have 32 bits and wrap, so one stands for the latest command that got its number.
   const CALevent age = event_of(issued_) - event;
   if (event == CAL_EVENT_INVALID || age >= issued_) {
@@ -79,26 +80,26 @@ Timeline::Serial Timeline::serial_of(CALevent event) const {
   return issued_ - age;
 }
 
-StepPtr Timeline::retire(std::deque<Issued>& entries, Serial last) {
+OperationPtr EventQueue::retire(std::deque<Issued>& entries, Serial last) {
   for (; !entries.empty() && entries.front().serial <= last; entries.pop_front()) {
-    const Step* failed = nullptr;
-    for (const StepPtr& step : entries.front().command.steps) {
-      const Step::State state = step->poll();
-      if (state == Step::State::pending) return step;
-      if (state == Step::State::failed && failed == nullptr) failed = step.get();
+    const Operation* failed = nullptr;
+    for (const OperationPtr& operation : entries.front().submission.operations) {
+      const Operation::State state = operation->poll();
+      if (state == Operation::State::pending) return operation;
+      if (state == Operation::State::failed && failed == nullptr) failed = operation.get();
     }
     if (failed != nullptr) note_failure(entries.front(), *failed);
   }
   return nullptr;
 }
 
-void Timeline::note_failure(const Issued& entry, const Step& step) {
-  std::string cause = fmt::format("the {} of event {} failed: {}", entry.command.description,
-                                  event_of(entry.serial), step.failure());
+void EventQueue::note_failure(const Issued& entry, const Operation& operation) {
+  std::string cause = fmt::format("the {} of event {} failed: {}", entry.submission.description,
+                                  event_of(entry.serial), operation.failure());
   log(LogLevel::error, "CAL: " + cause);
 
-  // A later event vouches for live memory too, so those fail until the program has been told.
-  const Serial last = entry.command.writes_live_memory ? kUntilReported : entry.serial;
+  // A later event vouches for exposed memory too, so those fail until the program has been told.
+  const Serial last = entry.submission.writes_exposed_memory ? kUntilReported : entry.serial;
   auto next = failures_.upper_bound(entry.serial);
   if (last == kUntilReported) next = failures_.erase(next, failures_.end());
   if (next != failures_.begin() && std::prev(next)->second.last >= entry.serial - 1) {
@@ -109,7 +110,7 @@ void Timeline::note_failure(const Issued& entry, const Step& step) {
   }
 }
 
-void Timeline::throw_if_failed(Serial serial) {
+void EventQueue::throw_if_failed(Serial serial) {
   const auto next = failures_.upper_bound(serial);
   if (next == failures_.begin()) return;
   auto& [first, run] = *std::prev(next);

@@ -11,11 +11,11 @@ namespace clferry::cal {
 
 /// One piece of the engine's work, which remembers how it ended so that asking again costs no call
 /// to the driver. Thread-safe.
-class Step {
+class Operation {
  public:
   enum class State { pending, succeeded, failed };
 
-  explicit Step(Event event) : event_(std::move(event)) {}
+  explicit Operation(Event event) : event_(std::move(event)) {}
 
   [[nodiscard]] const Event& event() const { return event_; }
 
@@ -25,7 +25,7 @@ class Step {
   State poll() noexcept;
   State wait() noexcept;
 
-  /// What went wrong, once the step has failed.
+  /// What went wrong, once the operation has failed.
   [[nodiscard]] std::string failure() const;
 
  private:
@@ -33,6 +33,6 @@ class Step {
   std::atomic<State> state_ = State::pending;
 };
 
-using StepPtr = std::shared_ptr<Step>;
+using OperationPtr = std::shared_ptr<Operation>;
 
 }  // namespace clferry::cal
