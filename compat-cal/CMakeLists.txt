@@ -45,10 +45,13 @@ add_library(
   runtime/api/library.cpp
   runtime/api/modules.cpp
   runtime/api/resources.cpp
+  runtime/address_index.cpp
   runtime/budget.cpp
   runtime/counter.cpp
   runtime/device.cpp
   runtime/device_list.cpp
+  runtime/event_queue.cpp
+  runtime/exit.cpp
   runtime/hazards.cpp
   runtime/host_buffer.cpp
   runtime/il_function.cpp
@@ -57,17 +60,16 @@ add_library(
   runtime/mirrors.cpp
   runtime/module.cpp
   runtime/opencl_function.cpp
+  runtime/operation.cpp
   runtime/resource.cpp
   runtime/runtime.cpp
   runtime/sampler_state.cpp
   runtime/shared_kernel.cpp
-  runtime/operation.cpp
-  runtime/event_queue.cpp
   runtime/transfer.cpp)
 target_include_directories(aticalrt PRIVATE runtime)
 target_link_libraries(aticalrt PRIVATE Threads::Threads)
 # The files are small and their headers are not.
-set_target_properties(aticalrt PROPERTIES UNITY_BUILD ${CLFERRY_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 10)
+clferry_compile_by_folder(aticalrt)
 
 # Like AMD's, the two have no version in their names and export only CAL's functions. Their state
 # lasts as long as the process, so dlclose must not unload them. They bind to their own functions,

@@ -43,10 +43,10 @@ CALAPI CALresult CALAPIENTRY calExtGetProc(CALextproc* proc, CALextid extid,
  * calResFree and needs no map: the next command sees a store, and results are there when its event
  * is done. The pitch is the width.
  *
- * mem must be a multiple of 256 and size at least width x height x element bytes; with more than
- * one row, width must be a multiple of 64. Otherwise CAL_RESULT_INVALID_PARAMETER. All such
- * resources together may take half of RAM, or CLFERRY_CAL_PINNED_LIMIT; past that,
- * CAL_RESULT_ERROR. */
+ * mem must be a multiple of 256 and size at least width x height x element bytes, or 0, which
+ * stands for that product where it is below 4 GiB. With more than one row, width must be a multiple
+ * of 64. Otherwise CAL_RESULT_INVALID_PARAMETER. All such resources together may take half of RAM,
+ * or CLFERRY_CAL_PINNED_LIMIT; past that, CAL_RESULT_ERROR. */
 
 /** "calResCreate2D" */
 typedef CALresult(CALAPIENTRYP PFNCALRESCREATE2D)(CALresource* res, CALdevice dev, CALvoid* mem,

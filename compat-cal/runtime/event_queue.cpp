@@ -26,8 +26,9 @@ constexpr std::uint64_t kUntilReported = std::numeric_limits<std::uint64_t>::max
 EventQueue::~EventQueue() {
   if (driver_is_gone()) return;
   guarded("calCtxDestroy", [this] {
+    DropList dropped;
     for (std::deque<Issued>* entries : {&ordered_, &on_device_}) {
-      while (const OperationPtr operation = retire(*entries, issued_)) operation->wait();
+      while (const OperationPtr operation = retire(*entries, issued_, dropped)) operation->wait();
     }
   });
 }
@@ -39,21 +40,21 @@ CALevent EventQueue::add(Submission submission) {
   return event_of(issued_);
 }
 
-OperationPtr EventQueue::poll(CALevent event) {
+OperationPtr EventQueue::poll(CALevent event, DropList& dropped) {
   const Serial serial = serial_of(event);
-  if (OperationPtr operation = retire(ordered_, serial)) return operation;
+  if (OperationPtr operation = retire(ordered_, serial, dropped)) return operation;
   if (std::ranges::binary_search(on_device_, serial, {}, &Issued::serial)) {
-    if (OperationPtr operation = retire(on_device_, serial)) return operation;
+    if (OperationPtr operation = retire(on_device_, serial, dropped)) return operation;
   }
   throw_if_failed(serial);
   return nullptr;
 }
 
-OperationPtr EventQueue::backpressure() {
+OperationPtr EventQueue::backpressure(DropList& dropped) {
   for (std::deque<Issued>* entries : {&ordered_, &on_device_}) {
     if (entries->size() < kUnpolledCommands) continue;
     if (entries == &on_device_ && entries->size() % kLaunchesPerPoll != 0) continue;
-    OperationPtr oldest = retire(*entries, issued_);
+    OperationPtr oldest = retire(*entries, issued_, dropped);
     if (entries->size() >= kMaxCommandsInFlight) return oldest;
   }
   return nullptr;
@@ -80,7 +81,7 @@ EventQueue::Serial EventQueue::serial_of(CALevent event) const {
   return issued_ - age;
 }
 
-OperationPtr EventQueue::retire(std::deque<Issued>& entries, Serial last) {
+OperationPtr EventQueue::retire(std::deque<Issued>& entries, Serial last, DropList& dropped) {
   for (; !entries.empty() && entries.front().serial <= last; entries.pop_front()) {
     const Operation* failed = nullptr;
     for (const OperationPtr& operation : entries.front().submission.operations) {
@@ -89,6 +90,7 @@ OperationPtr EventQueue::retire(std::deque<Issued>& entries, Serial last) {
       if (state == Operation::State::failed && failed == nullptr) failed = operation.get();
     }
     if (failed != nullptr) note_failure(entries.front(), *failed);
+    if (auto& staging = entries.front().submission.staging) dropped.push_back(std::move(staging));
   }
   return nullptr;
 }

@@ -30,10 +30,10 @@ class EventQueue {
 
   /// Null once the event is done; until then, an operation that it waits for. Throws a `Refusal`
   /// for an event that failed, or that is not this context's.
-  [[nodiscard]] OperationPtr poll(CALevent event);
+  [[nodiscard]] OperationPtr poll(CALevent event, DropList& dropped);
 
   /// An operation to wait for if so much is in flight that the program must slow down, else null.
-  [[nodiscard]] OperationPtr backpressure();
+  [[nodiscard]] OperationPtr backpressure(DropList& dropped);
 
   void collect_pending(std::vector<OperationPtr>& operations) const;
 
@@ -58,7 +58,7 @@ class EventQueue {
 
   /// Drops the ended commands up to `last` from the front; gives the operation that stops it, if
   /// any.
-  OperationPtr retire(std::deque<Issued>& entries, Serial last);
+  OperationPtr retire(std::deque<Issued>& entries, Serial last, DropList& dropped);
   void note_failure(const Issued& entry, const Operation& operation);
   void throw_if_failed(Serial serial);
 

@@ -17,7 +17,7 @@ namespace clferry::cal {
 struct Dispatch {
   std::shared_ptr<SharedKernel> kernel;
   /// Set instead of `kernel` where none fits these bindings yet. Slow, and thread-safe.
-  std::function<std::shared_ptr<SharedKernel>()> build;
+  std::function<void()> build;
 
   std::vector<il::Argument> arguments;
   il::Range range;

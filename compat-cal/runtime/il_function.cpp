@@ -45,7 +45,7 @@ class IlFunction final : public Function {
     if (dispatch.range.empty()) return dispatch;
     dispatch.kernel = find(plan.variant);
     if (!dispatch.kernel)
-      dispatch.build = [this, variant = std::move(plan.variant)] { return build(variant); };
+      dispatch.build = [this, variant = std::move(plan.variant)] { build(variant); };
     return dispatch;
   }
 
@@ -76,9 +76,9 @@ class IlFunction final : public Function {
     }
   }
 
-  std::shared_ptr<SharedKernel> build(const il::Variant& variant) {
+  void build(const il::Variant& variant) {
     const std::lock_guard building(build_mutex_);
-    if (auto built_meanwhile = find(variant)) return built_meanwhile;
+    if (find(variant)) return;  // Another thread has built it meanwhile.
 
     const il::KernelSource source = il::translate(program_, variant);
     log(LogLevel::info,
@@ -91,8 +91,7 @@ class IlFunction final : public Function {
     auto kernel = std::make_shared<SharedKernel>(owner->native(), owner);
 
     const std::lock_guard lock(kernels_mutex_);
-    kernels_.emplace_back(variant, kernel);
-    return kernel;
+    kernels_.emplace_back(variant, std::move(kernel));
   }
 
   const Engine& engine_;

@@ -1,24 +1,13 @@
 #include "launch.hpp"
 
 #include "entry_point.hpp"
-#include "transfer.hpp"
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <utility>
 
 namespace clferry::cal {
-
-struct BoundLaunch::Use {
-  Resource* resource = nullptr;
-  bool is_snapshot = false;  ///< Constants on the host, captured at the call.
-  Access access = Access::read;
-  Region needed;   ///< What the kernel must find there.
-  Region written;  ///< What it may change.
-  SmallVector<std::size_t> bindings;
-  Mirror* mirror = nullptr;  ///< Set by `stage`, as is the next.
-  bool is_in_place = false;
-};
 
 namespace {
 
@@ -33,8 +22,24 @@ Region region_under(const il::Domain& domain, const Layout& layout) {
 
 /// A region is either the domain's or the whole, so of two the one with more bytes holds both.
 void widen(Region& region, const Region& other) {
-  if (other.extent.row_bytes * other.extent.rows > region.extent.row_bytes * region.extent.rows)
-    region = other;
+  if (other.bytes() > region.bytes()) region = other;
+}
+
+/// Drivers count the groups of a launch in 32 bits, and some crash when the count overflows.
+void check_group_count(const il::Range& range) {
+  double groups = 1;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    // A driver that chooses the size of a group may choose 1.
+    const std::size_t along =
+        range.global_size[axis] / std::max<std::size_t>(range.local_size[axis], 1);
+    groups *= static_cast<double>(along);
+  }
+  if (groups > std::numeric_limits<std::uint32_t>::max()) {
+    refuse(CAL_RESULT_ERROR,
+           "the launch needs {:.0f} groups of threads, and the limit is {}; split its domain or "
+           "grid over several launches",
+           groups, std::numeric_limits<std::uint32_t>::max());
+  }
 }
 
 }  // namespace
@@ -69,6 +74,7 @@ BoundLaunch::BoundLaunch(Context& context, const LaunchRequest& request)
     shape_.device_group_threads = context.device->max_group_threads();
   }
   dispatch_ = function_->plan(request.kind, shape_);
+  check_group_count(dispatch_.range);
 }
 
 Resource& BoundLaunch::bound_resource(const Name& name) const {
@@ -102,27 +108,34 @@ void BoundLaunch::check_aliasing() {
   }
 }
 
-std::function<void()> BoundLaunch::missing_kernel() const {
-  if (!dispatch_.build) return {};
-  return [keep_alive = function_, build = dispatch_.build] { build(); };
+bool BoundLaunch::prepare(Call& call) {
+  if (dispatch_.range.empty()) return true;
+  if (dispatch_.build) {
+    call.drop_later(context_.device);
+    call.drop_later(function_);
+    call.unlocked(dispatch_.build);
+    return false;
+  }
+  gather_uses();
+  return std::ranges::all_of(uses_, [&](Use& use) { return prepare_mirror(call, use); });
 }
 
-SmallVector<BoundLaunch::Use> BoundLaunch::gather_uses() const {
-  SmallVector<Use> uses;
+void BoundLaunch::gather_uses() {
   for (const il::Argument& argument : dispatch_.arguments) {
     if (!argument.buffer || resources_[*argument.buffer] == nullptr) continue;
     const std::size_t index = *argument.buffer;
     const il::Binding& binding = function_->interface().bindings[index];
     Resource* const resource = resources_[index];
-    const bool is_snapshot = resource->on_host() && !shape_.surfaces[index].contents.empty();
+    const auto constants =
+        resource->on_host() ? shape_.surfaces[index].contents : std::span<const std::byte>();
 
-    auto use = std::ranges::find_if(uses, [&](const Use& known) {
-      return known.resource == resource && known.is_snapshot == is_snapshot;
+    auto use = std::ranges::find_if(uses_, [&](const Use& known) {
+      return known.resource == resource && known.constants.empty() == constants.empty();
     });
-    if (use == uses.end()) {
-      use = uses.emplace(uses.end());
+    if (use == uses_.end()) {
+      use = uses_.emplace(uses_.end());
       use->resource = resource;
-      use->is_snapshot = is_snapshot;
+      use->constants = constants;
     }
     use->bindings.push_back(index);
 
@@ -134,38 +147,59 @@ SmallVector<BoundLaunch::Use> BoundLaunch::gather_uses() const {
     if (!use->written.empty())
       use->access = use->needed.empty() ? Access::overwrite : Access::write;
   }
-  return uses;
 }
 
-const KernelBuffer& BoundLaunch::stage(Submission& submission, Use& use) {
+bool BoundLaunch::prepare_mirror(Call& call, Use& use) {
   Resource& resource = *use.resource;
-  if (!resource.on_host()) return resource.buffer();
-  if (use.is_snapshot) {
-    use.mirror = &resource.mirrors().snapshot(
-        context_.device, shape_.surfaces[use.bindings.front()].contents, submission);
-    return use.mirror->buffer;
-  }
+  if (!resource.on_host()) return true;
+  const Device& device = *context_.device;
+  const Mirrors& mirrors = resource.mirrors();
 
-  submission.stays_on_device = false;
-  if (const KernelBuffer* const in_place =
-          resource.unmap_for_kernel(submission, *context_.device)) {
+  if (!use.constants.empty()) {
+    const Mirrors::Snapshot snapshot = mirrors.find_snapshot(device, use.constants);
+    use.mirror = snapshot.mirror;
+    use.mirror_is_filled = snapshot.is_filled;
+    if (use.mirror != nullptr) return true;
+    if (const std::vector<OperationPtr> oldest = mirrors.backpressure(device); !oldest.empty()) {
+      call.wait(oldest);
+    } else {
+      call.add_mirror(resource, Mirror::Kind::snapshot, context_.device);
+    }
+    return false;
+  }
+  if (resource.is_usable_in_place(device)) {
     use.is_in_place = true;
     use.access = Access::write;
-    return *in_place;
+    return true;
   }
-  use.mirror = &resource.mirrors().working_copy(context_.device, resource.layout().bytes());
+  use.mirror = mirrors.find_working_copy(device);
+  if (use.mirror != nullptr) return true;
+  call.add_mirror(resource, Mirror::Kind::working_copy, context_.device);
+  return false;
+}
+
+const KernelBuffer& BoundLaunch::stage(Submission& submission, const Use& use) {
+  Resource& resource = *use.resource;
+  if (!resource.on_host()) {
+    resource.update_buffer();
+    return resource.buffer();
+  }
+  if (!use.constants.empty()) {
+    if (!use.mirror_is_filled)
+      resource.mirrors().fill_snapshot(submission, *use.mirror, use.constants);
+    return use.mirror->buffer;
+  }
+  submission.stays_on_device = false;
+  if (use.is_in_place) return resource.unmap_for_kernel(submission);
   if (!use.needed.empty()) upload_to_mirror(submission, *use.mirror, resource, use.needed);
   return use.mirror->buffer;
 }
 
 void BoundLaunch::submit(Submission& submission) {
   if (dispatch_.range.empty()) return;
-  if (!dispatch_.kernel) dispatch_.kernel = dispatch_.build();
-
-  SmallVector<Use> uses = gather_uses();
   SmallVector<KernelBuffer> buffers(resources_.size());
   WaitList after;
-  for (Use& use : uses) {
+  for (const Use& use : uses_) {
     const KernelBuffer& buffer = stage(submission, use);
     for (const std::size_t binding : use.bindings) buffers[binding] = buffer;
     if (use.mirror != nullptr) {
@@ -176,29 +210,28 @@ void BoundLaunch::submit(Submission& submission) {
   }
 
   const OperationPtr kernel = enqueue_kernel(submission, std::move(buffers), after);
-  for (const Use& use : uses) {
+  for (const Use& use : uses_) {
     if (use.mirror != nullptr) {
       use.mirror->hazards.record(use.access, kernel);
     } else {
       use.resource->record(use.access, kernel);
     }
   }
-  for (const Use& use : uses) {
+  for (const Use& use : uses_) {
     if (use.is_in_place) {
       use.resource->map_for_host(submission);
     } else if (use.mirror != nullptr && !use.written.empty()) {
       download_from_mirror(submission, *use.resource, *use.mirror, use.written);
     }
   }
-  make_results_depend_on_maps(submission, uses);
+  make_results_depend_on_maps(submission);
 }
 
-void BoundLaunch::make_results_depend_on_maps(Submission& submission,
-                                              const SmallVector<Use>& uses) const {
-  for (const Use& result : uses) {
+void BoundLaunch::make_results_depend_on_maps(Submission& submission) const {
+  for (const Use& result : uses_) {
     if (result.written.empty()) continue;
     WaitList after;
-    for (const Use& other : uses) {
+    for (const Use& other : uses_) {
       if (other.is_in_place && &other != &result) other.resource->order(Access::read, after);
     }
     if (after.entries().empty()) continue;

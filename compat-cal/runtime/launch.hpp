@@ -2,7 +2,9 @@
 
 #include "context.hpp"
 #include "function.hpp"
+#include "runtime.hpp"
 #include "submission.hpp"
+#include "transfer.hpp"
 
 #include <clferry/il/launch.hpp>
 
@@ -29,25 +31,39 @@ class BoundLaunch {
   /// Checks everything and changes nothing.
   BoundLaunch(Context& context, const LaunchRequest& request);
 
-  /// Empty if the kernel is there. Otherwise, builds it, and needs no lock.
-  [[nodiscard]] std::function<void()> missing_kernel() const;
+  /// Returns true if the kernel is built and every mirror is there. Otherwise it gets one thing
+  /// that is missing, which lets go of the lock: the request must then be bound again.
+  [[nodiscard]] bool prepare(Call& call);
 
-  /// Adds to `submission` the operations that bring host memory to the kernel, the kernel, and
-  /// those that bring back what it writes.
+  /// After `prepare`, adds to `submission` the operations that bring host memory to the kernel, the
+  /// kernel, and those that bring back what it writes.
   void submit(Submission& submission);
 
  private:
   /// All that the kernel does with one resource, under however many names.
-  struct Use;
+  struct Use {
+    Resource* resource = nullptr;
+    std::span<const std::byte> constants;  ///< If they are on the host, and so need a snapshot.
+    Access access = Access::read;
+    Region needed;   ///< What the kernel must find there.
+    Region written;  ///< What it may change.
+    SmallVector<std::size_t> bindings;
+
+    // These are set by `prepare`.
+    Mirror* mirror = nullptr;
+    bool mirror_is_filled = false;
+    bool is_in_place = false;  ///< Host memory that the kernel uses with no mirror.
+  };
 
   [[nodiscard]] Resource& bound_resource(const Name& name) const;
   void check_aliasing();
-  [[nodiscard]] SmallVector<Use> gather_uses() const;
+  void gather_uses();
+  [[nodiscard]] bool prepare_mirror(Call& call, Use& use);
   /// Adds the operations that bring a resource to the device, and gives the buffer for the kernel.
-  [[nodiscard]] const KernelBuffer& stage(Submission& submission, Use& use);
-  /// Taking an input back can fail the launch after its kernel has succeeded. An empty operation on
-  /// each result passes that on, so that what depends on a failed launch always fails.
-  void make_results_depend_on_maps(Submission& submission, const SmallVector<Use>& uses) const;
+  [[nodiscard]] const KernelBuffer& stage(Submission& submission, const Use& use);
+  /// Mapping an input again can fail the launch after its kernel has succeeded. An empty operation
+  /// on each result passes that on, so that what depends on a failed launch always fails.
+  void make_results_depend_on_maps(Submission& submission) const;
   [[nodiscard]] OperationPtr enqueue_kernel(Submission& submission,
                                             SmallVector<KernelBuffer> buffers,
                                             const WaitList& after);
@@ -57,6 +73,7 @@ class BoundLaunch {
   il::Launch shape_;
   SmallVector<Resource*> resources_;  ///< By binding; null for a name that the kernel never uses.
   Dispatch dispatch_;
+  SmallVector<Use> uses_;
 };
 
 }  // namespace clferry::cal

@@ -79,7 +79,14 @@ Layout created_layout(const Shape& shape, const void* memory, CALuint size_bytes
            "(pitch_alignment); the next valid width is {}",
            layout.width, kPitchAlignmentElements, align_up(layout.width, kPitchAlignmentElements));
   }
-  if (size_bytes < layout.bytes()) {
+  // A size of 0 stands for the size of the layout, if the parameter could have held that.
+  if (size_bytes == 0 && layout.bytes() > std::numeric_limits<CALuint>::max()) {
+    refuse(CAL_RESULT_INVALID_PARAMETER,
+           "width x height x element is {} bytes, and CAL's sizes end at 4 GiB; split the memory "
+           "over several resources",
+           layout.bytes());
+  }
+  if (size_bytes != 0 && size_bytes < layout.bytes()) {
     refuse(CAL_RESULT_INVALID_PARAMETER,
            "the size {} is less than width x height x element, {} x {} x {}; the size is in bytes "
            "and must be at least {}",

@@ -12,6 +12,13 @@ namespace {
 /// With this many snapshots in use, a launch waits for the oldest instead of making another.
 constexpr std::size_t kMaxSnapshots = 64;
 
+template <class Iterator>
+Mirror* first_on(const Device& device, Iterator begin, Iterator end) {
+  const auto found =
+      std::find_if(begin, end, [&](const auto& mirror) { return mirror->device.get() == &device; });
+  return found != end ? found->get() : nullptr;
+}
+
 bool holds(const Mirror& snapshot, std::span<const std::byte> contents) {
   const OperationPtr& upload = snapshot.hazards.last_write();
   return upload && upload->known_state() != Operation::State::failed &&
@@ -19,12 +26,11 @@ bool holds(const Mirror& snapshot, std::span<const std::byte> contents) {
          std::memcmp(snapshot.captured.data(), contents.data(), contents.size()) == 0;
 }
 
-/// Whether nothing uses `snapshot` any more, after waiting for that if `must_wait`.
-bool becomes_idle(const Mirror& snapshot, bool must_wait) {
+bool is_idle(const Mirror& snapshot) {
   std::vector<OperationPtr> operations;
   snapshot.hazards.collect_pending(operations);
-  return std::ranges::none_of(operations, [&](const OperationPtr& operation) {
-    return (must_wait ? operation->wait() : operation->poll()) == Operation::State::pending;
+  return std::ranges::none_of(operations, [](const OperationPtr& operation) {
+    return operation->poll() == Operation::State::pending;
   });
 }
 
@@ -34,30 +40,43 @@ Mirror::Mirror(std::shared_ptr<Device> owner, std::size_t bytes)
     : device(std::move(owner)),
       buffer(device->engine().allocate(boost::alignment::align_up(bytes, sizeof(cl_uint4)))) {}
 
-Mirror& Mirrors::working_copy(const std::shared_ptr<Device>& device, std::size_t bytes) {
-  const auto found = std::ranges::find(working_copies_, device, &Mirror::device);
-  return found != working_copies_.end() ? *found : working_copies_.emplace_back(device, bytes);
+Mirror* Mirrors::find_working_copy(const Device& device) const {
+  return first_on(device, working_copies_.begin(), working_copies_.end());
 }
 
-Mirror& Mirrors::snapshot(const std::shared_ptr<Device>& device,
-                          std::span<const std::byte> contents, Submission& submission) {
-  const auto on_device = [&](const Mirror& mirror) { return mirror.device == device; };
-  const auto newest = std::find_if(snapshots_.rbegin(), snapshots_.rend(), on_device);
-  if (newest != snapshots_.rend() && holds(*newest, contents)) return *newest;
+Mirrors::Snapshot Mirrors::find_snapshot(const Device& device,
+                                         std::span<const std::byte> contents) const {
+  Mirror* const newest = first_on(device, snapshots_.rbegin(), snapshots_.rend());
+  if (newest == nullptr) return {};
+  if (holds(*newest, contents)) return {newest, true};
+  Mirror* const oldest = first_on(device, snapshots_.begin(), snapshots_.end());
+  return {is_idle(*oldest) ? oldest : nullptr};
+}
 
-  const auto oldest = std::ranges::find_if(snapshots_, on_device);
-  if (oldest != snapshots_.end() && becomes_idle(*oldest, snapshots_.size() >= kMaxSnapshots)) {
-    snapshots_.splice(snapshots_.end(), snapshots_, oldest);
-  } else {
-    snapshots_.emplace_back(device, contents.size());
-  }
-
-  Mirror& mirror = snapshots_.back();
+void Mirrors::fill_snapshot(Submission& submission, Mirror& mirror,
+                            std::span<const std::byte> contents) {
+  snapshots_.splice(snapshots_.end(), snapshots_,
+                    std::ranges::find(snapshots_, &mirror, &std::shared_ptr<Mirror>::get));
   mirror.hazards.restore_last_write(nullptr);  // It holds nothing if the upload throws.
   mirror.captured.assign(contents.begin(), contents.end());
-  mirror.hazards.record(Access::overwrite,
-                        submission.add(device->engine().upload(mirror.buffer, mirror.captured)));
-  return mirror;
+  mirror.hazards.record(Access::overwrite, submission.add(mirror.device->engine().upload(
+                                               mirror.buffer, mirror.captured)));
+}
+
+std::vector<OperationPtr> Mirrors::backpressure(const Device& device) const {
+  std::vector<OperationPtr> operations;
+  const Mirror* const oldest = first_on(device, snapshots_.begin(), snapshots_.end());
+  if (oldest != nullptr && snapshots_.size() >= kMaxSnapshots)
+    oldest->hazards.collect_pending(operations);
+  return operations;
+}
+
+void Mirrors::add(Mirror::Kind kind, std::shared_ptr<Mirror> mirror) {
+  if (kind == Mirror::Kind::snapshot) {
+    snapshots_.push_front(std::move(mirror));
+  } else if (find_working_copy(*mirror->device) == nullptr) {  // Another thread may have added one.
+    working_copies_.push_back(std::move(mirror));
+  }
 }
 
 }  // namespace clferry::cal

@@ -86,20 +86,28 @@ bool Resource::host_is_current() const {
   return current;
 }
 
-const KernelBuffer* Resource::unmap_for_kernel(Submission& submission, const Device& device) {
+void Resource::update_buffer() {
+  if (!owes_upload_ || mapped_) return;
+  WaitList after;
+  order(Access::write, after);
+  hazards_.record(Access::write,
+                  std::make_shared<Operation>(device_->engine().upload(buffer_, host_, after)));
+  owes_upload_ = false;
+}
+
+bool Resource::is_usable_in_place(const Device& device) const {
   if (kind_ != Kind::remote || mapped_ || !aliases_.empty() || &device != device_.get() ||
       device.engine().info().route.path != Path::zero_copy) {
-    return nullptr;
+    return false;
   }
-  if (!host_buffer_) {
-    // A driver may read the memory when the buffer is made, so nothing may be on its way there.
-    if (!has_succeeded(hazards_.last_write())) return nullptr;
-    host_buffer_.emplace(device.engine(), host_);
-  } else if (!host_buffer_->is_usable()) {
-    return nullptr;
-  }
+  // A driver may read the memory when the buffer is made, so nothing may be on its way there.
+  return host_buffer_ ? host_buffer_->is_usable() : has_succeeded(hazards_.last_write());
+}
+
+const KernelBuffer& Resource::unmap_for_kernel(Submission& submission) {
+  if (!host_buffer_) host_buffer_.emplace(device_->engine(), host_);
   host_buffer_->unmap_for_kernel(submission, hazards_);
-  return &host_buffer_->buffer();
+  return host_buffer_->buffer();
 }
 
 void Resource::order(Access access, WaitList& after) const {
@@ -109,6 +117,7 @@ void Resource::order(Access access, WaitList& after) const {
 
 void Resource::record(Access access, OperationPtr operation) {
   hazards_.record(access, std::move(operation));
+  is_unused_since_unmap_ = false;
   if (access != Access::read && !on_host()) shadow_is_current_ = false;
 }
 
@@ -135,9 +144,11 @@ bool Resource::overlaps(const Resource& other) const {
          before(other.host_.data(), host_.data() + host_.size());
 }
 
-void Resource::add_alias(const std::shared_ptr<Resource>& other) {
-  std::erase_if(aliases_, [](const std::weak_ptr<Resource>& alias) { return alias.expired(); });
-  aliases_.push_back(other);
+void Resource::add_alias(Resource& other) {
+  // Pruning only a full list keeps the cost of many aliases linear.
+  if (aliases_.size() == aliases_.capacity())
+    std::erase_if(aliases_, [](const std::weak_ptr<Resource>& alias) { return alias.expired(); });
+  aliases_.push_back(other.weak_from_this());
 }
 
 void Resource::set_shadow(PinnedMemory shadow) {
@@ -146,6 +157,7 @@ void Resource::set_shadow(PinnedMemory shadow) {
 }
 
 void Resource::begin_map() {
+  if (is_unused_since_unmap_) defer_uploads();
   if (is_local() && !shadow_is_current_) {
     // This writes the shadow, which is where later commands will look.
     WaitList after;
@@ -176,24 +188,13 @@ void Resource::finish_map() {
   }
 }
 
-void Resource::fetch_shadow() {
-  if (host_.empty()) set_shadow(device_->engine().allocate_pinned(layout_.bytes()));
-  begin_map();
-  if (map_download_) map_download_->wait();
-  finish_map();
-  mapped_ = false;
-}
-
 void Resource::unmap() {
-  // Without a driver no command can follow, and the shadow serves any later map.
-  if (is_local() && !driver_is_gone()) {
-    write_before_unmap_ = hazards_.last_write();
-    WaitList after;
-    order(Access::write, after);
-    hazards_.record(Access::write,
-                    std::make_shared<Operation>(device_->engine().upload(buffer_, host_, after)));
-  }
   mapped_ = false;
+  if (!is_local()) return;
+  write_before_unmap_ = hazards_.last_write();
+  is_unused_since_unmap_ = owes_upload_ = true;
+  // Without a driver no command can follow, and the shadow serves any later map.
+  if (!defers_uploads_ && !driver_is_gone()) update_buffer();
 }
 
 }  // namespace clferry::cal

@@ -23,7 +23,12 @@ namespace clferry::cal {
 ///
 /// A local resource is a buffer with a pinned shadow for maps. While it is mapped the shadow is the
 /// truth, and commands treat it as they do any host memory.
-class Resource {
+///
+/// CAL's map cannot say which bytes the program wants or changes, so each unmap owes the device the
+/// whole shadow. That upload starts at once, to overlap with the program. But a program that keeps
+/// a resource as a heap maps it for every small copy. So once a resource has been mapped twice with
+/// no command between, its uploads wait until a command needs the buffer.
+class Resource : public std::enable_shared_from_this<Resource> {
  public:
   enum class Kind { local, remote, created };
 
@@ -50,10 +55,14 @@ class Resource {
   [[nodiscard]] const KernelBuffer& buffer() const { return buffer_; }
   [[nodiscard]] Mirrors& mirrors() { return mirrors_; }
 
-  /// Gives host memory to the kernels of `device` in place, until `map_for_host`. Null where they
-  /// need a mirror: on a device with memory of its own, and for memory that the program may touch
-  /// meanwhile.
-  [[nodiscard]] const KernelBuffer* unmap_for_kernel(Submission& submission, const Device& device);
+  /// Starts an upload that an unmap has deferred. Call it before a command uses `buffer()`.
+  void update_buffer();
+
+  /// False where the kernels of `device` need a mirror: on a device with memory of its own, and for
+  /// memory that the program may touch meanwhile.
+  [[nodiscard]] bool is_usable_in_place(const Device& device) const;
+  /// Gives such memory to the kernels, until `map_for_host`.
+  [[nodiscard]] const KernelBuffer& unmap_for_kernel(Submission& submission);
   void map_for_host(Submission& submission) { host_buffer_->map_for_host(submission, hazards_); }
 
   /// As in `Hazards`, for this resource and those that share its memory.
@@ -66,7 +75,7 @@ class Resource {
 
   /// Whether host memory of the two overlaps. calResCreate can be given any address.
   [[nodiscard]] bool overlaps(const Resource& other) const;
-  void add_alias(const std::shared_ptr<Resource>& other);
+  void add_alias(Resource& other);
 
   /// A map is `set_shadow` if `host()` is empty, `begin_map`, a wait for `collect_pending`, and
   /// `finish_map`, which undoes the map if it throws.
@@ -74,9 +83,7 @@ class Resource {
   void begin_map();
   void finish_map();
   void unmap();
-
-  /// Blocks while it makes the shadow of a local resource current, so that a map needs no driver.
-  void fetch_shadow();
+  void defer_uploads() { defers_uploads_ = true; }
 
   /// How many CALmems name this resource.
   std::size_t mem_count = 0;
@@ -99,6 +106,9 @@ class Resource {
   PinnedMemory pinned_;
   std::span<std::byte> host_;
   bool mapped_ = false;
+  bool is_unused_since_unmap_ = false;
+  bool defers_uploads_ = false;
+  bool owes_upload_ = false;
   bool shadow_is_current_ = false;  ///< Once the pending operations have ended.
   OperationPtr map_download_;       ///< These two are set between `begin_map` and `finish_map`.
   OperationPtr write_before_map_;

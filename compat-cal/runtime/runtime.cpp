@@ -1,7 +1,6 @@
 #include "runtime.hpp"
 
 #include <chrono>
-#include <map>
 #include <utility>
 
 namespace clferry::cal {
@@ -31,33 +30,14 @@ std::vector<CALuint> handles_where(const HandleTable<Object>& table, const Predi
   return handles;
 }
 
-void finish_commands() {
-  Call call;
-  std::vector<OperationPtr> operations;
-  for (const auto& [handle, context] : call->contexts.all())
-    context->events.collect_pending(operations);
-  for (const auto& [handle, resource] : call->resources.all())
-    resource->collect_pending(operations);
-  call.wait(operations);
-}
-
-/// Static destructors may still map results when the driver has gone. Fetching all of a large
-/// device would make every exit slow, so this stops at a limit, and takes the small ones first.
-void download_local_resources() {
-  constexpr std::size_t kMaxDownloadedBytes = std::size_t{64} << 20;
-  const Call call;
-  std::multimap<std::size_t, Resource*> by_size;
-  for (const auto& [handle, resource] : call->resources.all()) {
-    if (!resource->on_host() && !resource->host_is_current() && resource->lent_as == 0) {
-      by_size.emplace(resource->layout().bytes(), resource.get());
-    }
+Resource& resource_to_map(const Runtime& runtime, CALresource handle) {
+  Resource& resource = *runtime.resources.at(handle);
+  if (resource.is_mapped()) {
+    refuse(CAL_RESULT_ERROR,
+           "resource {} is mapped already, and maps do not nest; call calResUnmap first", handle);
   }
-  std::size_t total_bytes = 0;
-  for (const auto& [bytes, resource] : by_size) {
-    total_bytes += bytes;
-    if (total_bytes > kMaxDownloadedBytes) return;
-    guarded("exit", [fetched = resource] { fetched->fetch_shadow(); });
-  }
+  resource.check_not_lent();
+  return resource;
 }
 
 }  // namespace
@@ -104,10 +84,60 @@ void Call::wait(const std::vector<OperationPtr>& operations) {
   });
 }
 
-std::shared_ptr<Context> Call::context_for_command(CALcontext handle) {
+Context& Call::context_for_command(CALcontext handle) {
   require_driver();
-  while (OperationPtr oldest = runtime_.contexts.at(handle)->events.backpressure()) wait({oldest});
-  return runtime_.contexts.at(handle);
+  for (;;) {
+    Context& context = *runtime_.contexts.at(handle);
+    const OperationPtr oldest = context.events.backpressure(dropped_);
+    if (!oldest) return context;
+    wait({oldest});
+  }
+}
+
+CALevent Call::issue(CALcontext handle) {
+  return runtime_.contexts.at(handle)->events.add(std::move(submission_));
+}
+
+OperationPtr Call::poll(CALcontext handle, CALevent event) {
+  return runtime_.contexts.at(handle)->events.poll(event, dropped_);
+}
+
+void Call::add_mirror(Resource& resource, Mirror::Kind kind, std::shared_ptr<Device> device) {
+  drop_later(resource.shared_from_this());
+  const auto mirror = unlocked(
+      [&] { return std::make_shared<Mirror>(std::move(device), resource.layout().bytes()); });
+  drop_later(mirror);
+  resource.mirrors().add(kind, mirror);
+}
+
+Resource& Call::map(CALresource handle) {
+  Resource& resource = resource_to_map(runtime_, handle);
+  drop_later(resource.shared_from_this());
+  if (resource.host().empty()) {
+    const auto shadow = unlocked([&] {
+      return std::make_shared<PinnedMemory>(
+          resource.device()->engine().allocate_pinned(resource.layout().bytes()));
+    });
+    drop_later(shadow);
+    if (resource_to_map(runtime_, handle).host().empty()) {
+      resource.set_shadow(std::move(*shadow));
+      runtime_.addresses.add(resource);
+    }
+  }
+
+  resource.begin_map();
+  std::vector<OperationPtr> pending;
+  resource.collect_pending(pending);
+  wait(pending);
+  runtime_.resources.at(handle);  // Another thread may have freed it.
+  resource.finish_map();
+  return resource;
+}
+
+void Call::free_resource(CALresource handle) {
+  const std::shared_ptr<Resource> resource = runtime_.resources.remove(handle);
+  drop_later(resource);
+  runtime_.addresses.remove(*resource);
 }
 
 void Call::destroy_context(CALcontext handle) {
@@ -129,17 +159,10 @@ void Call::close_device(CALdevice handle) {
     std::erase(resource->owners, handle);
   const auto is_orphan = [](const Resource& resource) { return resource.owners.empty(); };
   for (const CALresource resource : handles_where(runtime_.resources, is_orphan))
-    drop_later(runtime_.resources.remove(resource));
+    free_resource(resource);
   for (const auto& [unused, context] : runtime_.contexts.all()) {
     for (const CALmem mem : handles_where(context->mems, is_orphan)) context->release_mem(mem);
   }
-}
-
-void finish_at_exit() {
-  detail::process::at_exit([]() noexcept {
-    guarded("exit", finish_commands);
-    guarded("exit", download_local_resources);
-  });
 }
 
 }  // namespace clferry::cal

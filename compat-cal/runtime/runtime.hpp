@@ -1,5 +1,6 @@
 #pragma once
 
+#include "address_index.hpp"
 #include "budget.hpp"
 #include "context.hpp"
 #include "device.hpp"
@@ -28,6 +29,7 @@ struct Runtime {
   HandleTable<Context> contexts{
       "a live context: it was destroyed, or its device was closed; make one with calCtxCreate"};
   HandleTable<Resource> resources{"a live resource: it was freed, or its device was closed"};
+  AddressIndex addresses;
 
   /// Throws a `Refusal` for an ordinal past the count.
   [[nodiscard]] const ListedDevice& listed_device(CALuint ordinal) const;
@@ -57,12 +59,25 @@ class Call {
   void wait(const std::vector<OperationPtr>& operations);
 
   /// The context, once it has room for another command.
-  [[nodiscard]] std::shared_ptr<Context> context_for_command(CALcontext handle);
+  [[nodiscard]] Context& context_for_command(CALcontext handle);
+
+  /// The command that this call is putting together. If the call fails before `issue`, the
+  /// operations that have started are waited for after the lock has been let go.
+  [[nodiscard]] Submission& submission() { return submission_; }
+  [[nodiscard]] CALevent issue(CALcontext handle);
+
+  /// As `EventQueue::poll`.
+  [[nodiscard]] OperationPtr poll(CALcontext handle, CALevent event);
+
+  /// Both let go of the lock for a while. The resource lives at least until the call ends.
+  void add_mirror(Resource& resource, Mirror::Kind kind, std::shared_ptr<Device> device);
+  Resource& map(CALresource handle);
 
   /// Keeps an object until the lock has been let go: dropping it may wait for the device.
   void drop_later(std::shared_ptr<const void> object) { dropped_.push_back(std::move(object)); }
 
   /// These end a handle and all that depends on it.
+  void free_resource(CALresource handle);
   void destroy_context(CALcontext handle);
   void close_device(CALdevice handle);
 
@@ -76,13 +91,10 @@ class Call {
 
   ReentryGuard reentry_guard_;
   Runtime& runtime_;
-  std::vector<std::shared_ptr<const void>> dropped_;
-  std::unique_lock<std::timed_mutex> lock_;
+  DropList dropped_;
+  Submission submission_;
+  std::unique_lock<std::timed_mutex> lock_;  ///< Last, so that it is let go first.
 };
-
-/// Makes the process wait at exit for the commands in flight, before their memory and the driver
-/// are destroyed. Call it after the driver has started.
-void finish_at_exit();
 
 /// An entry point that needs calInit: runs `work(Call&)` under the lock.
 template <class Work>

@@ -11,9 +11,12 @@
 
 namespace clferry::cal {
 
+/// Objects that are kept until the runtime's lock has been let go, since dropping them is slow.
+using DropList = boost::container::small_vector<std::shared_ptr<const void>, 2>;
+
 /// What one CAL command, a copy or a launch, has given to the engine. It has one CALevent.
 struct Submission {
-  explicit Submission(const char* what) : description(what) {}
+  Submission() = default;
   Submission(Submission&&) = default;
   Submission& operator=(Submission&&) = delete;
   ~Submission() {
@@ -24,9 +27,10 @@ struct Submission {
     return operations.emplace_back(std::make_shared<Operation>(std::move(event)));
   }
 
-  const char* description;  ///< "copy" or "launch", for messages.
+  const char* description = "copy";  ///< Names it in messages.
   boost::container::small_vector<OperationPtr, 1> operations;
-  PinnedMemory staging;  ///< For a copy that cannot go straight to its destination.
+  /// For a copy that cannot go straight to its destination.
+  std::shared_ptr<PinnedMemory> staging;
 
   /// A launch on device memory alone. Only its event and later commands can tell when it ends.
   bool stays_on_device = false;

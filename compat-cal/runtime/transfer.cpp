@@ -52,18 +52,18 @@ Access writing(const Resource& resource, const Region& region) {
   return region.covers(resource.layout()) ? Access::overwrite : Access::write;
 }
 
-bool needs_staging(const Resource& destination, const Resource& source) {
-  if (&destination == &source) return true;
-  if (destination.on_host() != source.on_host()) return false;
-  return source.on_host() ? source.overlaps(destination) : source.device() != destination.device();
-}
-
 }  // namespace
 
 bool Region::covers(const Layout& layout) const {
   return offset_bytes == 0 && (extent.rows == 1 ? extent.row_bytes >= layout.used_bytes()
                                                 : extent.rows == layout.height &&
                                                       extent.row_bytes >= layout.row_bytes());
+}
+
+bool needs_staging(const Resource& destination, const Resource& source) {
+  if (&destination == &source) return true;
+  if (destination.on_host() != source.on_host()) return false;
+  return source.on_host() ? source.overlaps(destination) : source.device() != destination.device();
 }
 
 void copy_region(Submission& submission, const Engine& engine, Resource& destination,
@@ -73,15 +73,16 @@ void copy_region(Submission& submission, const Engine& engine, Resource& destina
   const Access access = writing(destination, target);
   submission.writes_exposed_memory |= destination.is_exposed();
 
+  source.update_buffer();
+  destination.update_buffer();
+
   Endpoint from = endpoint_in(source, region);
   WaitList after;
   source.order(Access::read, after);
   const bool staged = needs_staging(destination, source);
   if (staged) {
-    submission.staging =
-        source.device()->engine().allocate_pinned(region.extent.row_bytes * region.extent.rows);
     const Endpoint staging =
-        host_endpoint(submission.staging.bytes().data(), region.extent.row_bytes);
+        host_endpoint(submission.staging->bytes().data(), region.extent.row_bytes);
     const OperationPtr fetched =
         submission.add(copy_between(engine, staging, from, region.extent, after));
     source.record(Access::read, fetched);

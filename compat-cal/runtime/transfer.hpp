@@ -22,11 +22,16 @@ struct Region {
 
   /// Whether no element of `layout` lies outside it.
   [[nodiscard]] bool covers(const Layout& layout) const;
-  [[nodiscard]] bool empty() const { return extent.row_bytes == 0 || extent.rows == 0; }
+  [[nodiscard]] std::size_t bytes() const { return extent.row_bytes * extent.rows; }
+  [[nodiscard]] bool empty() const { return bytes() == 0; }
 };
 
+/// Whether a copy between the two must pass through pinned memory of the size of its region.
+[[nodiscard]] bool needs_staging(const Resource& destination, const Resource& source);
+
 /// Copies a region of `source` to `offset_bytes` in `destination`, wherever each lives, and as
-/// `memmove` would if they overlap. `engine` serves where neither is on a device.
+/// `memmove` would if they overlap. `engine` serves where neither is on a device. If the copy
+/// `needs_staging`, `submission` must have that memory.
 void copy_region(Submission& submission, const Engine& engine, Resource& destination,
                  std::size_t offset_bytes, Resource& source, const Region& region);
 

@@ -12,9 +12,9 @@ clferry_add_test_program(
   LIBRARIES clferry::cal clferry_strict OpenCL::OpenCL)
 target_compile_definitions(cal_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
 clferry_add_device_test(cal.runtime LABELS threads
-                        COMMAND cal_tests --gtest_filter=-CalDriverView.*:CalBurst.*:CalOnApu.*:CalTwoDevices.*)
+                        COMMAND cal_tests --gtest_filter=-CalDriverView.*:CalBurst.*:CalStall.*:CalOnApu.*:CalTwoDevices.*)
 clferry_add_device_test(cal.driver_view ONLY nvidia
-                        COMMAND cal_tests --gtest_filter=CalDriverView.*:CalBurst.*)
+                        COMMAND cal_tests --gtest_filter=CalDriverView.*:CalBurst.*:CalStall.*)
 clferry_add_device_test(cal.in_place ONLY aligned-apu COMMAND cal_tests --gtest_filter=CalOnApu.*)
 clferry_add_device_test(
   cal.two_devices ONLY plain staged

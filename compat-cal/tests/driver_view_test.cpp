@@ -6,6 +6,7 @@
 #include <strict/heap.hpp>
 
 #include <chrono>
+#include <future>
 #include <thread>
 
 namespace clferry::cal::test {
@@ -59,6 +60,90 @@ TEST_F(CalDriverView, CopiesAreOneDmaAndACurrentShadowIsNotFetchedAgain) {
   CALuint pitch = 0;
   ok(calResMap(&mapped, &pitch, local.res, 0));
   EXPECT_EQ(strict::counters().pinned_transfer_bytes, 0U);
+}
+
+TEST_F(CalDriverView, MapsInARowCostOneUploadWhenACommandNeedsIt) {
+  const Surface heap = make(Kind::local, 1024, 256), out = make(Kind::remote, 1024, 256);
+  Words expected = heap.read();
+  heap.write(expected);
+  strict::wait_until_idle();
+  strict::reset_counters();
+  for (std::uint32_t i = 1; i <= 20; ++i) {
+    EXPECT_EQ(heap.read(), expected);
+    expected[i * 1000] = i;
+    heap.write(expected);
+  }
+  EXPECT_EQ(strict::counters().calls, 0U);
+  finish(copy(heap, out));
+  EXPECT_EQ(strict::counters().pinned_transfer_bytes, 2U << 20);
+  EXPECT_EQ(out.read(), expected);
+}
+
+/// A call that needs the device is made while the device stands still.
+class CalStall : public CalDriverView {
+ protected:
+  template <class Work>
+  void expect_others_go_on_during(const Work& work) {
+    using namespace std::chrono_literals;
+    const Surface other = make(Kind::remote, 1, 1);
+    strict::wait_until_idle();
+    strict::stop_device();
+    auto stalled = std::async(std::launch::async, work);
+    EXPECT_EQ(stalled.wait_for(300ms), std::future_status::timeout);
+    auto map = std::async(std::launch::async, [&] { other.write(Words{1}); });
+    EXPECT_EQ(map.wait_for(20s), std::future_status::ready);
+    strict::start_device();
+    stalled.get();
+  }
+};
+
+TEST_F(CalStall, AllocatingAMirrorHoldsUpNoOtherThread) {
+  const Program program = load(kAddConstantIl);
+  const Surface in = make(Kind::local, 64, 1), out = make(Kind::created, 64, 1);
+  bind(program, {{"i0", in}, {"cb0", make_with(Words{5}, Kind::remote, 1, 1)}, {"o0", in}});
+  finish(run(program, {0, 0, 64, 1}));
+  bind(program, {{"o0", out}});
+  expect_others_go_on_during([&] { finish(run(program, {0, 0, 64, 1})); });
+  EXPECT_EQ(out.peek(), Words(64, 10));
+}
+
+TEST_F(CalStall, AllocatingStagingMemoryHoldsUpNoOtherThread) {
+  const Surface both = make_with(pattern(1024 * 1024, 1), Kind::local, 1024, 1024);
+  expect_others_go_on_during([&] { finish(copy(both, both)); });
+  EXPECT_EQ(both.read(), pattern(1024 * 1024, 1));
+}
+
+TEST_F(CalDriverView, WaitingForASnapshotOfConstantsHoldsUpNoOtherThread) {
+  using namespace std::chrono_literals;
+  const Program program = load(
+      "kernel void k(global uint* o0, constant uint* cb0) { *o0 += *cb0; }", CAL_LANGUAGE_OPENCL_C);
+  const Surface sum = make(Kind::local, 1, 1), constants = make(Kind::created, 1, 1);
+  bind(program, {{"o0", sum}, {"cb0", constants}});
+
+  // A user event holds the queue of the kernels, so that every snapshot stays in use.
+  cl_context opencl = nullptr;
+  cl_command_queue queue = nullptr;
+  ok(extension<PFNCALCTXGETOPENCL>(CAL_EXT_OPENCL, "calCtxGetOpenCL")(&opencl, nullptr, &queue,
+                                                                      context));
+  cl_event gate = clCreateUserEvent(opencl, nullptr);
+  ASSERT_EQ(clEnqueueBarrierWithWaitList(queue, 1, &gate, nullptr), CL_SUCCESS);
+  std::promise<void> all_in_use;
+  auto launches = std::async(std::launch::async, [&] {
+    for (std::uint32_t addend = 1; addend <= 100; ++addend) {
+      if (addend == 65) all_in_use.set_value();
+      constants.poke({addend});
+      run(program, {0, 0, 1, 1});
+    }
+  });
+  EXPECT_EQ(all_in_use.get_future().wait_for(60s), std::future_status::ready);
+  EXPECT_EQ(launches.wait_for(300ms), std::future_status::timeout);
+  auto flush = std::async(std::launch::async, calCtxFlush, context);
+  EXPECT_EQ(flush.wait_for(20s), std::future_status::ready);
+
+  clSetUserEventStatus(gate, CL_COMPLETE);
+  clReleaseEvent(gate);
+  launches.get();
+  EXPECT_EQ(sum.read(), Words{5050});
 }
 
 TEST_F(CalDriverView, ARepeatedLaunchIsOneKernelAndNothingIsBuiltTwice) {

@@ -244,5 +244,28 @@ TEST_F(CalLaunch, FuncInfoIsWholeForNewCodeAndShortForOldBinaries) {
             CAL_RESULT_BAD_HANDLE);
 }
 
+TEST_F(CalLaunch, FourBillionGroupsAreRefused) {
+  const Surface out = make(Kind::local, 1, 1, kUint4);
+  const Program pixels = load("il_ps_2_0\ndcl_output_generic o0\nmov o0, r0.0000\nend\n");
+  const Program threads = load("il_cs_2_0\ndcl_num_thread_per_group 64\nmov g[0], r0.0000\nend\n");
+  const Program opencl = load("kernel void k(global int* o0) { *o0 = 0; }", CAL_LANGUAGE_OPENCL_C);
+  bind(pixels, {{"o0", out}});
+  bind(threads, {{"g[]", out}});
+  bind(opencl, {{"o0", out}});
+  const auto too_many = Refused(CAL_RESULT_ERROR, "the limit is 4294967295");
+  CALevent event = 0;
+  for (const CALuint side : {1U << 20, 0xFFFFFFFFU}) {
+    const CALdomain domain = {0, 0, side, side};
+    for (const CALfunc func : {pixels.func, opencl.func})
+      EXPECT_THAT(calCtxRunProgram(&event, context, func, &domain), too_many);
+  }
+  for (const CALdomain3D size : {CALdomain3D{65536, 65536, 1}, {1U << 31, 1U << 31, 4}}) {
+    for (const CALfunc func : {threads.func, opencl.func}) {
+      CALprogramGrid grid = {func, {64, 1, 1}, size, 0};
+      EXPECT_THAT(calCtxRunProgramGrid(&event, context, &grid), too_many);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace clferry::cal::test

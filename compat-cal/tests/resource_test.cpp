@@ -127,7 +127,7 @@ TEST_F(CalResource, AGlobalBufferMayBeWiderThanATexture) {
               Refused(CAL_RESULT_ERROR, "4294967295"));
 }
 
-TEST_F(CalResource, CreatingNamesTheRuleAndTheMend) {
+TEST_F(CalResource, CreatingNamesTheRuleAndTheRemedy) {
   char* const memory = static_cast<char*>(host_memory(1 << 16));
   CALresource res = 0;
   const auto create = [&](char* address, CALuint width, CALuint height, CALuint size) {
@@ -138,12 +138,24 @@ TEST_F(CalResource, CreatingNamesTheRuleAndTheMend) {
   EXPECT_THAT(create(memory, 100, 2, 800),
               Refused(CAL_RESULT_INVALID_PARAMETER, "next valid width is 128"));
   EXPECT_THAT(create(memory, 64, 2, 511), Refused(CAL_RESULT_INVALID_PARAMETER, "at least 512"));
-  EXPECT_THAT(create(memory, 16384, 16384, 0),
-              Refused(CAL_RESULT_INVALID_PARAMETER, "at least 1073741824"));
   ok(create(memory, 100, 1, 400));
   ok(extension<PFNCALRESCREATE1D>(CAL_EXT_RES_CREATE, "calResCreate1D")(
       &res, device, memory + 512, 1, CAL_FORMAT_FLOAT_4, 16, 0));
   EXPECT_EQ(map_once(res).pitch, 1U);
+}
+
+TEST_F(CalResource, CreatingTakesASizeOfZeroForTheWholeLayout) {
+  const auto create_1d = extension<PFNCALRESCREATE1D>(CAL_EXT_RES_CREATE, "calResCreate1D");
+  Surface rows{.row_bytes = 1024, .element_bytes = 4, .height = 3, .memory = host_memory(3072)};
+  ok(create_2d()(&rows.res, device, rows.memory, 256, 3, CAL_FORMAT_UINT_1, 0, 0));
+  ok(calCtxGetMem(&rows.mem, context, rows.res));
+  finish(copy(make_with(pattern(768, 1), Kind::local, 256, 3), rows));
+  EXPECT_EQ(rows.peek(), pattern(768, 1));
+
+  CALresource res = 0;
+  ok(create_1d(&res, device, rows.memory, 256, CAL_FORMAT_UINT_1, 0, 0));
+  EXPECT_THAT(create_2d()(&res, device, rows.memory, 16384, 16384, CAL_FORMAT_FLOAT_4, 0, 0),
+              Refused(CAL_RESULT_INVALID_PARAMETER, "4294967296 bytes"));
 }
 
 TEST_F(CalResource, ThePinnedLimitIsOnTheSumAsInTheOldDriver) {

@@ -52,7 +52,7 @@ CALresult calCtxReleaseMem(CALcontext ctx, CALmem mem) {
 
 CALresult calCtxIsEventDone(CALcontext ctx, CALevent event) {
   const CALresult result = entry(__func__, [&](Call& call) {
-    return call->contexts.at(ctx)->events.poll(event) ? CAL_RESULT_PENDING : CAL_RESULT_OK;
+    return call.poll(ctx, event) ? CAL_RESULT_PENDING : CAL_RESULT_OK;
   });
   thread_local unsigned polls_in_a_row = 0;
   if (result == CAL_RESULT_OK) {
@@ -76,8 +76,7 @@ CALresult cal::calCtxWaitForEvents(CALcontext ctx, CALevent* events, CALuint cou
     std::exception_ptr first_error;
     for (const CALevent event : std::span(events, count)) {
       try {
-        while (const OperationPtr operation = call->contexts.at(ctx)->events.poll(event))
-          call.wait({operation});
+        while (const OperationPtr operation = call.poll(ctx, event)) call.wait({operation});
       } catch (const Refusal&) {
         if (!first_error) first_error = std::current_exception();
       }

@@ -22,17 +22,26 @@ CALresult copy_entry(const char* function, CALevent* event, CALcontext ctx, CALm
   clear(event);
   return entry(function, [&](Call& call) {
     require_pointer(event, "event");
-    const std::shared_ptr<Context> context = call.context_for_command(ctx);
-    Resource& source = *context->mems.at(from, CAL_RESULT_ERROR);
-    Resource& destination = *context->mems.at(to, CAL_RESULT_ERROR);
-    source.check_not_lent();
-    destination.check_not_lent();
-    const CopyPlan planned = plan(destination.layout(), source.layout());
-
-    Submission submission("copy");
-    copy_region(submission, context->device->engine(), destination,
-                planned.destination_offset_bytes, source, planned.source);
-    *event = context->events.add(std::move(submission));
+    Submission& submission = call.submission();
+    for (;;) {
+      const Context& context = call.context_for_command(ctx);
+      Resource& source = *context.mems.at(from, CAL_RESULT_ERROR);
+      Resource& destination = *context.mems.at(to, CAL_RESULT_ERROR);
+      source.check_not_lent();
+      destination.check_not_lent();
+      const CopyPlan planned = plan(destination.layout(), source.layout());
+      if (submission.staging || !needs_staging(destination, source)) {
+        copy_region(submission, context.device->engine(), destination,
+                    planned.destination_offset_bytes, source, planned.source);
+        break;
+      }
+      const Engine& engine = source.device()->engine();
+      call.drop_later(source.device());
+      submission.staging = call.unlocked([&] {
+        return std::make_shared<PinnedMemory>(engine.allocate_pinned(planned.source.bytes()));
+      });
+    }
+    *event = call.issue(ctx);
   });
 }
 

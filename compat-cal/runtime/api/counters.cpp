@@ -12,6 +12,7 @@ CALresult calCtxCreateCounter(CALcounter* counter, CALcontext ctx, CALcountertyp
   return entry(__func__, [&](Call& call) {
     require_pointer(counter, "counter");
     const std::shared_ptr<Device> device = call->contexts.at(ctx)->device;
+    call.drop_later(device);
     const auto created = std::make_shared<Counter>(number_in(type));
     // Started now, or its start would count as idle time.
     call.unlocked([&] { std::ignore = device->timed_engine(); });

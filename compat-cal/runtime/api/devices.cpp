@@ -1,5 +1,6 @@
 // Counting, describing, opening and closing devices.
 
+#include "exit.hpp"
 #include "runtime.hpp"
 
 #include <algorithm>

@@ -7,8 +7,16 @@
 namespace clferry::cal {
 namespace {
 
-Mirror& mirror_for_loan(const Context& context, Resource& resource) {
-  return resource.mirrors().working_copy(context.device, resource.layout().bytes());
+/// The resource behind `mem`, once it has a working copy if it is on the host. Other threads may
+/// run meanwhile.
+Resource& resource_with_buffer(Call& call, CALcontext ctx, CALmem mem) {
+  for (;;) {
+    const Context& context = call.context_for_command(ctx);
+    Resource& resource = *context.mems.at(mem);
+    if (!resource.on_host() || resource.mirrors().find_working_copy(*context.device) != nullptr)
+      return resource;
+    call.add_mirror(resource, Mirror::Kind::working_copy, context.device);
+  }
 }
 
 /// An operation that ends when all that is on the program's queue now has.
@@ -27,6 +35,7 @@ CALresult calCtxGetOpenCL(cl_context* context, cl_device_id* device, cl_command_
   clear(context, device, queue);
   return entry(__func__, [&](Call& call) {
     const std::shared_ptr<Device> open = call->contexts.at(ctx)->device;
+    call.drop_later(open);
     if (queue != nullptr) *queue = call.unlocked([&] { return open->kernel_queue(); });
     if (context != nullptr) *context = open->engine().context();
     if (device != nullptr) *device = open->engine().device();
@@ -37,19 +46,22 @@ CALresult calCtxLendMem(cl_mem* buffer, CALuint* pitch, CALcontext ctx, CALmem m
   clear(buffer, pitch);
   return entry(__func__, [&](Call& call) {
     require_pointer(buffer, "buffer");
-    const std::shared_ptr<Context> context = call->contexts.at(ctx);
-    const std::shared_ptr<Resource> resource = context->mems.at(mem);
-    context->check_reachable(*resource);
+    const std::shared_ptr<Resource> resource =
+        resource_with_buffer(call, ctx, mem).shared_from_this();
+    call.drop_later(resource);
+    const Context& context = *call->contexts.at(ctx);
+    context.check_reachable(*resource);
     resource->check_not_lent();
 
-    Submission upload("loan");
+    Submission& upload = call.submission();
     Buffer lent = resource->buffer();
-    std::vector<OperationPtr> pending;
+    resource->update_buffer();
     if (resource->on_host()) {
-      Mirror& mirror = mirror_for_loan(*context, *resource);
+      Mirror& mirror = *resource->mirrors().find_working_copy(*context.device);
       upload_to_mirror(upload, mirror, *resource, Region::whole(resource->layout()));
       lent = mirror.buffer;
     }
+    std::vector<OperationPtr> pending;
     resource->collect_pending(pending);
     resource->lent_as = mem;
     try {
@@ -71,24 +83,25 @@ CALresult calCtxReturnMem(CALevent* event, CALcontext ctx, CALmem mem) {
   return entry(__func__, [&](Call& call) {
     require_pointer(event, "event");
     const std::shared_ptr<Device> device = call->contexts.at(ctx)->device;
+    call.drop_later(device);
     cl_command_queue queue = call.unlocked([&] { return device->kernel_queue(); });
-    const std::shared_ptr<Context> context = call.context_for_command(ctx);
-    Resource& resource = *context->mems.at(mem);
+    Resource& resource = resource_with_buffer(call, ctx, mem);
     if (resource.lent_as != mem)
       refuse(CAL_RESULT_ERROR, "mem {} is not lent; each calCtxReturnMem ends one calCtxLendMem",
              mem);
 
-    Submission submission("OpenCL work");
+    Submission& submission = call.submission();
+    submission.description = "OpenCL work";
     const OperationPtr finished = submission.add(after_queue(device->engine(), queue));
     if (resource.on_host()) {
-      Mirror& mirror = mirror_for_loan(*context, resource);
+      Mirror& mirror = *resource.mirrors().find_working_copy(*device);
       mirror.hazards.record(Access::write, finished);
       download_from_mirror(submission, resource, mirror, Region::whole(resource.layout()));
     } else {
       resource.record(Access::write, finished);
     }
     resource.lent_as = 0;
-    *event = context->events.add(std::move(submission));
+    *event = call.issue(ctx);
   });
 }
 

@@ -5,8 +5,8 @@
 #include "runtime.hpp"
 
 #include <bit>
-#include <optional>
 #include <span>
+#include <tuple>
 
 using namespace clferry;
 using namespace clferry::cal;
@@ -38,38 +38,30 @@ LaunchRequest grid_request(const CALprogramGrid& grid) {
           {.group_size = size(grid.gridBlock), .group_count = size(grid.gridSize)}};
 }
 
-/// Checks all the requests, so that none runs unless all can. Gives the first as a launch, or
-/// nothing if a kernel had to be built, since bindings can change meanwhile.
-std::optional<BoundLaunch> prepare_all(Call& call, Context& context,
-                                       std::span<const LaunchRequest> requests) {
-  std::optional<BoundLaunch> first;
-  for (const LaunchRequest& request : requests) {
-    BoundLaunch launch(context, request);
-    if (const std::function<void()> build = launch.missing_kernel()) {
-      call.unlocked(build);
-      return std::nullopt;
-    }
-    if (!first) first.emplace(std::move(launch));
+/// Binds a request until nothing that it needs is missing, and gives the result to `use`.
+template <class Use>
+void when_prepared(Call& call, CALcontext ctx, const LaunchRequest& request, const Use& use) {
+  for (;;) {
+    BoundLaunch launch(call.context_for_command(ctx), request);
+    if (launch.prepare(call)) return use(launch);
   }
-  return first;
 }
 
 CALevent run_all(Call& call, CALcontext ctx, std::span<const LaunchRequest> requests) {
-  Submission submission("launch");
+  Submission& submission = call.submission();
+  submission.description = "launch";
   submission.stays_on_device = true;
-  for (;;) {
-    // Even an empty command takes a place in the event queue, which this keeps short.
-    const std::shared_ptr<Context> context = call.context_for_command(ctx);
-    if (requests.empty()) break;
-    std::optional<BoundLaunch> first = prepare_all(call, *context, requests);
-    if (!first) continue;
-    first->submit(submission);
-    // Prepared again, because each may write the constants of the next.
-    for (const LaunchRequest& request : requests.subspan(1))
-      BoundLaunch(*context, request).submit(submission);
-    break;
+  // Even an empty command takes a place in the event queue, which this keeps short.
+  if (requests.empty()) std::ignore = call.context_for_command(ctx);
+  // No launch of an array runs unless all can.
+  if (requests.size() > 1) {
+    for (const LaunchRequest& request : requests)
+      when_prepared(call, ctx, request, [](const BoundLaunch&) {});
   }
-  return call->contexts.at(ctx)->events.add(std::move(submission));
+  // Each is bound in its turn, because it may write the constants of the next.
+  for (const LaunchRequest& request : requests)
+    when_prepared(call, ctx, request, [&](BoundLaunch& launch) { launch.submit(submission); });
+  return call.issue(ctx);
 }
 
 /// `make_requests()` gives a range of requests.

@@ -62,8 +62,10 @@ CALresult calModuleLoad(CALmodule* module, CALcontext ctx, CALimage image) {
   return entry(__func__, [&](Call& call) {
     require_pointer(module, "module");
     const std::shared_ptr<Device> device = call->contexts.at(ctx)->device;
+    call.drop_later(device);
     const auto loaded = call.unlocked(
         [&] { return std::make_shared<Module>(device, image_behind(image)->object_to_run()); });
+    call.drop_later(loaded);
     Context& context = *call->contexts.at(ctx);
     for (const auto& function : loaded->entries)
       loaded->entry_handles.push_back(context.entries.add(function));

@@ -15,11 +15,14 @@ template <class Make>
 CALresource add_resource(Call& call, std::span<const CALdevice> owners, const Make& make) {
   for (const CALdevice owner : owners) call->devices.at(owner);
   const std::shared_ptr<Device> device = call->devices.at(owners.front());
+  call.drop_later(device);
   const std::shared_ptr<Resource> resource = call.unlocked([&] { return make(device); });
   call.drop_later(resource);
   for (const CALdevice owner : owners) call->devices.at(owner);
   resource->owners.assign(owners.begin(), owners.end());
-  return call->resources.add(resource);
+  const CALresource handle = call->resources.add(resource);
+  if (resource->on_host()) call->addresses.add(*resource);
+  return handle;
 }
 
 CALresult allocate_local(const char* function, CALresource* res, CALdevice dev,
@@ -58,23 +61,7 @@ CALresult create_over(const char* function, CALresource* res, CALdevice dev, voi
       return std::make_shared<Resource>(device, created_layout(shape, memory, size_bytes), budget,
                                         memory);
     });
-    const std::shared_ptr<Resource>& created = call->resources.at(*res);
-    for (const auto& [handle, other] : call->resources.all()) {
-      if (other == created || !other->overlaps(*created)) continue;
-      other->add_alias(created);
-      created->add_alias(other);
-    }
   });
-}
-
-std::shared_ptr<Resource> resource_to_map(const Call& call, CALresource res) {
-  std::shared_ptr<Resource> resource = call->resources.at(res);
-  if (resource->is_mapped()) {
-    refuse(CAL_RESULT_ERROR,
-           "resource {} is mapped already, and maps do not nest; call calResUnmap first", res);
-  }
-  resource->check_not_lent();
-  return resource;
 }
 
 }  // namespace
@@ -117,7 +104,7 @@ CALresult calResFree(CALresource res) {
              "resource {} is in use: contexts hold {} CALmem for it; call calCtxReleaseMem first",
              res, mems);
     }
-    call.drop_later(call->resources.remove(res));
+    call.free_resource(res);
   });
 }
 
@@ -126,21 +113,9 @@ CALresult calResMap(CALvoid** pPtr, CALuint* pitch, CALresource res, CALuint /*f
   return entry(__func__, [&](Call& call) {
     require_pointer(pPtr, "pPtr");
     require_pointer(pitch, "pitch");
-    const std::shared_ptr<Resource> resource = resource_to_map(call, res);
-    if (resource->host().empty()) {
-      PinnedMemory shadow = call.unlocked(
-          [&] { return resource->device()->engine().allocate_pinned(resource->layout().bytes()); });
-      if (resource_to_map(call, res)->host().empty()) resource->set_shadow(std::move(shadow));
-    }
-
-    resource->begin_map();
-    std::vector<OperationPtr> pending;
-    resource->collect_pending(pending);
-    call.wait(pending);
-    call->resources.at(res);  // Another thread may have freed it.
-    resource->finish_map();
-    *pPtr = resource->host().data();
-    *pitch = resource->layout().pitch;
+    const Resource& resource = call.map(res);
+    *pPtr = resource.host().data();
+    *pitch = resource.layout().pitch;
   });
 }
 
