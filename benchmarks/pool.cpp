@@ -69,7 +69,7 @@ void add_pool(Suite& suite) {
     suite.add(case_name("pool", "block", bytes),
               [=, &workbench] { return compare_blocks(workbench, bytes); });
   }
-  for (const std::size_t bytes : suite.sizes({16 * kMiB, 256 * kMiB})) {
+  for (const std::size_t bytes : suite.sizes({4 * kMiB, 16 * kMiB, 64 * kMiB, 256 * kMiB})) {
     suite.add(case_name("pool", "first_upload", bytes),
               [=, &workbench] { return compare_first_uploads(workbench, bytes); });
   }

@@ -15,6 +15,7 @@ add_library(
   src/api/mirrored_buffer.cpp
   src/api/pinned_memory.cpp
   src/base/copy_loops.cpp
+  src/base/environment.cpp
   src/base/error.cpp
   src/base/logger.cpp
   src/base/names.cpp
@@ -22,19 +23,22 @@ add_library(
   src/base/process_hooks_linux.cpp
   src/base/size.cpp
   src/base/system.cpp
+  src/base/topology.cpp
   src/base/version.cpp
   src/compute/compute_batch.cpp
   src/compute/launch.cpp
   src/compute/launch_record.cpp
+  src/copy/copier.cpp
   src/copy/copy_threads.cpp
-  src/copy/detours.cpp
-  src/copy/flip.cpp
   src/copy/flip_kernel.cpp
   src/copy/host_job.cpp
-  src/copy/relay.cpp
-  src/copy/routed_copy.cpp
+  src/copy/planned_copy.cpp
+  src/copy/scratch_copy.cpp
+  src/copy/small_copy_batch.cpp
+  src/copy/staging_ring.cpp
   src/copy/transfer.cpp
   src/device/command.cpp
+  src/device/copy_command.cpp
   src/device/device.cpp
   src/device/missing_devices.cpp
   src/device/program.cpp
@@ -46,14 +50,19 @@ add_library(
   src/memory/device_memory.cpp
   src/memory/driver_memory.cpp
   src/memory/host_claim.cpp
+  src/memory/pinned_budget.cpp
   src/memory/pinned_pool.cpp
+  src/memory/pinned_registry.cpp
   src/memory/storage.cpp
   src/plan/copy_plan.cpp
   src/plan/endpoint.cpp
   src/plan/frame_shape.cpp
   src/plan/layout.cpp
+  src/plan/pitched_rules.cpp
   src/plan/stream_plan.cpp
+  src/plan/tuning.cpp
   src/stream/chunk_slot.cpp
+  src/stream/frame_graph.cpp
   src/stream/pipeline.cpp
   src/stream/producer_window.cpp
   src/stream/stream.cpp
@@ -69,8 +78,14 @@ target_compile_definitions(clferry_objects PUBLIC CL_TARGET_OPENCL_VERSION=120
                            PRIVATE CLFERRY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clferry_objects PUBLIC OpenCL::OpenCL Threads::Threads fmt::fmt Boost::headers
                       PRIVATE nlohmann_json::nlohmann_json)
-# One page less on the way of a small copy; see src/api/shortcut.hpp.
-target_compile_options(clferry_objects PRIVATE -fno-plt)
+find_package(PkgConfig QUIET)
+if(PkgConfig_FOUND)
+  pkg_check_modules(CLFERRY_HWLOC QUIET IMPORTED_TARGET hwloc>=2.5)
+endif()
+if(CLFERRY_HWLOC_FOUND)
+  target_compile_definitions(clferry_objects PUBLIC CLFERRY_HAS_HWLOC)
+  target_link_libraries(clferry_objects PUBLIC PkgConfig::CLFERRY_HWLOC)
+endif()
 # Most of the time to compile a file goes into opencl.hpp, so each folder is one unit.
 clferry_compile_by_folder(clferry_objects)
 
@@ -81,7 +96,8 @@ clferry_export_only(clferry ${CLFERRY_NAMESPACE_SYMBOLS})
 target_compile_features(clferry INTERFACE cxx_std_20)
 target_include_directories(clferry INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(clferry PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads fmt::fmt)
+target_link_libraries(clferry PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads fmt::fmt
+                      $<TARGET_NAME_IF_EXISTS:PkgConfig::CLFERRY_HWLOC>)
 # The exit and fork handlers must outlive a dlclose.
 target_link_options(clferry PRIVATE LINKER:-z,nodelete)
 target_compile_definitions(

@@ -48,6 +48,8 @@ double seconds_of(const std::function<void()>& work) {
 std::vector<Measurement> measure(const Comparison& comparison, const Effort& effort) {
   if (comparison.warm_up) {
     Samples discarded;
+    for (std::size_t turn = 1; turn < comparison.warm_up_turns; ++turn)
+      take_turn(comparison.contenders.front(), comparison.samples_per_turn, discarded);
     for (const Contender& contender : comparison.contenders) {
       take_turn(contender, comparison.samples_per_turn, discarded);
     }

@@ -34,6 +34,8 @@ struct Comparison {
   std::size_t rounds_factor = 1;
   /// Whether a first round is run and thrown away.
   bool warm_up = true;
+  /// How many such turns the subject gets.
+  std::size_t warm_up_turns = 1;
   /// Whether to report the process's CPU use during each contender's turns.
   bool report_cpu = false;
   /// Adds figures of the case's own, after the last round; may be empty.

@@ -25,6 +25,8 @@ std::map<std::string, double> counters_of(const Comparison& comparison,
     const double seconds = measurements[index].median_seconds;
     if (comparison.bytes != 0) {
       counters[prefix + "GBps"] = static_cast<double>(comparison.bytes) / seconds / 1e9;
+      counters[prefix + "cpu_ms_per_GB"] =
+          10 * measurements[index].cpu_percent / counters[prefix + "GBps"];
     } else if (index != 0) {
       counters[prefix + "us"] = seconds * 1e6;
     }

@@ -12,7 +12,7 @@ clferry_compile_as_one_unit(clferry_scenarios)
 clferry_add_test_program(
   hostile_tests
   SOURCES tests/cal_test.cpp tests/drivers_test.cpp
-          tests/lifetime_test.cpp tests/memory_test.cpp tests/ordering_test.cpp
+          tests/lifetime_test.cpp tests/memory_test.cpp tests/ordering_test.cpp tests/path_test.cpp
           tests/properties_test.cpp tests/scale_test.cpp tests/sweeps_test.cpp
   LIBRARIES clferry_scenarios clferry_strict)
 

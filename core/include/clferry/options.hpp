@@ -11,8 +11,13 @@
 
 namespace clferry {
 
-/// Whether to treat the device's memory as separate from the host's (`staged`) or shared with it.
-enum class PathMode { automatic, staged, zero_copy };
+/// How ordinary memory reaches the device.
+enum class PathMode {
+  automatic,  ///< The engine chooses, and times the choices where it cannot know.
+  staged,     ///< Through pinned buffers, as if the device's memory were separate from the host's.
+  zero_copy,  ///< In place, as if the device shared the host's memory.
+  driver,     ///< The driver's own way. Pinned memory and overlap work as ever.
+};
 
 /// Whether upload, compute and download have a queue each, or share one.
 enum class QueueMode { automatic, separate, single };
@@ -33,8 +38,8 @@ struct Options {
   std::optional<PathMode> path = {};
   /// `CLFERRY_QUEUES`
   std::optional<QueueMode> queues = {};
-  /// `CLFERRY_THREADS`: copy threads, 1 to 1024. The default follows the affinity mask and the
-  /// container's quota.
+  /// `CLFERRY_THREADS`: how many of the process's copy threads the engine may use, 1 to 1024. The
+  /// default follows the affinity mask and the container's quota.
   std::optional<unsigned> threads = {};
   /// `CLFERRY_PINNED_LIMIT`: cap on all pinned memory of the engine. The default is half of RAM.
   std::optional<std::size_t> pinned_limit_bytes = {};

@@ -35,7 +35,7 @@ struct KernelState {
 
 struct PinnedState {
   std::shared_ptr<Core> core;
-  PinnedPool::Lease lease = {};
+  PinnedLease lease = {};
   std::span<std::byte> bytes = {};
 };
 
@@ -86,8 +86,13 @@ struct Access {
   }
 };
 
-/// Throws, beginning with `call`, unless `owner`'s objects may be used by `core`.
-void require_same_context(const Core& core, cl_context owner, std::string_view call,
+/// Throws, beginning with `call`, unless the engine's `own` context is the object's `owner`.
+void require_same_context(cl_context own, cl_context owner, std::string_view call,
                           std::string_view what);
+
+/// `LaunchRecord::launch` with the arguments of a `Chunk` or a `FrameStep`.
+[[nodiscard]] cl_int launch_with(LaunchRecord* record, cl_kernel kernel,
+                                 std::span<const std::size_t> items,
+                                 std::initializer_list<KernelArgument> arguments);
 
 }  // namespace clferry::detail

@@ -49,7 +49,7 @@ Buffer Engine::wrap(cl_mem buffer) const {
       CL_MEM_OBJECT_BUFFER) {
     detail::reject("wrap: the cl_mem is not a buffer; images go to wrap_image");
   }
-  detail::require_same_context(*core,
+  detail::require_same_context(core->context(),
                                query<cl_context>(clGetMemObjectInfo, buffer, CL_MEM_CONTEXT, kWhat),
                                "wrap", "the cl_mem");
   const auto flags = query<cl_mem_flags>(clGetMemObjectInfo, buffer, CL_MEM_FLAGS, kWhat);
@@ -57,14 +57,14 @@ Buffer Engine::wrap(cl_mem buffer) const {
   if ((flags & core->device.quirks.mappable_flags) != 0) placement = Placement::device_mappable;
   if ((flags & (CL_MEM_ALLOC_HOST_PTR | CL_MEM_USE_HOST_PTR)) != 0) placement = Placement::host;
 
+  const auto bytes = query<std::size_t>(clGetMemObjectInfo, buffer, CL_MEM_SIZE, kWhat);
   auto storage = std::make_shared<detail::Storage>(
       detail::retained<cl::Memory>(clRetainMemObject, buffer, "wrap: retaining the cl_mem"),
-      placement);
+      placement, bytes, flags);
   if (auto* const parent =
           query<cl_mem>(clGetMemObjectInfo, buffer, CL_MEM_ASSOCIATED_MEMOBJECT, kWhat)) {
     storage->set_root(parent, query<std::size_t>(clGetMemObjectInfo, buffer, CL_MEM_OFFSET, kWhat));
   }
-  const auto bytes = query<std::size_t>(clGetMemObjectInfo, buffer, CL_MEM_SIZE, kWhat);
   return Access::make_buffer(make_guarded<BufferState>(core, std::move(storage)), bytes);
 }
 
@@ -78,7 +78,7 @@ Placement Buffer::placement() const noexcept {
   return state ? state->storage->placement() : Placement::device;
 }
 
-[[gnu::hot]] BufferView BufferView::slice(std::size_t offset_bytes, std::size_t bytes) const {
+BufferView BufferView::slice(std::size_t offset_bytes, std::size_t bytes) const {
   if (offset_bytes > size() || bytes > size() - offset_bytes) {
     detail::reject("slice: {} bytes at offset {} do not fit in {} bytes", bytes, offset_bytes,
                    size());

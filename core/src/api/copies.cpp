@@ -1,4 +1,4 @@
-// Engine's copies: each checks its arguments, then hands one CopyRequest to start_copy.
+// Engine's copies: each checks its arguments, then hands one CopyRequest to the Copier.
 
 #include <clferry/engine.hpp>
 
@@ -6,8 +6,6 @@
 #include "api/copies.hpp"
 #include "api/core.hpp"
 #include "api/event_state.hpp"
-#include "api/shortcut.hpp"
-#include "copy/detours.hpp"
 
 namespace clferry {
 namespace detail {
@@ -50,18 +48,19 @@ End resolve(const Core& core, const BufferSurface& surface, const Extent& extent
         role.call, needed, role.side, surface.bytes.size());
   }
   const BufferState& state = *Access::state(surface.bytes);
-  require_same_context(core, state.core->context(), role.call, "the buffer");
+  require_same_context(core.context(), state.core->context(), role.call, "the buffer");
   state.storage->require_unmapped(role.call);
   return {{.memory = state.storage->native(),
            .offset = Access::offset(surface.bytes),
-           .pitches = pitches},
+           .pitches = pitches,
+           .buffer_bytes = state.storage->bytes()},
           state.storage};
 }
 
 End resolve(const Core& core, const ImageSurface& surface, const Extent& extent, Role role) {
   const auto& state = Access::state(surface.image);
   if (!state) reject("{}: the {} is an empty Image", role.call, role.side);
-  require_same_context(core, state->core->context(), role.call, "the image");
+  require_same_context(core.context(), state->core->context(), role.call, "the image");
   if (extent.row_bytes % state->pixel_bytes != 0) {
     reject("{}: a row of {} bytes is no whole number of the {}'s {}-byte pixels", role.call,
            extent.row_bytes, role.side, state->pixel_bytes);
@@ -117,27 +116,20 @@ CopyRequest checked_request(const Core& core, std::string_view call, const Desti
   End to = resolve(core, destination, extent, {call, "destination"});
   End from = resolve(core, source, extent, {call, "source"});
   require_apart(to, from, extent, call);
-  return {to.endpoint, from.endpoint, extent, {std::move(to.storage), std::move(from.storage)}};
+  return {{to.endpoint, from.endpoint, extent}, {std::move(to.storage), std::move(from.storage)}};
 }
 
 template <class Destination, class Source>
-[[gnu::noinline]] Event start_copy(const Engine& engine, std::string_view call,
-                                   const Destination& destination, const Source& source,
-                                   const Extent& extent, const WaitList& list) {
+Event start_copy(const Engine& engine, std::string_view call, const Destination& destination,
+                 const Source& source, const Extent& extent, const WaitList& list) {
   const std::shared_ptr<Core>& core = Access::core(engine);
   if (extent.row_bytes == 0 || extent.rows == 0 || extent.slices == 0) {
-    return settled(core, choose_route({}), prerequisites_of(list));
+    return event_without_work(core, kNothingToCopy, prerequisites_of(list));
   }
   CopyRequest request = checked_request(*core, call, destination, source, extent);
-  Prerequisites after = prerequisites_of(list);
-  RoutedCopy copy(*core, std::move(request), /*may_block=*/after.empty());
-  try {
-    if (after.empty() && !needs_detour(*core, copy) && try_express(*core, copy))
-      return settled(core, copy.route);
-  } catch (const Error& error) {
-    return settled(core, copy.route, {}, std::make_exception_ptr(within(copy.describe(), error)));
-  }
-  return start(core, operation_for(*core, std::move(copy), std::move(after)));
+  Copier::Started copy = core->copier.start(std::move(request), prerequisites_of(list));
+  return copy.operation ? event_for(core, std::move(copy.operation))
+                        : event_without_work(core, copy.route, {}, copy.error);
 }
 
 }  // namespace
@@ -166,31 +158,22 @@ bool share_bytes(const BufferView& a, const BufferView& b) {
 
 }  // namespace detail
 
-using detail::Direction;
 using detail::start_copy;
-using detail::try_shortcut;
 
-[[gnu::hot, gnu::flatten]] Event Engine::upload_bytes(const BufferView& destination,
-                                                      std::span<const std::byte> source,
-                                                      const WaitList& after) const {
-  if (auto event = try_shortcut<Direction::upload>(*this, destination, source, after))
-    return std::move(*event);
+Event Engine::upload_bytes(const BufferView& destination, std::span<const std::byte> source,
+                           const WaitList& after) const {
   return start_copy(*this, "upload", BufferSurface{destination}, ConstHostSurface{source.data()},
                     {source.size()}, after);
 }
 
-[[gnu::hot, gnu::flatten]] Event Engine::download_bytes(std::span<std::byte> destination,
-                                                        const BufferView& source,
-                                                        const WaitList& after) const {
+Event Engine::download_bytes(std::span<std::byte> destination, const BufferView& source,
+                             const WaitList& after) const {
   if (source.size() > destination.size()) {
     detail::reject(
         "download: the source has {} bytes but the destination has {}; use a larger "
         "destination, or buffer.slice(0, {})",
         source.size(), destination.size(), destination.size());
   }
-  if (auto event =
-          try_shortcut<Direction::download>(*this, source, destination.first(source.size()), after))
-    return std::move(*event);
   return start_copy(*this, "download", ConstHostSurface{destination.data()}, BufferSurface{source},
                     {source.size()}, after);
 }

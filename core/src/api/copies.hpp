@@ -4,11 +4,13 @@
 
 #include <clferry/surface.hpp>
 
-#include "copy/routed_copy.hpp"
+#include "copy/planned_copy.hpp"
 
 #include <string_view>
 
 namespace clferry::detail {
+
+class Core;
 
 /// These throw, beginning with `call`, as the engine's copies do. The extent is not empty.
 [[nodiscard]] CopyRequest checked_upload(const Core& core, std::string_view call,

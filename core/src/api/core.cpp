@@ -6,12 +6,7 @@ namespace clferry::detail {
 namespace {
 
 /// How long each stage of exit waits for work in flight.
-constexpr std::chrono::seconds kExitPatience{2};
-
-/// On a CPU device, a thread that spins takes its core from the kernels.
-Clock::duration linger_on(const Device& device) {
-  return device.info.kind == DeviceKind::cpu ? Clock::duration{} : tuning::kIdleThreadSpin;
-}
+constexpr std::chrono::seconds kExitTimeout{2};
 
 }  // namespace
 
@@ -24,22 +19,31 @@ Core::Core(cl::Context owned, cl_device_id id, const Options& options)
       logger{settings.log},
       device(describe_device(id, settings)),
       context(std::move(owned)),
-      timeline(options.on_activity, settings.trace, device.info.name, logger),
+      host(this_host(system::numa_node_of(pci_address_of(id)))),
+      tuning(tune(host, {settings.threads, settings.pinned_limit_bytes,
+                         device.info.kind == DeviceKind::cpu})),
+      trace(options.on_activity, settings.trace, device.info.name, logger),
       queues(context(), id, device.info.queues == QueueMode::single,
-             options.profiling || timeline.enabled(), options.compute_queue),
-      driver_memory(context(), device, queues, logger),
-      pinned(driver_memory, settings.pinned_limit_bytes, logger),
-      device_memory(driver_memory, device, pinned, logger),
-      flip_kernel(context(), id, logger),
-      copy_threads(settings.threads, linger_on(device)),
-      scheduler(std::make_shared<Scheduler>(logger, [this] { return copy_threads.help(); })),
-      callback_threads(linger_on(device)) {
+             options.profiling || trace.enabled(), options.compute_queue),
+      driver_memory(context(), device, queues,
+                    host.is_one_node_of_several ? host.cpus : system::CpuSet{}, logger),
+      pinned(PinnedPool::create(driver_memory, PinnedBudget::of_process(),
+                                settings.pinned_limit_bytes, logger)),
+      device_memory(driver_memory, device, *pinned, logger),
+      copy_threads(host.cpus, tuning.copy_threads, tuning.idle_spin),
+      scheduler(
+          std::make_shared<Scheduler>(logger, host.cpus, [this] { return copy_threads.help(); })),
+      callback_threads(system::process_cpus(), tuning.idle_spin),
+      copier({context(), device, tuning, settings.path, queues, *pinned, device_memory, *scheduler,
+              copy_threads, callback_threads, meter}),
+      compute{context(), id, queues, *scheduler, callback_threads, meter},
+      streams{device, *pinned, device_memory, copier, compute} {
   logger.write(
       LogLevel::info,
       fmt::format("{}: {} path ({}), {} ({}), {} copy threads, pinned limit {}", device.info.name,
                   to_string(device.info.route.path), device.info.route.reason,
                   queues.is_single() ? "one queue" : "separate queues", device.info.queues_reason,
-                  settings.threads, format_size(settings.pinned_limit_bytes)));
+                  tuning.copy_threads, format_size(settings.pinned_limit_bytes)));
   process::enrol(*this);
 }
 
@@ -69,34 +73,21 @@ void Core::destroy(Core* core) noexcept {
 }
 
 void Core::settle() noexcept {
-  if (scheduler->await_rest(Clock::now() + kExitPatience)) return;
+  if (scheduler->await_rest(Clock::now() + kExitTimeout)) return;
   scheduler->cancel_all();
-  scheduler->await_rest(Clock::now() + kExitPatience);
+  scheduler->await_rest(Clock::now() + kExitTimeout);
 }
 
 void Core::halt() noexcept {
   scheduler->cancel_all();
-  scheduler->await_idle(Clock::now() + kExitPatience);
+  scheduler->await_idle(Clock::now() + kExitTimeout);
   scheduler->stop();
 }
 
-void Core::record(const Command& command, Activity::Kind kind, std::size_t bytes) noexcept {
-  if (!timeline.enabled()) return;
-  if (const auto activity = command.activity(kind, bytes)) timeline.record(*activity);
-}
-
 Statistics Core::statistics() const {
-  const auto bytes = [this](Path path) {
-    return bytes_by_path_[static_cast<std::size_t>(path)].load();
-  };
-  return {.bytes = {.pinned = bytes(Path::pinned),
-                    .staged = bytes(Path::staged),
-                    .driver = bytes(Path::driver),
-                    .zero_copy = bytes(Path::zero_copy),
-                    .on_device = bytes(Path::on_device),
-                    .on_host = bytes(Path::on_host)},
-          .pool = pinned.statistics(),
-          .fallbacks = {.pinning = pinned.fallbacks(), .placement = device_memory.fallbacks()}};
+  return {.bytes = meter.bytes(),
+          .pool = pinned->statistics(),
+          .fallbacks = {.pinning = pinned->fallbacks(), .placement = device_memory.fallbacks()}};
 }
 
 }  // namespace clferry::detail

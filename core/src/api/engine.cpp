@@ -4,6 +4,7 @@
 #include "api/core.hpp"
 #include "api/event_state.hpp"
 #include "compute/launch.hpp"
+#include "memory/pinned_registry.hpp"
 #include "stream/stream.hpp"
 
 #include <algorithm>
@@ -34,14 +35,14 @@ StreamJob checked_job(Core& core, StreamSpec& spec) {
   for (Port& port : job.ports) {
     if (port.range.data() == nullptr && !port.range.empty())
       reject("stream: a range starts at a null pointer");
-    port.pinned = core.pinned.find(port.range);
+    port.pinned = find_pinned(port.range);
     shape.ports.push_back({port.is_output, port.is_callback(), port.element_bytes,
                            reinterpret_cast<std::uintptr_t>(port.range.data()), port.range.size(),
-                           port.pinned && port.pinned->is_pinned});
+                           core.driver_memory.is_pinned(port.pinned)});
   }
   job.plan =
       plan_stream(shape, {core.device.info.memory_bytes, core.device.info.max_allocation_bytes,
-                          core.pinned.limit_bytes(), core.device.in_place});
+                          core.pinned->limit_bytes(), core.device.in_place});
   job.halo = std::min(spec.halo, job.plan.total.value_or(spec.halo));
   job.progress = std::move(spec.progress);
   return job;
@@ -55,9 +56,9 @@ const std::shared_ptr<Core>& Access::core(const Engine& engine) {
   return engine.core_;
 }
 
-void require_same_context(const Core& core, cl_context owner, std::string_view call,
+void require_same_context(cl_context own, cl_context owner, std::string_view call,
                           std::string_view what) {
-  if (owner != core.context()) {
+  if (owner != own) {
     reject(
         "{}: {} belongs to another context; make it with this engine, or open the engine in "
         "that context with Engine::attach",
@@ -110,7 +111,7 @@ Statistics Engine::statistics() const { return Access::core(*this)->statistics()
 
 void Engine::record(const Activity& activity, std::string_view name) const {
   if (activity.end < activity.start) detail::reject("record: the activity ends before it starts");
-  Access::core(*this)->timeline.record(activity, {name});
+  Access::core(*this)->trace.record(activity, {name});
 }
 
 void Engine::trim() const { Access::core(*this)->device_memory.trim(); }
@@ -126,8 +127,9 @@ Event Engine::enqueue(std::function<cl_int(cl_command_queue, cl_event*)> command
     batch.add(std::move(last), /*is_kernel=*/true);
     return true;
   };
-  const auto launch = std::make_shared<detail::Launch>(
-      *core, "a step on the compute queue", std::move(fill_batch), detail::prerequisites_of(after));
+  const auto launch =
+      std::make_shared<detail::Launch>(core->compute, "a step on the compute queue",
+                                       std::move(fill_batch), detail::prerequisites_of(after));
   launch->try_early_start();
   return detail::start(core, launch);
 }
@@ -136,9 +138,13 @@ Event Engine::stream(StreamSpec spec, std::function<cl_int(const Chunk&)> comput
   const auto& core = Access::core(*this);
   if (!compute) detail::reject("stream: the callback is empty");
   detail::StreamJob job = detail::checked_job(*core, spec);
-  job.compute = std::move(compute);
-  return detail::start(core, std::make_shared<detail::Stream>(
-                                 *core, std::move(job), detail::prerequisites_of(spec.after)));
+  job.compute = [compute = std::move(compute)](Chunk& chunk, detail::LaunchRecord& record) {
+    Access::record(chunk) = &record;
+    return compute(chunk);
+  };
+  return detail::start(core,
+                       std::make_shared<detail::Stream>(core->streams, std::move(job),
+                                                        detail::prerequisites_of(spec.after)));
 }
 
 }  // namespace clferry

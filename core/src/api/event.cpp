@@ -12,10 +12,11 @@ namespace detail {
 namespace {
 
 /// Work with nothing left to do but wait for its prerequisites, and report an error if it has one.
-class Settled final : public Operation {
+class EmptyOperation final : public Operation {
  public:
-  Settled(const Core& core, Route route, Prerequisites after, const std::exception_ptr& error)
-      : Operation(core.scheduler, std::move(after), route) {
+  EmptyOperation(const Core& core, Route route, Prerequisites after,
+                 const std::exception_ptr& error)
+      : Operation(*core.scheduler, std::move(after), route) {
     fail(error);
   }
 
@@ -26,11 +27,6 @@ class Settled final : public Operation {
   void release() noexcept override {}
   [[nodiscard]] std::string describe() const override { return "the empty copy"; }
 };
-
-Event event_for(const std::shared_ptr<Core>& core, std::shared_ptr<Operation> operation,
-                Route route) {
-  return Access::make<Event>(process::make_guarded<EventState>(core, std::move(operation), route));
-}
 
 void complete(cl_event event, const Logger& logger) {
   // Queues would hang without it, so a refusal earns a second try.
@@ -43,6 +39,7 @@ void complete(cl_event event, const Logger& logger) {
 }  // namespace
 
 EventState::~EventState() {
+  core_->copier.note_wait();
   if (!operation_ || operation_->ended()) return;
   if (std::uncaught_exceptions() > exceptions_at_birth_ || process::exit_has_begun())
     operation_->cancel();
@@ -51,6 +48,7 @@ EventState::~EventState() {
 }
 
 bool EventState::wait_until(Clock::time_point deadline) const {
+  core_->copier.note_wait();
   if (!operation_) return true;
   if (!operation_->ended()) {
     process::require_driver();
@@ -63,6 +61,13 @@ bool EventState::wait_until(Clock::time_point deadline) const {
   }
   if (const std::exception_ptr error = operation_->take_error()) std::rethrow_exception(error);
   return true;
+}
+
+bool EventState::poll() const {
+  core_->copier.note_wait();
+  if (!operation_ || operation_->ended()) return true;
+  process::require_driver();
+  return operation_->poll();
 }
 
 cl_event EventState::native() {
@@ -89,16 +94,22 @@ cl_event EventState::native() {
   return event->get();
 }
 
+Event event_for(const std::shared_ptr<Core>& core, std::shared_ptr<Operation> operation) {
+  return Access::make<Event>(
+      process::make_guarded<EventState>(core, std::move(operation), Route{}));
+}
+
 Event start(const std::shared_ptr<Core>& core, const std::shared_ptr<Operation>& operation) {
-  Event event = event_for(core, operation, {});
+  Event event = event_for(core, operation);
   core->scheduler->submit(operation);
   return event;
 }
 
-Event settled(const std::shared_ptr<Core>& core, Route route, Prerequisites after,
-              const std::exception_ptr& error) {
-  if (after.empty() && !error) return event_for(core, nullptr, route);
-  return start(core, std::make_shared<Settled>(*core, route, std::move(after), error));
+Event event_without_work(const std::shared_ptr<Core>& core, Route route, Prerequisites after,
+                         const std::exception_ptr& error) {
+  if (after.empty() && !error)
+    return Access::make<Event>(process::make_guarded<EventState>(core, nullptr, route));
+  return start(core, std::make_shared<EmptyOperation>(*core, route, std::move(after), error));
 }
 
 Prerequisites prerequisites_of(const WaitList& list) {
@@ -130,10 +141,8 @@ Prerequisites prerequisites_of(const WaitList& list) {
 
 }  // namespace detail
 
-[[gnu::hot]] void Event::wait() const {
-  // The second test spares a small copy a call to another page of code.
-  if (state_ && state_->operation())
-    std::ignore = state_->wait_until(detail::Clock::time_point::max());
+void Event::wait() const {
+  if (state_) std::ignore = state_->wait_until(detail::Clock::time_point::max());
 }
 
 bool Event::wait_for(std::chrono::nanoseconds timeout) const {
@@ -142,11 +151,7 @@ bool Event::wait_for(std::chrono::nanoseconds timeout) const {
   return state_->wait_until(now + std::clamp(timeout, {}, detail::Clock::time_point::max() - now));
 }
 
-bool Event::ready() const {
-  if (!state_ || !state_->operation() || state_->operation()->ended()) return true;
-  detail::process::require_driver();
-  return state_->operation()->poll();
-}
+bool Event::ready() const { return !state_ || state_->poll(); }
 
 void Event::cancel() const {
   if (state_ && state_->operation() && !detail::process::driver_is_gone())
@@ -155,6 +160,6 @@ void Event::cancel() const {
 
 cl_event Event::native() const { return state_ ? state_->native() : nullptr; }
 
-Route Event::route() const { return state_ ? state_->route() : detail::choose_route({}); }
+Route Event::route() const { return state_ ? state_->route() : detail::kNothingToCopy; }
 
 }  // namespace clferry

@@ -27,6 +27,9 @@ class EventState {
   /// Returns whether the work ended in time, and throws if it failed.
   [[nodiscard]] bool wait_until(Clock::time_point deadline) const;
 
+  /// Whether the work has ended. It steps the work if no other thread does.
+  [[nodiscard]] bool poll() const;
+
   [[nodiscard]] cl_event native();
 
  private:
@@ -43,9 +46,14 @@ class EventState {
 [[nodiscard]] Event start(const std::shared_ptr<Core>& core,
                           const std::shared_ptr<Operation>& operation);
 
+/// The event of an operation that has been submitted.
+[[nodiscard]] Event event_for(const std::shared_ptr<Core>& core,
+                              std::shared_ptr<Operation> operation);
+
 /// The event of work that is over already, but still counts as ended only after `after` has.
-[[nodiscard]] Event settled(const std::shared_ptr<Core>& core, Route route,
-                            Prerequisites after = {}, const std::exception_ptr& error = {});
+[[nodiscard]] Event event_without_work(const std::shared_ptr<Core>& core, Route route,
+                                       Prerequisites after = {},
+                                       const std::exception_ptr& error = {});
 
 /// Retains and flushes the list's `cl_event`s, and leaves out the `Event`s that have succeeded.
 [[nodiscard]] Prerequisites prerequisites_of(const WaitList& list);

@@ -5,8 +5,8 @@
 #include "api/core.hpp"
 #include "api/event_state.hpp"
 #include "api/frame_state.hpp"
-#include "copy/detours.hpp"
 #include "plan/frame_layout.hpp"
+#include "work/operation_group.hpp"
 
 namespace clferry {
 namespace detail {
@@ -35,15 +35,19 @@ std::vector<CopyRequest> for_each_plane(const Frame& frame, const FrameShape& sh
 }
 
 RowSet rows_written_by(const CopyRequest& download) {
-  return {download.extent, reinterpret_cast<std::uintptr_t>(download.destination.host),
-          download.destination.pitches};
+  const CopyShape& shape = download.shape;
+  return {shape.extent, reinterpret_cast<std::uintptr_t>(shape.destination.host),
+          shape.destination.pitches};
 }
 
 Event start_planes(const Frame& frame, std::string_view name, std::vector<CopyRequest> requests,
                    const WaitList& after) {
   const std::shared_ptr<Core>& core = Access::state(frame)->core;
-  return start(core, make_group(*core, name, operations_for(*core, std::move(requests), {}, false),
-                                prerequisites_of(after)));
+  Prerequisites before = prerequisites_of(after);
+  Operations copies;
+  for (CopyRequest& request : requests)
+    copies.push_back(core->copier.prepare(std::move(request), {}));
+  return start(core, make_group(*core->scheduler, name, std::move(copies), std::move(before)));
 }
 
 }  // namespace
@@ -73,16 +77,6 @@ std::vector<CopyRequest> plane_downloads(const HostFrame& destination, const Fra
     }
   }
   return requests;
-}
-
-Operations operations_for(Core& core, std::vector<CopyRequest> requests, const Operations& after,
-                          bool pipelined) {
-  Operations operations;
-  for (CopyRequest& request : requests) {
-    request.pipelined = pipelined;
-    operations.push_back(operation_for(core, RoutedCopy(core, std::move(request)), {after, {}}));
-  }
-  return operations;
 }
 
 }  // namespace detail

@@ -4,14 +4,15 @@
 
 #include <clferry/frame.hpp>
 
-#include "copy/routed_copy.hpp"
-#include "work/operation_group.hpp"
+#include "copy/planned_copy.hpp"
 
 #include <memory>
 #include <string_view>
 #include <vector>
 
 namespace clferry::detail {
+
+class Core;
 
 struct PlaneState {
   PlaneShape shape;
@@ -33,9 +34,5 @@ struct FrameState {
                                                      std::string_view call);
 [[nodiscard]] std::vector<CopyRequest> plane_downloads(const HostFrame& destination,
                                                        const Frame& source, std::string_view call);
-
-/// The operations, not yet submitted, that do `requests` after `after`.
-[[nodiscard]] Operations operations_for(Core& core, std::vector<CopyRequest> requests,
-                                        const Operations& after, bool pipelined);
 
 }  // namespace clferry::detail

@@ -150,7 +150,7 @@ Image Engine::wrap_image(cl_mem image) const {
     detail::reject("wrap_image: the cl_mem is not a 2D or 3D image; buffers go to wrap");
   }
   detail::require_same_context(
-      *core, detail::query<cl_context>(clGetMemObjectInfo, image, CL_MEM_CONTEXT, kWhat),
+      core->context(), detail::query<cl_context>(clGetMemObjectInfo, image, CL_MEM_CONTEXT, kWhat),
       "wrap_image", "the cl_mem");
   return detail::image_over(core, detail::retained<cl::Memory>(clRetainMemObject, image,
                                                                "wrap_image: retaining the cl_mem"));

@@ -8,6 +8,27 @@
 
 namespace clferry {
 
+cl_int detail::launch_with(LaunchRecord* record, cl_kernel kernel,
+                           std::span<const std::size_t> items,
+                           std::initializer_list<KernelArgument> arguments) {
+  return LaunchRecord::required(record).launch(kernel, items, [&] {
+    cl_uint index = 0;
+    for (const KernelArgument& argument : arguments) {
+      if (argument.buffer == nullptr) {
+        set_argument(kernel, index++, argument.bytes, argument.value);
+        continue;
+      }
+      if (const auto& state = Access::state(*argument.buffer)) {
+        require_same_context(record->context(), state->core->context(), "launch",
+                             "a Buffer argument");
+        state->storage->require_unmapped("launch");
+      }
+      cl_mem memory = argument.buffer->native();
+      set_argument(kernel, index++, sizeof(cl_mem), &memory);
+    }
+  });
+}
+
 Kernel Engine::build(std::string_view source, std::string_view name,
                      std::string_view compiler_options) const {
   const auto& core = detail::Access::core(*this);
@@ -26,7 +47,7 @@ void Chunk::watch(cl_event command) const {
 
 cl_int Chunk::launch_with(cl_kernel kernel,
                           std::initializer_list<detail::KernelArgument> arguments) const {
-  return detail::LaunchRecord::required(record_).launch(kernel, {&count, 1}, arguments);
+  return detail::launch_with(record_, kernel, {&count, 1}, arguments);
 }
 
 }  // namespace clferry

@@ -12,7 +12,8 @@ namespace {
 
 PinnedMemory allocate_block(const std::shared_ptr<Core>& core, std::size_t bytes) {
   if (bytes == 0) return {};
-  auto state = std::make_unique<PinnedState>(PinnedState{core, core->pinned.allocate(bytes)});
+  auto state = std::make_unique<PinnedState>(
+      PinnedState{core, core->pinned->allocate(bytes, PinnedPool::Purpose::caller)});
   state->bytes = state->lease->bytes.first(bytes);
   return Access::make<PinnedMemory>(std::move(state));
 }
@@ -22,7 +23,7 @@ PinnedMemory pin_in_place(const std::shared_ptr<Core>& core, std::span<std::byte
   if (bytes.empty()) return {};
   if (bytes.data() == nullptr) reject("pin: the range starts at a null pointer");
   return Access::make<PinnedMemory>(
-      std::make_unique<PinnedState>(PinnedState{core, core->pinned.pin(bytes, is_const), bytes}));
+      std::make_unique<PinnedState>(PinnedState{core, core->pinned->pin(bytes, is_const), bytes}));
 }
 
 /// The blocks that allocators have handed out as bare pointers.
@@ -89,7 +90,7 @@ std::span<std::byte> PinnedMemory::bytes() const noexcept {
 }
 
 bool PinnedMemory::is_pinned() const noexcept {
-  return state_ && state_->lease && state_->lease->is_pinned;
+  return state_ && state_->core->driver_memory.is_pinned(state_->lease);
 }
 
 }  // namespace clferry

@@ -3,58 +3,42 @@
 #include <cstdint>
 #include <cstring>
 
-#if defined(__x86_64__)
-#include <cpuid.h>
+#if defined(__x86_64__) || defined(__i386__)
+#define CLFERRY_X86
 #include <immintrin.h>
 #endif
 
 namespace clferry::detail {
+namespace {
 
-void cached_copy(std::byte* destination, const std::byte* source, std::size_t bytes) {
+void plain_copy(std::byte* destination, const std::byte* source, std::size_t bytes) {
   std::memcpy(destination, source, bytes);
 }
 
-#if defined(__x86_64__)
-namespace {
+#ifdef CLFERRY_X86
 
-constexpr std::size_t kLine = tuning::kCacheLineBytes;
+constexpr std::size_t kLine = kCacheLineBytes;
 constexpr std::size_t kPage = 4096;
-// The hardware prefetcher follows each page on its own, so reading several at once keeps more
+// The hardware prefetcher follows each page on its own, so reading several pages at once keeps more
 // misses in flight than one core otherwise has.
-constexpr std::size_t kPagesAtOnce = 4;
-
-constexpr std::size_t kBlock = kPagesAtOnce * kPage;
-constexpr std::size_t kDrainAhead = 8 * kLine;
-
-enum class Kind { fill, fill_and_demote, drain, drain_and_demote, drain_to_refill };
-
-constexpr bool fills(Kind kind) { return kind == Kind::fill || kind == Kind::fill_and_demote; }
-
-void demote(const std::byte* line) { asm volatile("cldemote %0" : : "m"(*line)); }
-
-bool can_demote() {
-  constexpr unsigned kCldemoteBit = 1U << 25;
-  unsigned unused = 0;
-  unsigned features = 0;
-  return __get_cpuid_count(7, 0, &unused, &unused, &features, &unused) != 0 &&
-         (features & kCldemoteBit) != 0;
-}
+constexpr std::size_t kStride = 4 * kPage;
 
 /// Asks early for what the loop will need, if that is among the `left` bytes.
-template <Kind kind>
+template <CopyLoop loop>
 [[gnu::always_inline]] inline void prefetch(const std::byte* to, const std::byte* from,
                                             std::size_t left) {
-  if (kind == Kind::drain && kDrainAhead < left) prefetch_for_reading(from + kDrainAhead);
-  if (kind == Kind::drain_to_refill && kDrainAhead < left) prefetch_for_writing(from + kDrainAhead);
-  if (fills(kind) && kBlock < left) {
-    prefetch_for_reading(from + kBlock);
-    prefetch_for_writing(to + kBlock);
+  if (loop == CopyLoop::streaming_before_overwrite) {
+    if (8 * kLine < left) prefetch_for_writing(from + 8 * kLine);
+  } else if (kStride < left) {
+    prefetch_for_reading(from + kStride);
+    if (loop == CopyLoop::cached) prefetch_for_writing(to + kStride);
   }
 }
 
-template <class Isa, Kind kind>
+template <class Isa, CopyLoop loop>
 [[gnu::always_inline]] inline void copy_lines(std::byte* to, const std::byte* from,
                                               std::size_t bytes) {
+  constexpr bool kNonTemporal = loop != CopyLoop::cached;
   const std::size_t head = (kLine - reinterpret_cast<std::uintptr_t>(to) % kLine) % kLine;
   if (bytes < head + kLine) {
     std::memcpy(to, from, bytes);
@@ -62,24 +46,17 @@ template <class Isa, Kind kind>
   }
   std::memcpy(to, from, head);
   std::size_t done = head;
-  for (; bytes - done >= kBlock; done += kBlock) {
+  for (; bytes - done >= kStride; done += kStride) {
     for (std::size_t line = done; line < done + kPage; line += kLine) {
-      for (std::size_t at = line; at < line + kBlock; at += kPage) {
-        prefetch<kind>(to + at, from + at, bytes - at);
-        Isa::template copy_line<!fills(kind)>(to + at, from + at);
-        if (kind == Kind::drain_and_demote) demote(from + at);
-        // A block late, so that it does not wait for the store.
-        if (kind == Kind::fill_and_demote && done != head) demote(to + at - kBlock);
+      for (std::size_t at = line; at < line + kStride; at += kPage) {
+        prefetch<loop>(to + at, from + at, bytes - at);
+        Isa::template copy_line<kNonTemporal>(to + at, from + at);
       }
     }
   }
-  const std::size_t demoted = done == head ? 0 : done - (fills(kind) ? kBlock : 0);
   for (; bytes - done >= kLine; done += kLine)
-    Isa::template copy_line<!fills(kind)>(to + done, from + done);
+    Isa::template copy_line<kNonTemporal>(to + done, from + done);
   std::memcpy(to + done, from + done, bytes - done);
-  if (kind != Kind::fill_and_demote && kind != Kind::drain_and_demote) return;
-  // All at the end, which is faster for a short row than demoting as it goes.
-  for (std::size_t at = demoted; at < bytes; at += kLine) demote((fills(kind) ? to : from) + at);
 }
 
 struct Sse2 {
@@ -92,10 +69,10 @@ struct Sse2 {
     }
   }
 
-  template <Kind kind>
+  template <CopyLoop loop>
   [[gnu::target("sse2")]] static void copy(std::byte* to, const std::byte* from,
                                            std::size_t bytes) {
-    copy_lines<Sse2, kind>(to, from, bytes);
+    copy_lines<Sse2, loop>(to, from, bytes);
   }
 };
 
@@ -109,9 +86,9 @@ struct Avx {
     }
   }
 
-  template <Kind kind>
+  template <CopyLoop loop>
   [[gnu::target("avx")]] static void copy(std::byte* to, const std::byte* from, std::size_t bytes) {
-    copy_lines<Avx, kind>(to, from, bytes);
+    copy_lines<Avx, loop>(to, from, bytes);
   }
 };
 
@@ -125,65 +102,46 @@ struct Avx512 {
     }
   }
 
-  template <Kind kind>
+  template <CopyLoop loop>
   [[gnu::target("avx512f")]] static void copy(std::byte* to, const std::byte* from,
                                               std::size_t bytes) {
-    copy_lines<Avx512, kind>(to, from, bytes);
+    copy_lines<Avx512, loop>(to, from, bytes);
   }
 };
 
 template <class Isa>
-void fill_both_ways(std::byte* to, const std::byte* from, std::size_t bytes) {
-  const std::size_t half = bytes / 2;
-  Isa::template copy<Kind::drain>(to, from, half);
-  Isa::template copy<Kind::fill_and_demote>(to + half, from + half, bytes - half);
+CopyLoops loops_of(std::string_view name) {
+  return {
+      name,
+      {plain_copy, Isa::template copy<CopyLoop::cached>, Isa::template copy<CopyLoop::streaming>,
+       Isa::template copy<CopyLoop::streaming_before_overwrite>}};
 }
 
-template <class Isa>
-CopyKernels kernels_of(std::string_view name, bool demoting) {
-  const CopyFunction fill = Isa::template copy<Kind::fill>;
-  const CopyFunction drain = Isa::template copy<Kind::drain>;
-  const CopyFunction drain_to_refill = Isa::template copy<Kind::drain_to_refill>;
-  if (!demoting) return {name, fill, fill, fill, drain, drain, drain_to_refill};
-  return {name,
-          fill,
-          Isa::template copy<Kind::fill_and_demote>,
-          fill_both_ways<Isa>,
-          drain,
-          Isa::template copy<Kind::drain_and_demote>,
-          drain_to_refill};
-}
-
-}  // namespace
 #endif
 
-CopyFunction CopyKernels::operator[](CopyLoop loop) const noexcept {
-  if (loop == CopyLoop::fill) return fill;
-  if (loop == CopyLoop::fill_and_demote) return fill_and_demote;
-  if (loop == CopyLoop::fill_both_ways) return fill_both_ways;
-  if (loop == CopyLoop::drain_and_demote) return drain_and_demote;
-  return loop == CopyLoop::drain ? drain : cached_copy;
+}  // namespace
+
+std::vector<CopyLoops> available_copy_loops() {
+  std::vector<CopyLoops> loops;
+#ifdef CLFERRY_X86
+  __builtin_cpu_init();
+  if (__builtin_cpu_supports("avx512f")) loops.push_back(loops_of<Avx512>("AVX-512"));
+  if (__builtin_cpu_supports("avx")) loops.push_back(loops_of<Avx>("AVX"));
+  loops.push_back(loops_of<Sse2>("SSE2"));
+#endif
+  loops.push_back({"portable", {plain_copy, plain_copy, plain_copy, plain_copy}});
+  return loops;
+}
+
+CopyFunction copy_function(CopyLoop loop) {
+  static const CopyLoops best = available_copy_loops().front();
+  return best.functions[static_cast<std::size_t>(loop)];
 }
 
 void publish_stores() {
-#if defined(__x86_64__)
-  _mm_sfence();
+#ifdef CLFERRY_X86
+  asm volatile("sfence" : : : "memory");
 #endif
-}
-
-std::vector<CopyKernels> copy_kernels() {
-  std::vector<CopyKernels> kernels;
-#if defined(__x86_64__)
-  __builtin_cpu_init();
-  if (__builtin_cpu_supports("avx512f"))
-    kernels.push_back(kernels_of<Avx512>("AVX-512", can_demote()));
-  if (__builtin_cpu_supports("avx")) kernels.push_back(kernels_of<Avx>("AVX", can_demote()));
-  kernels.push_back(kernels_of<Sse2>("SSE2", can_demote()));
-  // Never the best: it lets the demoting loops be tested where the instruction is a no-op.
-  kernels.push_back(kernels_of<Sse2>("SSE2, always demoting", true));
-#endif
-  kernels.push_back({"portable"});
-  return kernels;
 }
 
 }  // namespace clferry::detail

@@ -1,45 +1,45 @@
 #pragma once
 
-// The inner loops of staging.
-//
-// DMA runs at less than half its speed on lines that are still in a core's private cache. A long
-// pipeline pushes a slot out of there by itself before the device comes to it. Elsewhere the copy
-// has to demote the slot's lines to the shared cache, which costs about a fifth more CPU time.
+// The processor's part of staging: loops that copy memory, and hints for its caches.
 
-#include "plan/copy_plan.hpp"
-
+#include <array>
 #include <cstddef>
 #include <string_view>
 #include <vector>
 
 namespace clferry::detail {
 
+inline constexpr std::size_t kCacheLineBytes = 64;
+
+enum class CopyLoop {
+  /// `memcpy`, for short rows.
+  plain,
+  /// Ordinary stores, which leave the destination in the cache.
+  cached,
+  /// Non-temporal stores, which never read the destination. For one core this is the fastest loop.
+  streaming,
+  /// The same, and it fetches the source to be written, for a `cached` copy that overwrites it
+  /// next.
+  streaming_before_overwrite,
+};
+
 /// Copies between ranges that do not overlap.
 using CopyFunction = void (*)(std::byte* destination, const std::byte* source, std::size_t bytes);
 
-/// Plain `memcpy`.
-void cached_copy(std::byte* destination, const std::byte* source, std::size_t bytes);
-
-/// The copies for one instruction set. Where the processor cannot demote, those that would don't.
-struct CopyKernels {
+/// Each `CopyLoop` for one instruction set.
+struct CopyLoops {
   std::string_view name;
-  /// Into a slot with ordinary stores, the fastest way, since DMA then reads the cache.
-  CopyFunction fill = cached_copy;
-  CopyFunction fill_and_demote = cached_copy;
-  /// Half like that, and half like `drain`, which is faster when other machines crowd the cache.
-  CopyFunction fill_both_ways = cached_copy;
-  /// Out of a slot, or rows into one, with non-temporal stores, which neither read the
-  /// destination nor evict the cache.
-  CopyFunction drain = cached_copy;
-  CopyFunction drain_and_demote = cached_copy;
-  /// Fetches the slot's lines to be written, so that a fill right after it finds them its own.
-  CopyFunction drain_to_refill = cached_copy;
-
-  [[nodiscard]] CopyFunction operator[](CopyLoop loop) const noexcept;
+  std::array<CopyFunction, 4> functions;
 };
 
 /// Those that this processor runs, best first. The last is portable.
-[[nodiscard]] std::vector<CopyKernels> copy_kernels();
+[[nodiscard]] std::vector<CopyLoops> available_copy_loops();
+
+/// The best implementation of `loop`.
+[[nodiscard]] CopyFunction copy_function(CopyLoop loop);
+
+/// Non-temporal stores are not ordered by atomics: call this before telling anyone of them.
+void publish_stores();
 
 /// Starts to fetch the line at `place` into the second-level cache, which can wait for more misses
 /// at once than the first.
@@ -47,7 +47,7 @@ inline void prefetch_for_reading(const std::byte* place) { __builtin_prefetch(pl
 
 /// Starts to fetch the cache line at `place`, to be written.
 inline void prefetch_for_writing(const std::byte* place) {
-#if defined(__x86_64__)
+#if defined(__x86_64__) || defined(__i386__)
   // Without a target flag, the builtin would fetch it to be read, which is worse than nothing.
   asm volatile("prefetchw %0" : : "m"(*place));
 #else
@@ -55,7 +55,13 @@ inline void prefetch_for_writing(const std::byte* place) {
 #endif
 }
 
-/// Non-temporal stores are not ordered by atomics: call this before telling anyone of them.
-void publish_stores();
+/// One round of a spin loop.
+inline void relax_cpu() noexcept {
+#if defined(__x86_64__) || defined(__i386__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("yield");
+#endif
+}
 
 }  // namespace clferry::detail

@@ -95,9 +95,11 @@ Error driver_error(cl_int status, std::string_view what) {
 }
 
 Error within(std::string_view work, const Error& error) {
-  std::string_view message = error.what();
-  if (error.status() != CL_SUCCESS) message = message.substr(0, message.rfind(": "));
-  return {error.code(), fmt::format("{}: {}", work, message), error.status()};
+  // Only the text is replaced: the constructor would append the status a second time.
+  Error result = error;
+  static_cast<std::runtime_error&>(result) =
+      std::runtime_error(fmt::format("{}: {}", work, error.what()));
+  return result;
 }
 
 std::size_t checked_mad(std::size_t a, std::size_t b, std::size_t c, std::string_view what) {

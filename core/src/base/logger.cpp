@@ -1,6 +1,6 @@
 #include "base/logger.hpp"
 
-#include "device/settings.hpp"
+#include "base/environment.hpp"
 
 #include <cstdio>
 

@@ -22,7 +22,6 @@
 #include <limits>
 #include <locale>
 #include <string>
-#include <thread>
 
 namespace clferry::detail::system {
 namespace {
@@ -61,6 +60,22 @@ void read_group(const fs::path& group, ContainerLimits& limits) {
   }
 }
 
+CpuSet cpus_of(std::initializer_list<pid_t> threads) {
+  cpu_set_t any = {};
+  for (const pid_t thread : threads) {
+    cpu_set_t mask;
+    if (sched_getaffinity(thread, sizeof(mask), &mask) == 0) CPU_OR(&any, &any, &mask);
+  }
+  CpuSet cpus;
+  for (unsigned cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (CPU_ISSET(cpu, &any)) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+// Never destroyed: an engine may be opened from a static object's destructor.
+const CpuSet* const cpus_at_load = new CpuSet(cpus_of({0, getpid()}));
+
 ContainerLimits own_limits() { return container_limits("/proc/self/cgroup", "/sys/fs/cgroup"); }
 
 /// The open descriptor that `path` stands for: /dev/fd/N, or any name of the file that standard
@@ -97,12 +112,26 @@ ContainerLimits container_limits(const fs::path& membership, const fs::path& roo
   return limits;
 }
 
-unsigned usable_cpus() {
-  cpu_set_t mask;
-  const unsigned allowed = sched_getaffinity(0, sizeof(mask), &mask) == 0
-                               ? static_cast<unsigned>(CPU_COUNT(&mask))
-                               : std::thread::hardware_concurrency();
-  return std::max(1U, std::min(allowed, own_limits().cpus.value_or(allowed)));
+CpuSet thread_cpus() { return cpus_of({0}); }
+
+void set_thread_cpus(const CpuSet& cpus) noexcept {
+  cpu_set_t mask = {};
+  for (const unsigned cpu : cpus) CPU_SET(cpu, &mask);
+  sched_setaffinity(0, sizeof(mask), &mask);
+}
+
+CpuSet process_cpus() {
+  CpuSet cpus = cpus_of({0, getpid()});
+  return cpus.size() > 1 || cpus_at_load->size() == 1 ? cpus : *cpus_at_load;
+}
+
+std::optional<unsigned> cpu_quota() { return own_limits().cpus; }
+
+std::optional<unsigned> numa_node_of(const std::string& pci_address) {
+  int node = -1;
+  if (!(std::ifstream("/sys/bus/pci/devices/" + pci_address + "/numa_node") >> node) || node < 0)
+    return std::nullopt;
+  return static_cast<unsigned>(node);
 }
 
 std::size_t usable_memory_bytes() {

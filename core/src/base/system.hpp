@@ -6,7 +6,9 @@
 #include <filesystem>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace clferry::detail::system {
 
@@ -22,8 +24,25 @@ struct ContainerLimits {
 [[nodiscard]] ContainerLimits container_limits(const std::filesystem::path& membership,
                                                const std::filesystem::path& root);
 
-/// What the affinity mask and the container's quota allow.
-[[nodiscard]] unsigned usable_cpus();
+/// The system's numbers of some logical processors, in ascending order.
+using CpuSet = std::vector<unsigned>;
+
+/// Where the calling thread may run.
+[[nodiscard]] CpuSet thread_cpus();
+/// Moves the calling thread there. If the system refuses, the thread stays where it is.
+void set_thread_cpus(const CpuSet& cpus) noexcept;
+
+/// Where the library's threads may run: wherever the main thread or the calling one may. If that is
+/// one processor, it is taken for a binding of those threads alone, as OpenMP makes, and the answer
+/// is the affinity that the process had when it loaded the library.
+[[nodiscard]] CpuSet process_cpus();
+
+/// How many processors' worth of time the container grants, if it sets a limit.
+[[nodiscard]] std::optional<unsigned> cpu_quota();
+
+/// The NUMA node of the device at an address such as "0000:3b:00.0", if the system tells.
+[[nodiscard]] std::optional<unsigned> numa_node_of(const std::string& pci_address);
+
 [[nodiscard]] std::size_t usable_memory_bytes();
 
 /// Whether the page under `address` has memory behind it yet.

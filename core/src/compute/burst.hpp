@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/clock.hpp"
 #include "base/opencl.hpp"
-#include "device/backoff.hpp"
 #include "plan/tuning.hpp"
 
 #include <atomic>
@@ -13,7 +13,7 @@ namespace clferry::detail {
 /// flushed: the one ahead is being watched, and a flush from there serves them all. Thread-safe.
 class Burst {
  public:
-  /// For the thread that has the queue on loan, after it has enqueued.
+  /// For the thread that has locked the queue, after it has enqueued.
   void add(cl_command_queue queue, Clock::time_point now, bool needs_flush) noexcept {
     latest_ = now;
     if (needs_flush && ++unflushed_ >= tuning::kLaunchesPerFlush) std::ignore = flush(queue);

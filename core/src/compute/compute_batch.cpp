@@ -1,14 +1,12 @@
 #include "compute/compute_batch.hpp"
 
-#include "api/core.hpp"
-
 namespace clferry::detail {
 
-void ComputeBatch::open(Core& core, cl_command_queue queue, cl_event previous) {
-  core_ = &core;
+void ComputeBatch::open(Meter& meter, cl_command_queue queue, cl_event previous) {
+  meter_ = &meter;
   queue_ = queue;
-  // With a timeline, the first marker times kernels whose events the callback keeps to itself.
-  if (previous != nullptr || core.timeline.enabled()) add_marker(previous);
+  // With a trace, the first marker times kernels whose events the callback keeps to itself.
+  if (previous != nullptr || meter.trace().enabled()) add_marker(previous);
 }
 
 void ComputeBatch::add(Command command, bool is_kernel) {
@@ -45,13 +43,13 @@ bool ComputeBatch::poll() noexcept {
   // The queue is in order, so the others have ended too; a marker need not show their failures.
   for (; ended_ < entries_.size(); ++ended_) {
     try {
-      entries_[ended_].command.wait();
+      entries_[ended_].command.collect();
       entries_[ended_].command.check_status();
     } catch (...) {
       if (!error_) error_ = std::current_exception();
     }
   }
-  if (!error_ && core_->timeline.enabled()) record();
+  if (!error_ && meter_->trace().enabled()) record();
   return true;
 }
 
@@ -62,14 +60,14 @@ cl_event ComputeBatch::last_event() const noexcept {
 void ComputeBatch::record() noexcept {
   bool knows_kernels = false;
   for (const Entry& entry : entries_) {
-    if (entry.is_kernel) core_->record(entry.command, Activity::Kind::kernel, 0);
+    if (entry.is_kernel) meter_->record(entry.command, Activity::Kind::kernel, 0);
     knows_kernels |= entry.is_kernel;
   }
   if (knows_kernels) return;
   const auto first = entries_.front().command.activity(Activity::Kind::kernel, 0);
   const auto last = entries_.back().command.activity(Activity::Kind::kernel, 0);
   if (first && last) {
-    core_->timeline.record(
+    meter_->trace().record(
         {Activity::Kind::kernel, first->end, std::max(first->end, last->end), 0});
   }
 }

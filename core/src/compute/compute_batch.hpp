@@ -1,6 +1,7 @@
 #pragma once
 
 #include "device/command.hpp"
+#include "work/meter.hpp"
 
 #include <boost/container/small_vector.hpp>
 
@@ -8,20 +9,23 @@
 
 namespace clferry::detail {
 
-class Core;
-
 /// The commands of one callback on one queue: those whose events we have, and a marker that ends
 /// with all the others.
 class ComputeBatch {
  public:
-  /// The batch runs after `previous`, a flushed command of another queue, if that is given.
-  void open(Core& core, cl_command_queue queue, cl_event previous);
+  /// What a warning says of kernels that do not end.
+  static constexpr std::string_view kAwaited =
+      "the device; the kernel may be long, or the driver may be compiling it, which some do at its "
+      "first launch and can take minutes";
 
-  /// `is_kernel` puts the command on the timeline.
+  /// The batch runs after `previous`, a flushed command of another queue, if that is given.
+  void open(Meter& meter, cl_command_queue queue, cl_event previous);
+
+  /// `is_kernel` puts the command into the trace.
   void add(Command command, bool is_kernel);
 
-  /// It must be called once the queue has been lent, whatever the callback did, and never
-  /// throws: if the driver refuses a marker, it waits for the queue instead.
+  /// It must be called once the queue has been handed to the callback, whatever the callback did,
+  /// and never throws: if the driver refuses a marker, it waits for the queue instead.
   void close(bool needs_marker) noexcept;
 
   /// Must follow `close`, unless something else flushes the queue.
@@ -43,7 +47,7 @@ class ComputeBatch {
   void add_marker(cl_event after);
   void record() noexcept;
 
-  Core* core_ = nullptr;
+  Meter* meter_ = nullptr;
   cl_command_queue queue_ = nullptr;
   boost::container::small_vector<Entry, 2> entries_;
   std::size_t ended_ = 0;

@@ -1,26 +1,27 @@
 #include "compute/launch.hpp"
 
-#include "api/core.hpp"
-
 #include <deque>
 
 namespace clferry::detail {
 
-Launch::Launch(Core& core, std::string_view name, Commands commands, Prerequisites after)
-    : Operation(core.scheduler, std::move(after), {Path::none, "the commands are the caller's"}),
-      core_(core),
+Launch::Launch(ComputeResources& resources, std::string_view name, Commands commands,
+               Prerequisites after)
+    : Operation(resources.scheduler, std::move(after),
+                {Path::none, "the commands are the caller's"}),
+      resources_(resources),
       name_(name),
       commands_(std::move(commands)),
-      client_(std::in_place, core.queues, static_cast<const Operation*>(this)) {}
+      client_(std::in_place, resources.queues, static_cast<const Operation*>(this)) {}
 
 void Launch::try_early_start() {
   const Prerequisites& after = prerequisites();
-  if (after.operations.empty() || !after.foreign.empty() || core_.queues.computes_on_host_queue())
+  if (after.operations.empty() || !after.foreign.empty() ||
+      resources_.queues.computes_on_host_queue())
     return;
   for (const std::shared_ptr<Operation>& operation : after.operations) {
     if (operation->succeeded()) continue;
     auto* const launch = dynamic_cast<Launch*>(operation.get());
-    if (launch == nullptr || &launch->core_ != &core_ || launch->ended()) return;
+    if (launch == nullptr || &launch->resources_ != &resources_ || launch->ended()) return;
     if (!launch->on_shared_queue_) return launch->add_follower(shared_launch());
   }
   call(/*only_shared=*/true);
@@ -51,11 +52,11 @@ void Launch::start_followers() {
 Operation::Outcome Launch::advance(Mode mode) {
   if (!called_) {
     // The caller may be holding the lock of the host's queue.
-    if (mode == Mode::submit && !core_.queues.computes_on_host_queue()) {
+    if (mode == Mode::submit && !resources_.queues.computes_on_host_queue()) {
       call(/*only_shared=*/false);
     } else if (!std::exchange(handed_over_, true)) {
       // Even after a failure: dropping the callback runs the caller's destructors, which may wait.
-      core_.callback_threads.run([self = shared_launch()] {
+      resources_.callback_threads.run([self = shared_launch()] {
         self->call(/*only_shared=*/false);
         self->scheduler().resume(self);
         if (self->on_shared_queue_) self->start_followers();
@@ -63,20 +64,20 @@ Operation::Outcome Launch::advance(Mode mode) {
       return Outcome::away;
     }
   }
-  if (on_shared_queue_ && !attend_to_queue(mode)) return Outcome::waiting;
+  if (on_shared_queue_ && !flush_burst(mode)) return Outcome::waiting;
   if (!batch_.poll()) return Outcome::waiting;
   if (callback_error_) fail(callback_error_);
   if (batch_.error()) fail(batch_.error());
   return Outcome::ended;
 }
 
-bool Launch::attend_to_queue(Mode mode) {
+bool Launch::flush_burst(Mode mode) {
   const Clock::time_point now = Clock::now();
-  if (mode == Mode::poll) core_.burst.prolong(now);
-  standing_back_ = mode == Mode::run && !scheduler().waiter_polls() &&
-                   core_.burst.is_arriving(now) && now - enqueued_ < tuning::kBurstDelay;
-  if (standing_back_) return false;
-  if (!core_.burst.flush(batch_.queue())) batch_.flush();
+  if (mode == Mode::poll) resources_.burst.prolong(now);
+  yields_to_burst_ = mode == Mode::run && !scheduler().waiter_polls() &&
+                     resources_.burst.is_arriving(now) && now - enqueued_ < tuning::kBurstDelay;
+  if (yields_to_burst_) return false;
+  if (!resources_.burst.flush(batch_.queue())) batch_.flush();
   return true;
 }
 
@@ -85,13 +86,13 @@ void Launch::call(bool only_shared) noexcept {
   try {
     if (!failed()) {
       const Queues::Lock compute(*client_);
-      const bool shared = compute.queue() == core_.queues.shared_compute_queue();
+      const bool shared = compute.queue() == resources_.queues.shared_compute_queue();
       if (only_shared && !shared) return;
       enqueue_on(compute.queue());
       const bool in_line = shared && !callback_error_ && !batch_.error();
       if (!in_line || !only_shared) batch_.flush();
       enqueued_ = Clock::now();
-      if (in_line) core_.burst.add(compute.queue(), enqueued_, /*needs_flush=*/only_shared);
+      if (in_line) resources_.burst.add(compute.queue(), enqueued_, /*needs_flush=*/only_shared);
       on_shared_queue_ = in_line;
     }
   } catch (...) {
@@ -104,7 +105,7 @@ void Launch::call(bool only_shared) noexcept {
 void Launch::enqueue_on(cl_command_queue queue) {
   bool knows_last = false;
   try {
-    batch_.open(core_, queue, nullptr);
+    batch_.open(resources_.meter, queue, nullptr);
     knows_last = commands_(batch_);
   } catch (...) {
     callback_error_ = std::current_exception();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/compute_batch.hpp"
-#include "device/queues.hpp"
+#include "compute/resources.hpp"
 #include "work/operation.hpp"
 
 #include <atomic>
@@ -13,8 +13,6 @@
 
 namespace clferry::detail {
 
-class Core;
-
 /// Runs a callback that enqueues kernels, then watches them: `Engine::enqueue`, or a frame's.
 class Launch final : public Operation {
  public:
@@ -23,7 +21,8 @@ class Launch final : public Operation {
   using Commands = std::function<bool(ComputeBatch&)>;
 
   /// `name` has static storage.
-  Launch(Core& core, std::string_view name, Commands commands, Prerequisites after);
+  Launch(ComputeResources& resources, std::string_view name, Commands commands,
+         Prerequisites after);
 
   /// Runs the callback now if it waits only for launches that are ahead of it in the same in-order
   /// queue, so that a chain of kernels leaves no gaps. If one of them is not there yet, it will try
@@ -37,11 +36,15 @@ class Launch final : public Operation {
   void release() noexcept override;
   [[nodiscard]] std::string describe() const override { return std::string(name_); }
   [[nodiscard]] Clock::duration spin() const noexcept override {
-    return standing_back_ ? Clock::duration{} : tuning::kBriefSpin;
+    return yields_to_burst_ ? Clock::duration{} : tuning::kBriefSpin;
+  }
+
+  [[nodiscard]] std::string_view awaited() const noexcept override {
+    return ComputeBatch::kAwaited;
   }
 
   /// Flushes the launches of a burst, unless that can wait. Returns whether to poll this one now.
-  [[nodiscard]] bool attend_to_queue(Mode mode);
+  [[nodiscard]] bool flush_burst(Mode mode);
 
   /// With `only_shared`, does nothing unless it gets the shared compute queue, and leaves the
   /// flush to the `Burst`.
@@ -55,7 +58,7 @@ class Launch final : public Operation {
   /// Tries an early start for the launches that waited for this one's callback, and for theirs.
   void start_followers();
 
-  Core& core_;
+  ComputeResources& resources_;
   std::string_view name_;
   Commands commands_;
   std::optional<Queues::Client> client_;
@@ -63,7 +66,7 @@ class Launch final : public Operation {
   std::exception_ptr callback_error_;
   Clock::time_point enqueued_;
   bool handed_over_ = false;
-  bool standing_back_ = false;  ///< From a burst, at the latest step.
+  bool yields_to_burst_ = false;  ///< At the latest step.
   std::atomic<bool> called_ = false;
   std::atomic<bool> on_shared_queue_ = false;
 

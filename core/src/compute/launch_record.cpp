@@ -1,8 +1,5 @@
 #include "compute/launch_record.hpp"
 
-#include "api/access.hpp"
-#include "api/core.hpp"
-
 #include <algorithm>
 #include <array>
 #include <mutex>
@@ -43,40 +40,18 @@ std::string_view advice_for(cl_int status) {
   }
 }
 
-void set_argument(const Core& core, cl_kernel kernel, cl_uint index,
-                  const KernelArgument& argument) {
-  cl_mem memory = nullptr;
-  if (argument.buffer != nullptr) {
-    if (const auto& state = Access::state(*argument.buffer)) {
-      require_same_context(core, state->core->context(), "launch", "a Buffer argument");
-      state->storage->require_unmapped("launch");
-      memory = state->storage->native();
-    }
-  }
-  const cl_int status = argument.buffer != nullptr
-                            ? clSetKernelArg(kernel, index, sizeof(memory), &memory)
-                            : clSetKernelArg(kernel, index, argument.bytes, argument.value);
-  if (status != CL_SUCCESS) {
-    throw Error(ErrorCode::driver,
-                fmt::format("setting argument {} of kernel {} failed{}", index, name_of(kernel),
-                            advice_for(status)),
-                status);
-  }
-}
-
-Command launch_kernel(const Core& core, cl_command_queue queue, cl_kernel kernel,
+Command launch_kernel(cl_device_id device, cl_command_queue queue, cl_kernel kernel,
                       std::span<const std::size_t> items,
-                      std::initializer_list<KernelArgument> arguments) {
+                      const std::function<void()>& set_arguments) {
   if (kernel == nullptr) reject("launch: the kernel is null");
   if (std::find(items.begin(), items.end(), 0) != items.end()) {
     reject("launch: a grid of {} has no work-items", count_of(items));
   }
   const std::lock_guard lock(mutex_of(kernel));
-  cl_uint index = 0;
-  for (const auto& argument : arguments) set_argument(core, kernel, index++, argument);
+  set_arguments();
   // OpenCL 1.2 does not choose the work-group size of a kernel that requires one.
   std::array<std::size_t, 3> required = {};
-  check(clGetKernelWorkGroupInfo(kernel, core.device.info.id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+  check(clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
                                  sizeof(required), required.data(), nullptr),
         "asking about a kernel");
   Command command(queue, "running a kernel");
@@ -94,15 +69,25 @@ Command launch_kernel(const Core& core, cl_command_queue queue, cl_kernel kernel
 
 }  // namespace
 
+void set_argument(cl_kernel kernel, cl_uint index, std::size_t bytes, const void* value) {
+  const cl_int status = clSetKernelArg(kernel, index, bytes, value);
+  if (status == CL_SUCCESS) return;
+  throw Error(ErrorCode::driver,
+              fmt::format("setting argument {} of kernel {} failed{}", index, name_of(kernel),
+                          advice_for(status)),
+              status);
+}
+
 LaunchRecord& LaunchRecord::required(LaunchRecord* record) {
   if (record == nullptr) reject("only a callback's own Chunk or FrameStep can launch or watch");
   return *record;
 }
 
 cl_int LaunchRecord::launch(cl_kernel kernel, std::span<const std::size_t> items,
-                            std::initializer_list<KernelArgument> arguments) {
+                            const std::function<void()>& set_arguments) {
   try {
-    batch_.add(launch_kernel(core_, batch_.queue(), kernel, items, arguments), /*is_kernel=*/true);
+    batch_.add(launch_kernel(resources_.device, batch_.queue(), kernel, items, set_arguments),
+               /*is_kernel=*/true);
     return CL_SUCCESS;
   } catch (const Error& error) {
     if (!error_) error_ = std::current_exception();

@@ -1,28 +1,33 @@
 #pragma once
 
-#include <clferry/chunk.hpp>
-
 #include "compute/compute_batch.hpp"
+#include "compute/resources.hpp"
 
 #include <exception>
-#include <initializer_list>
+#include <functional>
 #include <span>
 
 namespace clferry::detail {
+
+/// As `clSetKernelArg`, but throws an error that says what to change.
+void set_argument(cl_kernel kernel, cl_uint index, std::size_t bytes, const void* value);
 
 /// What is behind `launch` and `watch` of a `Chunk` or a `FrameStep`, for the length of one
 /// callback: their commands go to `batch`, and their first failure is kept.
 class LaunchRecord {
  public:
-  LaunchRecord(const Core& core, ComputeBatch& batch) : core_(core), batch_(batch) {}
+  LaunchRecord(const ComputeResources& resources, ComputeBatch& batch)
+      : resources_(resources), batch_(batch) {}
 
   /// Throws if there is none, as in a `Chunk` that the caller made.
   [[nodiscard]] static LaunchRecord& required(LaunchRecord* record);
 
-  /// Sets the arguments and enqueues `items` work-items in each dimension, safely even if other
-  /// threads launch the same kernel.
+  /// Has `set_arguments` set the kernel's arguments, and enqueues `items` work-items in each
+  /// dimension, safely even if other threads launch the same kernel.
   [[nodiscard]] cl_int launch(cl_kernel kernel, std::span<const std::size_t> items,
-                              std::initializer_list<KernelArgument> arguments);
+                              const std::function<void()>& set_arguments);
+
+  [[nodiscard]] cl_context context() const noexcept { return resources_.context; }
 
   /// Retains the event of a command that the callback enqueued itself.
   void watch(cl_event command);
@@ -31,7 +36,7 @@ class LaunchRecord {
   void rethrow() const;
 
  private:
-  const Core& core_;
+  const ComputeResources& resources_;
   ComputeBatch& batch_;
   std::exception_ptr error_;
 };

@@ -50,8 +50,8 @@ void FlipKernel::build() noexcept {
   }
 }
 
-Command FlipKernel::issue(cl_command_queue queue, const Endpoint& destination,
-                          const Endpoint& source, const Extent& extent) {
+Command FlipKernel::issue(cl_command_queue queue, const CopyShape& copy) {
+  const auto& [destination, source, extent] = copy;
   constexpr std::string_view kWhat = "flipping rows on the device";
   const std::lock_guard lock(mutex_);
   cl_uint index = 0;

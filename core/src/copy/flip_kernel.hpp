@@ -1,5 +1,6 @@
 #pragma once
 
+#include "device/command.hpp"
 #include "plan/endpoint.hpp"
 
 #include <atomic>
@@ -21,8 +22,7 @@ class FlipKernel {
   void build() noexcept;
 
   /// Only when it is ready, and for one slice.
-  [[nodiscard]] Command issue(cl_command_queue queue, const Endpoint& destination,
-                              const Endpoint& source, const Extent& extent);
+  [[nodiscard]] Command issue(cl_command_queue queue, const CopyShape& copy);
 
  private:
   cl_context context_;

@@ -14,6 +14,7 @@ void copy_range(const HostCopy& box, std::size_t begin, std::size_t end) noexcep
   const std::size_t row = begin / extent.row_bytes;
   Box at{begin % extent.row_bytes, row % extent.rows, row / extent.rows, {}};
   const bool has_padding = !is_packed(extent, box.destination_pitches);
+  const CopyFunction copy = copy_function(box.loop);
   while (begin < end) {
     const std::size_t bytes = std::min(end - begin, extent.row_bytes - at.x);
     std::byte* const destination = box.destination + offset_of(at, box.destination_pitches);
@@ -23,7 +24,7 @@ void copy_range(const HostCopy& box, std::size_t begin, std::size_t end) noexcep
       prefetch_for_writing(next_row);
       prefetch_for_writing(next_row + extent.row_bytes - 1);
     }
-    box.copy(destination, box.source + offset_of(at, box.source_pitches), bytes);
+    copy(destination, box.source + offset_of(at, box.source_pitches), bytes);
     begin += bytes;
     at.x = 0;
     if (++at.y == extent.rows) {

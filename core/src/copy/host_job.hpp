@@ -2,8 +2,8 @@
 
 #include <clferry/activity.hpp>
 
+#include "base/clock.hpp"
 #include "base/copy_loops.hpp"
-#include "device/backoff.hpp"
 #include "plan/layout.hpp"
 
 #include <atomic>
@@ -20,7 +20,7 @@ struct HostCopy {
   const std::byte* source = nullptr;
   Pitches source_pitches;
   Extent extent;
-  CopyFunction copy = cached_copy;
+  CopyLoop loop = CopyLoop::plain;
 };
 
 /// Work for the copy threads, cut into grains that any of them may run.

@@ -1,55 +1,38 @@
 #include "copy/transfer.hpp"
 
-#include "api/core.hpp"
 #include "base/system.hpp"
-#include "copy/express.hpp"
+#include "device/copy_command.hpp"
 
 #include <boost/align/align_up.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <tuple>
 
 namespace clferry::detail {
 namespace {
 
-Endpoint packed_in(const PinnedPool::Lease& slot, const Extent& extent) {
-  return {.host = slot ? slot->bytes.data() : nullptr, .pitches = packed(extent)};
-}
-
-QueueRole role_for(const RoutedCopy& copy) {
-  const Direction direction = copy.direction;
-  if (volume(copy.request.extent) <= tuning::kExpressBytes) return small_role(direction);
-  if (direction == Direction::upload) return QueueRole::upload;
-  return direction == Direction::download ? QueueRole::download : QueueRole::device;
-}
-
-StagingFacts staging_facts(const RoutedCopy& copy) {
-  const CopyRequest& request = copy.request;
-  return {copy.direction, volume(request.extent), request.extent.row_bytes, request.pipelined};
-}
-
-std::optional<InputPart> input_part(const CopyRequest& request, const Box& box) {
-  if (!request.stream) return std::nullopt;
-  return InputPart{*request.stream, request.source.at(box).host, volume(box.extent)};
-}
-
 bool is_running(const std::optional<HostJob>& job) { return job && !job->done(); }
 
 }  // namespace
 
-Transfer::Transfer(Core& core, RoutedCopy copy, Prerequisites after)
-    : Operation(core.scheduler, std::move(after), copy.route),
-      core_(core),
+Transfer::Transfer(const TransferResources& resources, PlannedCopy copy, Prerequisites after)
+    : Operation(resources.scheduler, std::move(after), copy.plan.route),
+      resources_(resources),
       copy_(std::move(copy)),
-      path_(copy_.route.path),
-      ring_(choose_ring(staging_facts(copy_))),
-      cutter_(copy_.request.extent, pixel_unit(copy_.request.destination, copy_.request.source)) {}
+      direction_(copy_.shape().direction()),
+      cutter_(copy_.shape().extent, copy_.shape().pixel_unit()) {
+  if (copy_.plan.is_timed) resources_.timer.begin(copy_.shape());
+}
 
 Operation::Outcome Transfer::advance(Mode mode) {
   try {
-    const bool first_step = !std::exchange(begun_, true);
-    if (first_step && !failed()) begin();
+    const bool is_first_step = !began_ && !failed();
+    if (is_first_step) {
+      began_ = Clock::now();
+      claims_ = copy_.claim_buffers();
+      if (copy_.plan.faults_in)
+        system::prefer_huge_pages({copy_.shape().destination.host, copy_.shape().bytes()});
+    }
     bool progressed = collect();
     progressed |= retire();
     progressed |= issue(mode);
@@ -57,9 +40,8 @@ Operation::Outcome Transfer::advance(Mode mode) {
       progressed = true;
       std::ignore = issue(mode);
       // Waking a thread takes about as long as the first DMA, so the two go side by side.
-      if (first_step && path_ == Path::staged && copy_.direction == Direction::download) {
-        core_.copy_threads.expect(flight_bytes_ / tuning::kBytesPerWokenThread);
-      }
+      if (is_first_step && path() == Path::staged && direction_ == Direction::download)
+        resources_.threads.wake(copy_.plan.copy_threads);
     }
     if (mode == Mode::run) progressed |= prefetch_row_ends();
     if (pieces_.empty() && (failed() || cutter_.left_bytes() == 0)) return Outcome::ended;
@@ -69,109 +51,81 @@ Operation::Outcome Transfer::advance(Mode mode) {
   }
 }
 
-void Transfer::begin() {
-  const CopyRequest& request = copy_.request;
-  claims_ = claim_ends(request);
-  // Page faults, taken one by one in the middle of a copy, would cost far more than the copy.
-  const std::size_t bytes = volume(request.extent);
-  if (request.destination.is_host() && !copy_.pinned[0] && bytes >= tuning::kFaultInFromBytes &&
-      is_packed(request.extent, request.destination.pitches) &&
-      !system::is_resident(request.destination.host + bytes / 2)) {
-    system::prefer_huge_pages({request.destination.host, bytes});
-    faulted_bytes_ = 0;
-    ring_ = tuning::kFaultInRing;
+StagingRing::Result Transfer::take_staging(std::size_t bytes, bool may_pin) {
+  if (const StreamBuffer* const own = copy_.stream_buffer)
+    return {.buffer = {own->block, own->block->bytes.first(bytes)}};
+  const StagingRing::Result result =
+      resources_.ring.take({direction_, bytes, pieces_.empty(), may_pin});
+  was_held_up_ |= result.pinned_more || result.refused;
+  if (result.refused) {
+    CopyFacts facts = copy_.facts;
+    facts.staging_was_refused = true;
+    const bool is_timed = copy_.plan.is_timed;
+    copy_.plan = plan_copy(facts, resources_.device.quirks, resources_.tuning);
+    copy_.plan.is_timed = is_timed;
+    set_route(copy_.plan.route);
   }
-}
-
-std::size_t Transfer::window_bytes() const {
-  if (path_ == Path::on_device) return 2 * tuning::kDevicePieceBytes;
-  if (path_ != Path::staged && path_ != Path::on_host) return tuning::kDirectWindowBytes;
-  return ring_.window_bytes;
-}
-
-Box Transfer::next_box() const {
-  const CopyRequest& request = copy_.request;
-  if (path_ == Path::on_host) return cutter_.peek(ring_.piece_bytes, 3);
-  if (path_ != Path::staged) {
-    return cutter_.peek(
-        path_ == Path::on_device ? tuning::kDevicePieceBytes : tuning::kDirectPieceBytes,
-        command_dimensions(request.destination, request.source, request.extent));
-  }
-  const bool uploading = copy_.direction == Direction::upload;
-  const Endpoint& device = copy_.device();
-  // An upload also ends on smaller pieces, since the CPU may be the slower of the two.
-  std::size_t from_ramp =
-      uploading ? std::min(cutter_.cut_bytes(),
-                           std::max(cutter_.left_bytes() / 2, tuning::kLastUploadPieceBytes))
-                : cutter_.left_bytes() / 2;
-  if (request.pipelined) from_ramp = SIZE_MAX;
-  return cutter_.peek(staged_piece_bytes(ring_, from_ramp, core_.pinned.limit_bytes()),
-                      device.is_image() ? 3 : rect_dimensions(device.pitches));
+  return result;
 }
 
 bool Transfer::admit(Mode mode) {
   constexpr std::size_t kMaxPieces = 256;  // For boxes that go row by row.
-  const CopyRequest& request = copy_.request;
   bool admitted = false;
   // Pinning takes milliseconds: never in the caller's call, and one block at a time.
-  bool may_grow = mode == Mode::run;
-  while (!failed() && cutter_.left_bytes() > 0 && flight_bytes_ < window_bytes() &&
+  bool may_pin = mode == Mode::run;
+  while (!failed() && cutter_.left_bytes() > 0 && in_flight_bytes_ < copy_.plan.in_flight_bytes &&
          pieces_.size() < kMaxPieces) {
-    const Box box = next_box();
-    PinnedPool::Staging staging;
-    if (path_ == Path::staged) {
-      staging = core_.pinned.try_staging({.bytes = std::bit_ceil(volume(box.extent)),
-                                          .is_first = pieces_.empty(),
-                                          .may_grow = may_grow,
-                                          .is_download = copy_.direction == Direction::download,
-                                          .alternates = request.pipelined,
-                                          .wanted = input_part(request, box)});
-      if (staging.refused) {
-        path_ = copy_.pinned[0] || copy_.pinned[1] ? Path::pinned : Path::driver;
-        set_route({path_, "no pinned memory could be had for staging"});
-        continue;
-      }
-      if (!staging.lease) break;
-      may_grow = may_grow && !staging.grew;
+    const Box box = cutter_.peek(next_piece_bytes(copy_.facts, copy_.plan, cutter_.cut_bytes()),
+                                 copy_.plan.piece_dimensions);
+    StagingRing::Result staging;
+    if (path() == Path::staged) {
+      staging = take_staging(volume(box.extent), may_pin);
+      if (staging.refused) continue;
+      if (!staging.buffer.block) break;
+      may_pin = may_pin && !staging.pinned_more;
     }
     Piece& piece = pieces_.emplace_back();
     if (to_issue_ == pieces_.end()) to_issue_ = std::prev(pieces_.end());
     if (to_collect_ == pieces_.end()) to_collect_ = std::prev(pieces_.end());
     piece.box = box;
-    piece.path = path_;
-    piece.slot = std::move(staging.lease);
+    piece.path = path();
+    piece.staging = std::move(staging.buffer);
     cutter_.take(box);
-    flight_bytes_ += volume(box.extent);
+    in_flight_bytes_ += volume(box.extent);
     admitted = true;
-    if (faulted_bytes_) {
+    if (copy_.plan.faults_in) {
       post_fault_in(piece);
-    } else if (piece.slot && copy_.direction == Direction::upload && !staging.holds_wanted) {
-      post_copy(piece.before,
-                host_copy(packed_in(piece.slot, box.extent), request.source.at(box), box));
+    } else if (piece.path == Path::staged && direction_ == Direction::upload) {
+      post_fill(piece);
     }
-    // The first command must not wait until the whole window has been set up.
+    // The first command must not wait until all the pieces have been set up.
     if (pieces_.size() == 1) std::ignore = issue(mode);
   }
   return admitted;
 }
 
+CopyShape Transfer::command_shape(const Piece& piece) const {
+  CopyShape shape = copy_.shape().part(piece.box);
+  if (piece.path == Path::staged)
+    shape.host() = {.host = piece.staging.bytes.data(), .pitches = packed(shape.extent)};
+  return shape;
+}
+
 bool Transfer::issue(Mode mode) {
   // Given ordinary memory, drivers block their caller even when asked not to.
-  if (mode != Mode::run && path_ == Path::driver) return false;
-  const CopyRequest& request = copy_.request;
+  if (mode != Mode::run && path() == Path::driver) return false;
   const auto first = to_issue_;
   while (to_issue_ != pieces_.end() && !is_running(to_issue_->before)) {
     Piece& piece = *to_issue_++;
     if (failed() || piece.path == Path::on_host) continue;
-    Endpoint destination = request.destination.at(piece.box);
-    Endpoint source = request.source.at(piece.box);
-    if (piece.slot)
-      (source.is_host() ? source : destination) = packed_in(piece.slot, piece.box.extent);
-    piece.command = issue_copy(core_.queues[role_for(copy_)], destination, source, piece.box.extent,
-                               /*blocking=*/false);
+    const CopyShape shape = command_shape(piece);
+    piece.command =
+        issue_copy(resources_.queues[queue_for(copy_.shape())], shape, /*blocking=*/false);
     piece.command->flush();
-    if (piece.path == Path::pinned && destination.is_host() && !core_.device.in_place)
-      piece.row_ends = {destination.host, piece.box.extent, destination.pitches};
+    if (piece.path == Path::pinned && direction_ == Direction::download &&
+        !copy_.facts.memory_is_shared) {
+      piece.row_ends = {shape.destination.host, shape.extent, shape.destination.pitches};
+    }
     // A driver that has blocked for one piece would block for the next, while others wait.
     if (piece.path == Path::driver) break;
   }
@@ -179,19 +133,17 @@ bool Transfer::issue(Mode mode) {
 }
 
 bool Transfer::collect() {
-  const CopyRequest& request = copy_.request;
   const auto first = to_collect_;
   while (to_collect_ != to_issue_ && (!to_collect_->command || to_collect_->command->poll())) {
     Piece& piece = *to_collect_++;
-    const Box& box = piece.box;
     if (failed()) continue;
     if (piece.path == Path::on_host) {
-      post_copy(piece.after, host_copy(request.destination.at(box), request.source.at(box), box));
+      post(piece.after, host_copy(piece));
       continue;
     }
     piece.command->check_status();
-    if (piece.slot && copy_.direction == Direction::download) post_drain(piece);
-    core_.record(*piece.command, activity_kind(copy_.direction), volume(box.extent));
+    if (piece.path == Path::staged && direction_ == Direction::download) post_emptying(piece);
+    resources_.meter.record(*piece.command, activity_kind(direction_), volume(piece.box.extent));
   }
   return to_collect_ != first;
 }
@@ -201,13 +153,13 @@ bool Transfer::retire() {
   while (pieces_.begin() != to_collect_ && !is_running(pieces_.front().after)) {
     const Piece& piece = pieces_.front();
     if (!failed()) {
-      core_.count(piece.path, volume(piece.box.extent));
+      resources_.meter.count(piece.path, volume(piece.box.extent));
       const std::optional<HostJob>& job =
-          copy_.direction == Direction::upload ? piece.before : piece.after;
-      if (job && core_.timeline.enabled()) core_.timeline.record(job->activity());
-      if (piece.refilled) piece.slot->holds = piece.refilled;
+          direction_ == Direction::upload ? piece.before : piece.after;
+      if (Trace& trace = resources_.meter.trace(); job && trace.enabled())
+        trace.record(job->activity());
     }
-    flight_bytes_ -= volume(piece.box.extent);
+    in_flight_bytes_ -= volume(piece.box.extent);
     pieces_.pop_front();
     retired = true;
   }
@@ -222,80 +174,81 @@ bool Transfer::prefetch_row_ends() {
   return true;
 }
 
-CopyFunction Transfer::copy_function(const Box& box) const {
-  const CopyRequest& request = copy_.request;
-  const std::size_t bytes = volume(request.extent);
-  const auto before = static_cast<std::size_t>(offset_of(box, packed(request.extent)));
-  const std::size_t margin = request.pipelined
-                                 ? request.pipeline_margin_bytes
-                                 : std::min(before, bytes - before - volume(box.extent));
-  return core_.copy_threads.kernels()[choose_loop(staging_facts(copy_), margin)];
+HostCopy Transfer::host_copy(const Piece& piece) const {
+  const CopyShape& whole = copy_.shape();
+  CopyShape part = whole.part(piece.box);
+  if (piece.path == Path::staged)
+    (direction_ == Direction::upload ? part.destination : part.source) =
+        command_shape(piece).host();
+  const auto before = static_cast<std::size_t>(offset_of(piece.box, packed(whole.extent)));
+  const CopyRole& role = copy_.facts.role;
+  const std::size_t margin = role.is_pipelined
+                                 ? role.pipeline_margin_bytes
+                                 : std::min(before, whole.bytes() - before - part.bytes());
+  return {part.destination.host, part.destination.pitches,
+          part.source.host,      part.source.pitches,
+          part.extent,           choose_loop(direction_, whole.extent, margin, resources_.tuning)};
 }
 
-HostCopy Transfer::host_copy(const Endpoint& to, const Endpoint& from, const Box& box) const {
-  return {to.host, to.pitches, from.host, from.pitches, box.extent, copy_function(box)};
+void Transfer::post(std::optional<HostJob>& job, const HostCopy& copy,
+                    const std::optional<HostCopy>& then) {
+  const unsigned threads = copy_.plan.copy_threads;
+  resources_.threads.post(job.emplace(copy, then, grain_bytes(volume(copy.extent), threads),
+                                      resources_.meter.trace().enabled()),
+                          threads);
 }
 
-void Transfer::post_copy(std::optional<HostJob>& job, const HostCopy& copy,
-                         const std::optional<HostCopy>& then) {
-  CopyThreads& threads = core_.copy_threads;
-  threads.post(job.emplace(copy, then, grain_bytes(volume(copy.extent), threads.count()),
-                           core_.timeline.enabled()));
-}
-
-std::optional<Refill> Transfer::useful_refill() const {
-  std::optional<Refill> refill = copy_.request.refill;
-  if (!refill || core_.pinned.is_short_of_staging()) return std::nullopt;
-  const std::size_t most = staged_piece_bytes(ring_, SIZE_MAX, core_.pinned.limit_bytes());
-  refill->input.bytes = std::min(refill->input.bytes, most);
-  // Only then is this copy a single piece, whose slot is the size of the upload's first.
-  const bool fits =
-      std::bit_ceil(refill->input.bytes) == std::bit_ceil(volume(copy_.request.extent));
-  return fits ? refill : std::nullopt;
-}
-
-void Transfer::post_drain(Piece& piece) {
-  const Endpoint slot = packed_in(piece.slot, piece.box.extent);
-  HostCopy drain = host_copy(copy_.request.destination.at(piece.box), slot, piece.box);
-  const std::optional<Refill> refill = useful_refill();
-  if (!refill) {
-    post_copy(piece.after, drain);
-    return;
+void Transfer::post_fill(Piece& piece) {
+  if (StreamBuffer* const own = copy_.stream_buffer) {
+    const std::span<const std::byte> held = std::exchange(own->holds, {});
+    if (held.data() == copy_.shape().source.host && held.size() == copy_.shape().bytes()) return;
   }
-  const CopyKernels& kernels = core_.copy_threads.kernels();
-  const std::size_t bytes = refill->input.bytes;
-  const Extent extent{bytes};
-  const CopyLoop fill = choose_loop({Direction::upload, bytes, bytes, true}, refill->margin_bytes);
-  drain.copy = kernels.drain_to_refill;
-  post_copy(piece.after, drain,
-            HostCopy{slot.host, packed(extent), refill->input.start, packed(extent), extent,
-                     kernels[fill]});
-  piece.refilled = refill->input;
+  post(piece.before, host_copy(piece));
+}
+
+void Transfer::post_emptying(Piece& piece) {
+  HostCopy emptying = host_copy(piece);
+  StreamBuffer* const own = copy_.stream_buffer;
+  if (own == nullptr || own->refill.empty()) return post(piece.after, emptying);
+  const Extent extent{own->refill.size()};
+  const CopyLoop loop =
+      choose_loop(Direction::upload, extent, own->refill_margin_bytes, resources_.tuning);
+  if (loop == CopyLoop::cached) emptying.loop = CopyLoop::streaming_before_overwrite;
+  post(piece.after, emptying,
+       HostCopy{own->block->bytes.data(), packed(extent), own->refill.data(), packed(extent),
+                extent, loop});
+  own->holds = own->refill;
 }
 
 void Transfer::post_fault_in(Piece& piece) {
-  std::byte* const base = copy_.request.destination.host;
+  std::byte* const base = copy_.shape().destination.host;
   const auto* const wanted = static_cast<std::byte*>(
       boost::alignment::align_up(base + cutter_.cut_bytes(), system::kHugePageBytes));
-  const std::size_t end =
-      std::min(static_cast<std::size_t>(wanted - base), volume(copy_.request.extent));
-  const std::size_t begin = std::exchange(*faulted_bytes_, end);
-  if (begin < end)
-    core_.copy_threads.post(piece.before.emplace(std::span(base + begin, end - begin)));
+  const std::size_t end = std::min(static_cast<std::size_t>(wanted - base), copy_.shape().bytes());
+  const std::size_t begin = std::exchange(faulted_bytes_, end);
+  if (begin == end) return;
+  resources_.threads.post(piece.before.emplace(std::span(base + begin, end - begin)),
+                          copy_.plan.copy_threads);
+  // A piece has few huge pages, but several pieces are faulted in at once.
+  resources_.threads.wake(copy_.plan.copy_threads);
 }
 
 Clock::duration Transfer::spin() const noexcept {
-  if (core_.device.info.kind == DeviceKind::cpu) return tuning::kBriefSpin;
   // While a large piece is queued behind the running one, a late look costs nothing.
-  const bool direct = path_ != Path::staged && path_ != Path::on_host;
-  return direct && flight_bytes_ >= 2 * tuning::kDirectPieceBytes ? Clock::duration{}
-                                                                  : tuning::kDmaSpin;
+  const bool is_direct = path() != Path::staged && path() != Path::on_host;
+  return is_direct && in_flight_bytes_ >= 2 * tuning::kDirectPieceBytes
+             ? Clock::duration{}
+             : resources_.tuning.dma_spin;
 }
 
 void Transfer::release() noexcept {
+  if (copy_.plan.is_timed) {
+    const bool counts = began_ && !failed() && !was_held_up_;
+    resources_.timer.end(copy_.shape(), path(),
+                         counts ? std::optional(Clock::now() - *began_) : std::nullopt);
+  }
   claims_ = {};
-  copy_.pinned = {};
-  copy_.request.storage = {};
+  copy_.release();
 }
 
 }  // namespace clferry::detail

@@ -33,11 +33,18 @@ bool Command::poll() noexcept {
   return true;
 }
 
-[[gnu::hot]] void Command::wait() noexcept {
+void Command::wait() noexcept {
   if (!ended_) await(/*has_succeeded=*/false);
 }
 
-[[gnu::hot]] void Command::await(bool has_succeeded) noexcept {
+void Command::collect() noexcept {
+  if (ended_) return;
+  cl_int state = CL_QUEUED;
+  ended_ = read_state(event(), state) == CL_SUCCESS && state == CL_COMPLETE;
+  wait();
+}
+
+void Command::await(bool has_succeeded) noexcept {
   ended_ = true;
   const cl_int status = clWaitForEvents(1, &event_());
   if (has_succeeded && status == CL_SUCCESS) return;
@@ -59,10 +66,11 @@ bool Command::poll() noexcept {
 
 void Command::finish(const Logger& logger) {
   flush();
-  Backoff backoff;
+  const Backoff backoff;
+  StallWatch stall;
   while (!poll()) {
     const Clock::time_point now = Clock::now();
-    if (backoff.is_newly_stalled(now)) warn_of_stall(logger, what_, "the device");
+    if (stall.is_due(now)) stall.warn(logger, what_, StallWatch::kDeviceAdvice);
     std::this_thread::sleep_until(backoff.next_poll(now, tuning::kBriefSpin));
   }
   check_status();

@@ -35,6 +35,9 @@ class Command {
   /// Waits in the driver, which spins: only for a command that has ended or is about to.
   void wait() noexcept;
 
+  /// A cheaper `wait`, once a later command of the same in-order queue has been seen to succeed.
+  void collect() noexcept;
+
   /// Flushes, waits without keeping a core busy, and throws if the command failed.
   void finish(const Logger& logger);
 

@@ -1,5 +1,6 @@
 #include "device/device.hpp"
 
+#include "base/environment.hpp"
 #include "base/logger.hpp"
 #include "base/opencl.hpp"
 #include "base/process.hpp"
@@ -17,6 +18,7 @@ namespace {
 
 Route route_for(PathMode mode, bool shares_host_memory, const Quirks& quirks) {
   if (mode == PathMode::staged) return {Path::staged, "the path setting asks for it"};
+  if (mode == PathMode::driver) return {Path::driver, "the path setting asks for it"};
   if (quirks.unmap_needs_finished_map) {
     return {Path::staged, "this driver cannot queue an unmap behind its map, as zero-copy needs"};
   }

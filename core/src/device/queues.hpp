@@ -25,11 +25,11 @@ enum class QueueRole {
   small_upload,
 };
 
-/// An engine's command queues. In single-queue mode all lanes and the compute queue are one.
+/// An engine's command queues. In single-queue mode all roles and the compute queue are one.
 ///
-/// The caller's code gets the compute queue on loan. It could make that queue wait for an
-/// `Event::native()` whose work still needs it, so while any such event is pending, loans are of
-/// spare queues instead.
+/// The caller's code has the compute queue for the length of a callback. It could make that queue
+/// wait for an `Event::native()` whose work still needs the queue. So while any such event is
+/// pending, callbacks get spare queues instead.
 class Queues {
  public:
   Queues(cl_context context, cl_device_id device, bool single, bool profiling, HostQueue host);
@@ -70,8 +70,8 @@ class Queues {
     cl_command_queue queue_ = nullptr;
   };
 
-  /// `work` has a pending native event from now on. Returns false if the calling thread has the
-  /// single queue on loan, in which case only finishing the work first is safe.
+  /// `work` has a pending native event from now on. Returns false if the calling thread has locked
+  /// the single queue, in which case only finishing the work first is safe.
   [[nodiscard]] bool begin_export(const void* work);
   void end_export(const void* work) noexcept;
 

@@ -70,9 +70,9 @@ constexpr Row kRows[] = {
     // A migration keeps the caller's array of objects, and reads it even after it has completed, to
     // release them: stray decrements, crashes and leaks once a second thread is enqueueing.
     {.driver = Driver::nvidia, .apply = [](Quirks& quirks) { quirks.migration_keeps_list = true; }},
-    // After a pause, staging 512 KiB takes twice as long as the driver's own copy.
-    {.driver = Driver::nvidia,
-     .apply = [](Quirks& quirks) { quirks.driver_wins_lone_copies = true; }},
+    // The driver copies ordinary memory with one thread, at a seventh to a quarter of the link's
+    // speed.
+    {.driver = Driver::nvidia, .apply = [](Quirks& quirks) { quirks.staging_beats_driver = true; }},
     // A user event moves its queue to a thread of the driver, and calls then succeed that should
     // have failed.
     {.driver = Driver::nvidia,

@@ -12,7 +12,7 @@ namespace clferry::detail {
 struct Settings {
   PathMode path = PathMode::automatic;
   QueueMode queues = QueueMode::automatic;
-  unsigned threads = 1;
+  std::optional<unsigned> threads;  ///< Unset leaves the number to `tune`.
   std::size_t pinned_limit_bytes = 0;
   LogLevel log = LogLevel::warn;
   std::string trace;
@@ -21,9 +21,7 @@ struct Settings {
 /// Throws an error that names the variable or field whose value cannot be used.
 [[nodiscard]] Settings resolve_settings(const Options& options);
 
-[[nodiscard]] LogLevel log_level_from_environment();
-
-/// A variable's value; an empty or blank one counts as unset.
-[[nodiscard]] std::optional<std::string> environment(const char* name);
+/// Half of the memory that the process may use.
+[[nodiscard]] std::size_t default_pinned_limit_bytes();
 
 }  // namespace clferry::detail

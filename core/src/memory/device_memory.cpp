@@ -39,7 +39,8 @@ std::shared_ptr<Storage> DeviceMemory::allocate(std::size_t bytes, Placement pla
   if (bytes == 0) return std::make_shared<Storage>(cl::Memory(), placement);
   const auto create = [&](Placement where) {
     return std::make_shared<Storage>(
-        with_room_for(format_size(bytes), [&] { return driver_.create(bytes, where); }), where);
+        with_room_for(format_size(bytes), [&] { return driver_.create(bytes, where); }), where,
+        bytes);
   };
   if (placement != Placement::device_mappable) return create(placement);
 
@@ -79,16 +80,16 @@ DeviceMemory::Scratch DeviceMemory::take_scratch(std::size_t bytes) {
           capacity};
 }
 
-void DeviceMemory::keep(cl::Memory slot, std::size_t bytes) noexcept {
+void DeviceMemory::keep(cl::Memory buffer, std::size_t bytes) noexcept {
   decltype(idle_) stale;  // Freed after the lock is released.
-  const std::size_t limit = std::min(tuning::kSlotCacheBytes, device_.info.memory_bytes / 4);
+  const std::size_t limit = std::min(tuning::kScratchKeptBytes, device_.info.memory_bytes / 4);
   if (bytes > limit) return;
   const std::lock_guard lock(mutex_);
   if (idle_bytes_ + bytes > limit) {
     stale.swap(idle_);
     idle_bytes_ = 0;
   }
-  idle_.emplace(bytes, std::move(slot));
+  idle_.emplace(bytes, std::move(buffer));
   idle_bytes_ += bytes;
 }
 

@@ -12,7 +12,7 @@
 
 namespace clferry::detail {
 
-/// An engine's buffers: placements and their fallbacks, running out, and the slots of streams,
+/// An engine's buffers: placements and their fallbacks, running out, and scratch buffers,
 /// which are kept because making and freeing a buffer can cost more than filling it. Thread-safe.
 class DeviceMemory {
  public:
@@ -33,13 +33,13 @@ class DeviceMemory {
   [[nodiscard]] cl::Memory with_room_for(std::string_view what,
                                          const std::function<cl::Memory()>& create);
 
-  /// Frees the kept slots and pinned blocks, and tells whether there were any.
+  /// Frees the kept scratch buffers and pinned blocks, and tells whether there were any.
   bool trim();
 
   [[nodiscard]] std::uint64_t fallbacks() const noexcept { return fallbacks_; }
 
  private:
-  void keep(cl::Memory slot, std::size_t bytes) noexcept;
+  void keep(cl::Memory buffer, std::size_t bytes) noexcept;
 
   const DriverMemory& driver_;
   const Device& device_;

@@ -3,7 +3,7 @@
 #include <clferry/aligned_allocator.hpp>
 #include <clferry/size.hpp>
 
-#include "base/system.hpp"
+#include "base/thread.hpp"
 #include "device/command.hpp"
 
 #include <boost/align/aligned_alloc.hpp>
@@ -84,8 +84,12 @@ void MappedRange::unmap_or_log() noexcept {
 }
 
 DriverMemory::DriverMemory(cl_context context, const Device& device, const Queues& queues,
-                           Logger logger)
-    : context_(context), device_(device), queues_(queues), logger_(logger) {
+                           system::CpuSet nearby_cpus, Logger logger)
+    : context_(context),
+      device_(device),
+      queues_(queues),
+      nearby_cpus_(std::move(nearby_cpus)),
+      logger_(logger) {
   if (device.quirks.host_memory_by_nv_extension) {
     create_buffer_nv_ = reinterpret_cast<CreateBufferNv>(
         clGetExtensionFunctionAddressForPlatform(device.platform, "clCreateBufferNV"));
@@ -145,8 +149,18 @@ cl::Buffer DriverMemory::create_over(std::span<std::byte> host, cl_mem_flags acc
   return buffer;
 }
 
+void DriverMemory::map(PinnedBlock& block, QueueRole role, cl_map_flags flags,
+                       std::size_t bytes) const {
+  block.queue =
+      retained<cl::CommandQueue>(clRetainCommandQueue, queues_[role], "retaining a queue");
+  block.mapping =
+      std::make_unique<MappedRange>(block.queue(), block.buffer(), flags, 0, bytes, logger_);
+}
+
 std::unique_ptr<PinnedBlock> DriverMemory::allocate_pinned(std::size_t bytes) const {
+  const ScopedAffinity on_device_node(nearby_cpus_);
   auto block = std::make_unique<PinnedBlock>();
+  block->platform = device_.platform;
   if (device_.in_place) {
     // No standing buffer: streams make their own over these pages.
     block->pages = allocate_pages(bytes);
@@ -157,9 +171,7 @@ std::unique_ptr<PinnedBlock> DriverMemory::allocate_pinned(std::size_t bytes) co
   for (const std::size_t slack : {std::size_t{0}, kZeroCopyAlignmentBytes}) {
     block->mapping.reset();
     block->buffer = create_lazy(bytes + slack, Placement::host);
-    block->mapping =
-        std::make_unique<MappedRange>(queues_[QueueRole::small], block->buffer(),
-                                      CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes + slack, logger_);
+    map(*block, QueueRole::small, CL_MAP_WRITE_INVALIDATE_REGION, bytes + slack);
     void* start = block->mapping->bytes().data();
     std::size_t room = bytes + slack;
     if (std::align(kZeroCopyAlignmentBytes, bytes, start, room) == nullptr) continue;
@@ -177,13 +189,12 @@ void DriverMemory::require_pinnable(std::span<const std::byte> host) const {
 std::unique_ptr<PinnedBlock> DriverMemory::pin(std::span<std::byte> host) const {
   auto block = std::make_unique<PinnedBlock>();
   block->bytes = host;
+  block->platform = device_.platform;
   if (device_.in_place) return block;
   block->claim = try_claim(host);
   if (!block->claim) reject("a part of the memory is pinned already");
   block->buffer = create_over(host, CL_MEM_READ_WRITE);
-  block->mapping =
-      std::make_unique<MappedRange>(queues_[QueueRole::device], block->buffer(),
-                                    CL_MAP_READ | CL_MAP_WRITE, 0, host.size(), logger_);
+  map(*block, QueueRole::device, CL_MAP_READ | CL_MAP_WRITE, host.size());
   return block;
 }
 

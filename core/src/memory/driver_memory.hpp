@@ -4,15 +4,14 @@
 
 #include "base/logger.hpp"
 #include "base/opencl.hpp"
+#include "base/system.hpp"
 #include "device/device.hpp"
 #include "device/queues.hpp"
 #include "memory/host_claim.hpp"
 
 #include <boost/align/aligned_delete.hpp>
 
-#include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 
 namespace clferry::detail {
@@ -44,34 +43,34 @@ class MappedRange {
   std::span<std::byte> bytes_;
 };
 
-/// Names a part of one stream's input, which does not change before the stream has uploaded it.
-struct InputPart {
-  std::uint64_t stream = 0;  ///< Never the same for two streams.
-  const std::byte* start = nullptr;
-  std::size_t bytes = 0;
-
-  bool operator==(const InputPart&) const = default;
-};
-
-/// Host memory that the device reaches without the driver copying it first.
+/// Host memory that the device reaches without the driver copying it first. A block needs nothing
+/// of its engine, since another engine's copy may be the last to let go of it.
 struct PinnedBlock {
   std::span<std::byte> bytes;
-  bool is_pinned = true;     ///< False for the ordinary pages that stand in when pinning fails.
-  bool is_staging = false;   ///< Whether its last user was the engine rather than the caller.
-  bool was_drained = false;  ///< Whether it last staged a download.
-  /// What it has a copy of. Its holder sets this just before giving it back; lending clears it.
-  mutable std::optional<InputPart> holds;
+  /// The driver that can use it so. Null for the ordinary pages that stand in when pinning fails.
+  cl_platform_id platform = nullptr;
   // What keeps it so, in the reverse of the order of release.
+  cl::CommandQueue queue;
   Pages pages;
   HostClaim claim;
   cl::Buffer buffer;
   std::unique_ptr<MappedRange> mapping;
 };
 
+/// A block in use. Every copy holds one for its memory, so no block is reused under the device.
+using PinnedLease = std::shared_ptr<const PinnedBlock>;
+
 /// Asks the driver for each kind of memory in the way that this device wants. Everything throws.
 class DriverMemory {
  public:
-  DriverMemory(cl_context context, const Device& device, const Queues& queues, Logger logger);
+  /// Pinned memory comes from the NUMA node of `nearby_cpus`, unless that set is empty.
+  DriverMemory(cl_context context, const Device& device, const Queues& queues,
+               system::CpuSet nearby_cpus, Logger logger);
+
+  /// Whether this device's driver treats `block`, which may be null or another engine's, as pinned.
+  [[nodiscard]] bool is_pinned(const PinnedLease& block) const noexcept {
+    return block && block->platform == device_.platform && (block->mapping || device_.in_place);
+  }
 
   /// Committed, since drivers otherwise put that off until the first use.
   [[nodiscard]] cl::Buffer create(std::size_t bytes, Placement placement) const;
@@ -89,10 +88,12 @@ class DriverMemory {
                                               void*, cl_int*);
 
   [[nodiscard]] cl::Buffer create_lazy(std::size_t bytes, Placement placement) const;
+  void map(PinnedBlock& block, QueueRole role, cl_map_flags flags, std::size_t bytes) const;
 
   cl_context context_;
   const Device& device_;
   const Queues& queues_;
+  const system::CpuSet nearby_cpus_;
   Logger logger_;
   CreateBufferNv create_buffer_nv_ = nullptr;
 };

@@ -2,174 +2,117 @@
 
 #include <clferry/size.hpp>
 
+#include "memory/pinned_registry.hpp"
 #include "plan/copy_plan.hpp"
-#include "plan/tuning.hpp"
 
 #include <algorithm>
 #include <iterator>
-#include <vector>
 
 namespace clferry::detail {
-namespace {
 
-/// What any copy may use of the budget; the rest is for first blocks.
-constexpr std::size_t kCommonStagingBytes = tuning::kStagingBudgetBytes / 4 * 3;
+std::shared_ptr<PinnedPool> PinnedPool::create(const DriverMemory& driver, PinnedBudget& budget,
+                                               std::size_t limit_bytes, Logger logger) {
+  std::shared_ptr<PinnedPool> pool(new PinnedPool(driver, budget, limit_bytes, logger));
+  budget.add(pool);
+  return pool;
+}
 
-}  // namespace
-
-PinnedPool::PinnedPool(const DriverMemory& driver, std::size_t limit_bytes, Logger logger)
-    : driver_(driver), limit_bytes_(limit_bytes), logger_(logger) {
+PinnedPool::PinnedPool(const DriverMemory& driver, PinnedBudget& budget, std::size_t limit_bytes,
+                       Logger logger)
+    : driver_(driver), budget_(budget), limit_bytes_(limit_bytes), logger_(logger) {
   counts_.limit_bytes = limit_bytes;
 }
 
-PinnedPool::Lease PinnedPool::allocate(std::size_t bytes) {
-  return allocate_for(Purpose::caller, bytes);
-}
-
-PinnedPool::Lease PinnedPool::allocate_stream_slot(std::size_t bytes) {
-  return allocate_for(Purpose::stream_slot, bytes);
-}
-
-PinnedPool::Lease PinnedPool::allocate_for(Purpose purpose, std::size_t bytes) {
+PinnedLease PinnedPool::allocate(std::size_t bytes, Purpose purpose) {
+  Shelf& shelf = shelf_of(purpose);
+  Block block = reuse(bytes, shelf);
   try {
-    Block block = reuse({.bytes = bytes});
-    if (!block && purpose == Purpose::stream_slot) make_room_for_staging(bytes);
-    return lend(block ? std::move(block) : grow(bytes, nullptr), purpose);
+    if (!block) block = grow(bytes, nullptr, &shelf);
   } catch (const Error& error) {
-    auto block = std::make_unique<PinnedBlock>();
+    block = std::make_shared<PinnedBlock>();
     block->pages = allocate_pages(bytes);
     block->bytes = {block->pages.get(), bytes};
-    block->is_pinned = false;
     count_fallback(bytes, error);
-    return lend(std::move(block), purpose);
   }
+  PinnedLease lease = lend(std::move(block), bytes, &shelf);
+  register_pinned(lease);
+  return lease;
 }
 
-PinnedPool::Lease PinnedPool::pin(std::span<std::byte> host, bool is_const) {
-  if (Lease existing = find(host)) return existing;
+PinnedLease PinnedPool::pin(std::span<std::byte> host, bool is_const) {
+  if (PinnedLease existing = find_pinned(host)) return existing;
   try {
     if (is_const) driver_.require_pinnable(host);
-    return lend(grow(host.size(), host.data()), Purpose::in_place);
+    PinnedLease lease = lend(grow(host.size(), host.data(), nullptr), host.size(), nullptr);
+    register_pinned(lease);
+    return lease;
   } catch (const Error& error) {
     count_fallback(host.size(), error);
     return nullptr;
   }
 }
 
-[[gnu::hot]] PinnedPool::Lease PinnedPool::find(std::span<const std::byte> host) const {
-  const std::lock_guard lock(mutex_);
-  auto entry = known_.upper_bound(host.data());
-  if (entry == known_.begin()) return nullptr;
-  --entry;
-  const std::size_t skipped = reinterpret_cast<std::uintptr_t>(host.data()) -
-                              reinterpret_cast<std::uintptr_t>(entry->first);
-  return skipped + host.size() <= entry->second.bytes ? entry->second.lease.lock() : nullptr;
+PinnedLease PinnedPool::reuse_staging(std::size_t bytes) {
+  Shelf& shelf = shelf_of(Purpose::staging);
+  Block block = reuse(bytes, shelf);
+  return block ? lend(std::move(block), bytes, &shelf) : nullptr;
 }
 
-PinnedPool::Staging PinnedPool::try_staging(const StagingRequest& request) {
-  bool may_grow = request.may_grow;
-  {
-    const std::lock_guard lock(mutex_);
-    const std::size_t budget = request.is_first ? tuning::kStagingBudgetBytes : kCommonStagingBytes;
-    if (staging_bytes_ + request.bytes > budget) return {};
-    may_grow = may_grow && !staging_is_capped_;
-  }
-  const auto stage_in = [&](Block block) {
-    block->was_drained = request.is_download;
-    return lend(std::move(block), Purpose::staging);
-  };
-  if (Block block = reuse(request)) {
-    const bool holds_wanted = request.wanted && block->holds == request.wanted;
-    return {.lease = stage_in(std::move(block)), .holds_wanted = holds_wanted};
-  }
-  if (!may_grow) return {};
-  make_room_for_staging(request.bytes);
-  try {
-    return {.lease = stage_in(grow(request.bytes, nullptr)), .grew = true};
-  } catch (const Error& error) {
-    if (const std::lock_guard lock(mutex_); staging_bytes_ > 0) {
-      staging_is_capped_ = true;
-      return {};
-    }
-    count_fallback(request.bytes, error);
-    return {.refused = true};
-  }
+PinnedLease PinnedPool::pin_staging(std::size_t bytes) {
+  Shelf& shelf = shelf_of(Purpose::staging);
+  return lend(grow(bytes, nullptr, &shelf), bytes, &shelf);
 }
 
-bool PinnedPool::is_short_of_staging() const {
+PinnedPool::Block PinnedPool::reuse(std::size_t bytes, Shelf& shelf) {
   const std::lock_guard lock(mutex_);
-  return staging_is_capped_ || staging_bytes_ > kCommonStagingBytes;
-}
-
-PinnedPool::Block PinnedPool::reuse(const StagingRequest& request) {
-  const std::size_t bytes = request.bytes;
-  if (bytes > limit_bytes_) return nullptr;
-  const std::lock_guard lock(mutex_);
-  // The block returned last is the likeliest to be in the cache still.
-  const std::reverse_iterator newest(idle_.upper_bound(size_class(bytes)));
-  const std::reverse_iterator none(idle_.lower_bound(bytes));
-  if (newest == none) return nullptr;
-  auto best = none;
-  const auto settle_for = [&](auto suits) {
-    if (best == none)
-      best = std::find_if(newest, none, [&](const auto& entry) { return suits(*entry.second); });
-  };
-  if (request.wanted)
-    settle_for([&](const PinnedBlock& block) { return block.holds == request.wanted; });
-  if (request.alternates) {
-    settle_for([&](const PinnedBlock& block) {
-      return !block.holds && block.was_drained != request.is_download;
-    });
-  }
-  settle_for([](const PinnedBlock& block) { return !block.holds; });
-  if (best == none) best = newest;
+  const auto found = shelf.idle.lower_bound(bytes);
+  if (found == shelf.idle.end() || found->first > size_class(bytes)) return nullptr;
   ++counts_.reuses;
-  return std::move(idle_.extract(std::prev(best.base())).mapped());
+  shelf.idle_bytes -= found->first;
+  return std::move(shelf.idle.extract(found).mapped());
 }
 
-void PinnedPool::make_room_for_staging(std::size_t bytes) {
-  std::vector<Block> evicted;  // Freed after the lock is released.
-  const std::lock_guard lock(mutex_);
-  std::size_t kept = staging_bytes_ + stream_slot_bytes_ + bytes;
-  for (auto entry = idle_.begin(); entry != idle_.end();) {
-    const auto next = std::next(entry);
-    if (entry->second->is_staging) kept += entry->first;
-    if (entry->second->is_staging && kept > tuning::kStagingKeptBytes) {
-      counts_.held_bytes -= entry->first;
-      evicted.push_back(std::move(idle_.extract(entry).mapped()));
-    }
-    entry = next;
-  }
+void PinnedPool::evict_largest(Shelf& shelf, std::vector<Block>& evicted) {
+  auto largest = shelf.idle.extract(std::prev(shelf.idle.end()));
+  shelf.idle_bytes -= largest.key();
+  counts_.held_bytes -= largest.key();
+  evicted.push_back(std::move(largest.mapped()));
 }
 
-std::size_t PinnedPool::reserve(std::size_t least_bytes, std::size_t wanted_bytes) {
+std::size_t PinnedPool::reserve(std::size_t least_bytes, std::size_t wanted_bytes, Shelf* shelf) {
   std::vector<Block> evicted;  // Freed after the lock is released.
   const std::lock_guard lock(mutex_);
-  std::size_t needed = counts_.held_bytes;
-  for (const auto& [bytes, block] : idle_) needed -= bytes;
+  auto& [callers, staging] = shelves_;
+  const std::size_t needed = counts_.held_bytes - callers.idle_bytes - staging.idle_bytes;
   if (least_bytes > limit_bytes_ - needed) {
     throw Error(ErrorCode::out_of_memory,
                 fmt::format("{} is in use under a limit of {}, which CLFERRY_PINNED_LIMIT sets",
                             format_size(needed), format_size(limit_bytes_)));
   }
-  const std::size_t granted =
-      std::clamp(limit_bytes_ - needed, least_bytes, std::max(least_bytes, wanted_bytes));
-  while (granted > limit_bytes_ - counts_.held_bytes) {
-    auto largest = idle_.extract(std::prev(idle_.end()));
-    counts_.held_bytes -= largest.key();
-    evicted.push_back(std::move(largest.mapped()));
+  const std::size_t granted = std::clamp(limit_bytes_ - needed, least_bytes, wanted_bytes);
+  if (shelf != nullptr) {
+    const std::size_t used = shelf->used_bytes + granted;
+    const std::size_t most_asked =
+        std::max(shelf->peak_asked_bytes, shelf->asked_bytes + least_bytes);
+    const std::size_t bound = shelf == &staging ? tuning::kStagingKeptBytes : 2 * most_asked;
+    while (!shelf->idle.empty() && used + shelf->idle_bytes > bound) evict_largest(*shelf, evicted);
   }
+  while (granted > limit_bytes_ - counts_.held_bytes)
+    evict_largest(callers.idle.empty() ? staging : callers, evicted);
   counts_.held_bytes += granted;
   return granted;
 }
 
-PinnedPool::Block PinnedPool::grow(std::size_t bytes, std::byte* in_place) {
-  const std::size_t granted = reserve(bytes, in_place != nullptr ? bytes : size_class(bytes));
+PinnedPool::Block PinnedPool::grow(std::size_t bytes, std::byte* in_place, Shelf* shelf) {
+  const std::size_t granted = reserve(bytes, shelf == nullptr ? bytes : size_class(bytes), shelf);
   const auto ask_driver = [&] {
-    return in_place != nullptr ? driver_.pin({in_place, bytes}) : driver_.allocate_pinned(granted);
+    return shelf == nullptr ? driver_.pin({in_place, bytes}) : driver_.allocate_pinned(granted);
   };
+  std::size_t taken = 0;
   try {
-    Block block;
+    budget_.take(granted, limit_bytes_);
+    taken = granted;
+    std::unique_ptr<PinnedBlock> block;
     try {
       block = ask_driver();
     } catch (const Error& error) {
@@ -180,63 +123,68 @@ PinnedPool::Block PinnedPool::grow(std::size_t bytes, std::byte* in_place) {
     const std::lock_guard lock(mutex_);
     ++counts_.allocations;
     counts_.peak_held_bytes = std::max(counts_.peak_held_bytes, counts_.held_bytes);
-    return block;
+    return {block.release(), [&budget = budget_, held = std::exchange(taken, 0)](PinnedBlock* old) {
+              delete old;
+              budget.give_back(held);
+            }};
   } catch (...) {
+    budget_.give_back(taken);
     const std::lock_guard lock(mutex_);
     counts_.held_bytes -= granted;
     throw;
   }
 }
 
-PinnedPool::Lease PinnedPool::lend(Block block, Purpose purpose) {
-  const std::span<std::byte> memory = block->bytes;
-  block->holds.reset();
-  block->is_staging = purpose == Purpose::staging || purpose == Purpose::stream_slot;
-  if (block->is_pinned) {
+PinnedLease PinnedPool::lend(Block block, std::size_t asked_bytes, Shelf* shelf) {
+  if (block->platform != nullptr) {
     const std::lock_guard lock(mutex_);
-    counts_.used_bytes += memory.size();
-    if (purpose == Purpose::staging) staging_bytes_ += memory.size();
-    if (purpose == Purpose::stream_slot) stream_slot_bytes_ += memory.size();
+    counts_.used_bytes += block->bytes.size();
+    if (shelf != nullptr) {
+      shelf->used_bytes += block->bytes.size();
+      shelf->asked_bytes += asked_bytes;
+      shelf->peak_asked_bytes = std::max(shelf->peak_asked_bytes, shelf->asked_bytes);
+    }
     counts_.peak_staging_bytes =
-        std::max(counts_.peak_staging_bytes, staging_bytes_ + stream_slot_bytes_);
+        std::max(counts_.peak_staging_bytes, shelf_of(Purpose::staging).used_bytes);
   }
-  Lease lease(block.release(),
-              [this, purpose](PinnedBlock* used) { take_back(Block(used), purpose); });
-  if (purpose != Purpose::staging) {
-    const std::lock_guard lock(mutex_);
-    known_.insert_or_assign(memory.data(), Known{memory.size(), lease});
-  }
-  return lease;
+  const PinnedBlock* const address = block.get();
+  return {address, [weak = weak_from_this(), block = std::move(block), asked_bytes,
+                    shelf](const PinnedBlock* /*block*/) mutable {
+            unregister_pinned(block->bytes.data());
+            if (const auto pool = weak.lock()) pool->take_back(block, asked_bytes, shelf);
+            // A deleter lives on until the last weak pointer is gone, and the block must not.
+            block.reset();
+          }};
 }
 
-void PinnedPool::take_back(Block block, Purpose purpose) noexcept {
+void PinnedPool::take_back(Block& block, std::size_t asked_bytes, Shelf* shelf) noexcept {
+  if (block->platform == nullptr) return;
   const std::size_t bytes = block->bytes.size();
-  std::unique_lock lock(mutex_);
-  if (purpose == Purpose::staging) {
-    staging_bytes_ -= bytes;
-    if (staging_bytes_ == 0) staging_is_capped_ = false;
-  } else if (const auto entry = known_.find(block->bytes.data());
-             entry != known_.end() && entry->second.lease.expired()) {
-    known_.erase(entry);
-  }
-  if (!block->is_pinned) return;
+  const std::lock_guard lock(mutex_);
   counts_.used_bytes -= bytes;
-  if (purpose == Purpose::stream_slot) stream_slot_bytes_ -= bytes;
-  if (purpose == Purpose::in_place) {
+  if (shelf == nullptr) {
     counts_.held_bytes -= bytes;
-    lock.unlock();
-    block.reset();
-  } else {
-    idle_.emplace(bytes, std::move(block));
+    return;
   }
+  shelf->used_bytes -= bytes;
+  shelf->asked_bytes -= asked_bytes;
+  shelf->idle_bytes += bytes;
+  shelf->idle.emplace(bytes, std::move(block));
 }
 
 bool PinnedPool::trim() {
-  decltype(idle_) evicted;  // Freed after the lock is released.
+  std::vector<Block> evicted;  // Freed after the lock is released.
   const std::lock_guard lock(mutex_);
-  evicted.swap(idle_);
-  for (const auto& [bytes, block] : evicted) counts_.held_bytes -= bytes;
+  for (Shelf& shelf : shelves_) {
+    while (!shelf.idle.empty()) evict_largest(shelf, evicted);
+  }
   return !evicted.empty();
+}
+
+PinnedPool::StagingBytes PinnedPool::staging_bytes() const {
+  const std::lock_guard lock(mutex_);
+  const Shelf& shelf = shelves_[static_cast<std::size_t>(Purpose::staging)];
+  return {shelf.used_bytes, shelf.used_bytes + shelf.idle_bytes};
 }
 
 Statistics::Pool PinnedPool::statistics() const {

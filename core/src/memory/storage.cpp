@@ -14,8 +14,8 @@ void Storage::require_unmapped(std::string_view call) const {
 }
 
 Storage::Claim Storage::claim(std::shared_ptr<Storage> storage, Use use, std::string_view call) {
-  const long weight = use == Use::copy ? 1 : use == Use::read_mapping ? -1 : kWriteMapped;
-  long uses = storage->uses_;
+  const std::int64_t weight = use == Use::copy ? 1 : use == Use::read_mapping ? -1 : kWriteMapped;
+  std::int64_t uses = storage->uses_;
   do {
     if (uses > 0 && use != Use::copy) {
       reject("{}: a copy is using the buffer; wait for its Event first", call);

@@ -5,6 +5,7 @@
 #include "base/opencl.hpp"
 
 #include <atomic>
+#include <cstdint>
 #include <memory>
 #include <string_view>
 
@@ -19,8 +20,14 @@ class Storage {
   /// Keeps conflicting uses out, and the memory alive, until dropped.
   using Claim = std::shared_ptr<const void>;
 
-  Storage(cl::Memory memory, Placement placement)
-      : memory_(std::move(memory)), root_(memory_()), placement_(placement) {}
+  /// `bytes` and `flags` are a buffer's, and mean nothing for an image.
+  Storage(cl::Memory memory, Placement placement, std::size_t bytes = 0,
+          cl_mem_flags flags = CL_MEM_READ_WRITE)
+      : memory_(std::move(memory)),
+        root_(memory_()),
+        placement_(placement),
+        bytes_(bytes),
+        flags_(flags) {}
 
   /// For a sub-buffer: its parent and its place there, which decide what overlaps.
   void set_root(cl_mem root, std::size_t offset) {
@@ -32,6 +39,8 @@ class Storage {
   [[nodiscard]] cl_mem root() const noexcept { return root_; }
   [[nodiscard]] std::size_t root_offset() const noexcept { return root_offset_; }
   [[nodiscard]] Placement placement() const noexcept { return placement_; }
+  [[nodiscard]] std::size_t bytes() const noexcept { return bytes_; }
+  [[nodiscard]] cl_mem_flags flags() const noexcept { return flags_; }
 
   [[nodiscard]] bool is_mapped() const noexcept { return uses_ < 0; }
 
@@ -43,14 +52,16 @@ class Storage {
                                    std::string_view call);
 
  private:
-  static constexpr long kWriteMapped = -(1L << 40);
+  static constexpr std::int64_t kWriteMapped = -(std::int64_t{1} << 40);
 
   cl::Memory memory_;
   cl_mem root_;
   std::size_t root_offset_ = 0;
   Placement placement_;
+  std::size_t bytes_;
+  cl_mem_flags flags_;
   /// Copies count up and mappings count down, since the two never mix.
-  std::atomic<long> uses_ = 0;
+  std::atomic<std::int64_t> uses_ = 0;
 };
 
 }  // namespace clferry::detail

@@ -1,63 +1,110 @@
 #pragma once
 
-// Which path a copy takes and how it is cut up. Pure functions.
+// Which path a copy takes, why, and how it is cut up. Pure functions.
 
+#include <clferry/detail/quirks.hpp>
+#include <clferry/options.hpp>
 #include <clferry/route.hpp>
 
+#include "base/copy_loops.hpp"
+#include "plan/endpoint.hpp"
+#include "plan/path_timings.hpp"
 #include "plan/tuning.hpp"
 
 #include <cstddef>
 
 namespace clferry::detail {
 
-enum class Direction { upload, download, on_device, on_host };
+/// The route of work that has no bytes to move.
+inline constexpr Route kNothingToCopy = {Path::none, "there is nothing to copy"};
 
-/// What decides a copy's path.
+/// The part that a copy plays in larger work.
+struct CopyRole {
+  /// One of many in a pipeline, so that the link is busy before it starts and after it ends.
+  bool is_pipelined = false;
+  /// If so, how much goes before it or after it, whichever is less, as far as that is known.
+  std::size_t pipeline_margin_bytes = SIZE_MAX;
+  /// A part of a copy through scratch memory, which must not take that way again.
+  bool is_scratch_part = false;
+};
+
+/// Everything that decides how one copy is done.
 struct CopyFacts {
-  Direction direction = Direction::upload;
-  std::size_t bytes = 0;
+  CopyShape shape = {};
+  CopyRole role = {};
+
+  // Its memory
   bool host_is_pinned = false;
+  /// The destination is host memory whose pages do not exist yet.
+  bool destination_is_untouched = false;
+  /// The device's end is a buffer in device memory whose flags let a kernel do the copy's part.
+  bool kernel_can_copy = false;
+  /// It brings a staging buffer of its own, as large as itself.
+  bool has_staging_buffer = false;
+
+  // The engine
+  PathMode mode = PathMode::automatic;
   bool memory_is_shared = false;
-  /// The host's pitches are such that the driver would need a command, or a DMA, for each row.
-  bool needs_repacking = false;
-  /// They are bottom-up, and a kernel can do the repacking.
-  bool flips_on_device = false;
-  /// It can be done within its call, and finds the engine at rest.
-  bool is_lone = false;
+  /// It has nothing to wait for, and a blocking command would not wait behind other work.
+  bool may_block = false;
+  /// The caller has started several small copies in a row without waiting for any.
+  bool follows_unawaited_copies = false;
+  bool copy_threads_sleep = false;
+  /// No copy has needed the staging ring yet, so it is not pinned.
+  bool ring_is_unused = false;
+  /// Staging has been tried for this copy, and no pinned memory could be had.
+  bool staging_was_refused = false;
+  PathTimings timings = {};
 };
 
-/// The largest copy that is done within its call, by one blocking command.
-[[nodiscard]] constexpr std::size_t express_limit_bytes(Direction direction, bool is_lone) {
-  if (!is_lone) return tuning::kExpressBytes;
-  return direction == Direction::upload ? tuning::kLoneUploadBytes : tuning::kLoneDownloadBytes;
-}
-
-[[nodiscard]] Route choose_route(const CopyFacts& facts);
-
-/// What decides how a copy is staged.
-struct StagingFacts {
-  Direction direction = Direction::upload;
-  std::size_t bytes = 0;
-  /// All of `bytes`, unless the copy is pitched.
-  std::size_t row_bytes = 0;
-  bool pipelined = false;
+/// How the copy is run.
+enum class Method {
+  /// One blocking command, within the caller's call.
+  blocking,
+  /// One command, which is watched together with those of the copies around it.
+  batched,
+  /// A pipeline of pieces.
+  pieces,
+  /// Piece by piece through packed buffers on the device, for rows that the driver would move one
+  /// at a time.
+  through_scratch,
+  /// The same, with a kernel that turns bottom-up rows over.
+  flipped_through_scratch,
+  /// As up to three copies, each with a plan of its own; see `with_last_row_apart`.
+  last_row_apart,
 };
 
-[[nodiscard]] tuning::Ring choose_ring(const StagingFacts& facts);
+struct CopyPlan {
+  Route route = {};
+  Method method = Method::pieces;
+  /// The copy's time goes into the engine's `PathTimings`.
+  bool is_timed = false;
+  /// The staging ring is to be pinned once the copy has ended.
+  bool pins_ring_afterwards = false;
 
-/// The size of the next staged piece, a power of two. `from_ramp_bytes` is its distance from the
-/// end of the copy at which CPU and link cannot overlap.
-[[nodiscard]] std::size_t staged_piece_bytes(tuning::Ring ring, std::size_t from_ramp_bytes,
-                                             std::size_t pinned_limit_bytes);
+  // For pieces
+  std::size_t piece_bytes = 0;  ///< The largest.
+  int piece_dimensions = 3;
+  std::size_t in_flight_bytes = 0;
+  /// The copy threads take the destination's page faults ahead of each piece.
+  bool faults_in = false;
+  unsigned copy_threads = 0;
+};
 
-/// The inner loops of staging; see memory_copy.hpp.
-enum class CopyLoop { cached, fill, fill_and_demote, fill_both_ways, drain, drain_and_demote };
+[[nodiscard]] CopyPlan plan_copy(const CopyFacts& facts, const Quirks& quirks,
+                                 const Tuning& tuning);
 
-/// For one piece. `margin_bytes` is how much goes before it or after it, whichever is less.
-[[nodiscard]] CopyLoop choose_loop(const StagingFacts& facts, std::size_t margin_bytes);
+/// The most bytes of the piece that starts `done_bytes` into the copy.
+[[nodiscard]] std::size_t next_piece_bytes(const CopyFacts& facts, const CopyPlan& plan,
+                                           std::size_t done_bytes);
 
-/// How much of a piece one copy thread takes at a time.
-[[nodiscard]] std::size_t grain_bytes(std::size_t piece_bytes, unsigned threads);
+/// The loop that copies a piece on the host. `margin_bytes` is how much the link carries before the
+/// piece or after it, whichever is less.
+[[nodiscard]] CopyLoop choose_loop(Direction direction, const Extent& extent,
+                                   std::size_t margin_bytes, const Tuning& tuning);
+
+/// How much of a piece one thread copies at a time.
+[[nodiscard]] std::size_t grain_bytes(std::size_t piece_bytes, unsigned copy_threads);
 
 /// The capacity of the pooled block that serves `bytes`: whole pages, at most an eighth wasted.
 [[nodiscard]] std::size_t size_class(std::size_t bytes);

@@ -1,14 +1,15 @@
 #pragma once
 
-#include "device/command.hpp"
-#include "plan/copy_plan.hpp"
+#include <clferry/cl_header.hpp>
+
 #include "plan/layout.hpp"
 
 #include <array>
 #include <cstddef>
-#include <string_view>
 
 namespace clferry::detail {
+
+enum class Direction { upload, download, on_device, on_host };
 
 /// One end of a copy: where its box starts, in host memory, a buffer or an image. Owns nothing.
 struct Endpoint {
@@ -18,6 +19,8 @@ struct Endpoint {
   Pitches pitches = {};         ///< Not for an image.
   std::size_t pixel_bytes = 0;  ///< Zero unless it is an image.
   std::array<std::size_t, 3> origin_pixels = {};
+  /// The size of the whole buffer, where a pitched box could reach its end.
+  std::size_t buffer_bytes = SIZE_MAX;
 
   [[nodiscard]] bool is_host() const { return memory == nullptr; }
   [[nodiscard]] bool is_image() const { return pixel_bytes != 0; }
@@ -28,34 +31,29 @@ struct Endpoint {
   [[nodiscard]] Endpoint last_row_first(const Extent& extent) const;
 };
 
-[[nodiscard]] Direction direction_of(const Endpoint& destination, const Endpoint& source);
-[[nodiscard]] Activity::Kind activity_kind(Direction direction);
+/// Where a copy goes, and how much.
+struct CopyShape {
+  Endpoint destination = {};
+  Endpoint source = {};
+  Extent extent = {};
 
-/// Of the command that copies this way, as in "<name> failed".
-[[nodiscard]] constexpr std::string_view command_name(Direction direction) {
-  if (direction == Direction::upload) return "writing to the device";
-  return direction == Direction::download ? "reading from the device" : "copying within the device";
-}
+  [[nodiscard]] Direction direction() const;
+  [[nodiscard]] std::size_t bytes() const { return volume(extent); }
+  [[nodiscard]] bool is_one_row() const { return extent.rows == 1 && extent.slices == 1; }
 
-/// How many dimensions of a box one command can cover between these two ends.
-[[nodiscard]] int command_dimensions(const Endpoint& destination, const Endpoint& source,
-                                     const Extent& extent);
+  /// For an upload or a download.
+  [[nodiscard]] const Endpoint& host() const { return source.is_host() ? source : destination; }
+  [[nodiscard]] Endpoint& host() { return source.is_host() ? source : destination; }
+  [[nodiscard]] const Endpoint& device() const { return source.is_host() ? destination : source; }
 
-/// The bytes below which a row cannot be cut.
-[[nodiscard]] std::size_t pixel_unit(const Endpoint& destination, const Endpoint& source);
+  [[nodiscard]] CopyShape part(const Box& box) const {
+    return {destination.at(box), source.at(box), box.extent};
+  }
 
-/// Whether the host's rows must be packed in a staging slot, because the driver would otherwise
-/// move them one at a time, or mistake their pitch. `pitch_multiple` is the device's quirk.
-[[nodiscard]] bool needs_repacking(const Endpoint& destination, const Endpoint& source,
-                                   const Extent& extent, std::size_t pitch_multiple);
-
-/// The same for the device's rows and a scratch buffer there. `staged` says that the host's rows
-/// will be packed.
-[[nodiscard]] bool needs_relay(const Endpoint& destination, const Endpoint& source,
-                               const Extent& extent, bool staged, std::size_t pitch_multiple);
-
-/// Enqueues the one command that copies `extent`. At least one end is on the device.
-[[nodiscard]] Command issue_copy(cl_command_queue queue, const Endpoint& destination,
-                                 const Endpoint& source, const Extent& extent, bool blocking);
+  /// The bytes below which a row cannot be cut.
+  [[nodiscard]] std::size_t pixel_unit() const;
+  /// How many dimensions of the box one command can cover between these two ends.
+  [[nodiscard]] int command_dimensions() const;
+};
 
 }  // namespace clferry::detail

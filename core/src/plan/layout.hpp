@@ -42,6 +42,10 @@ struct Footprint {
          static_cast<std::ptrdiff_t>(box.z) * pitches.slice;
 }
 
+[[nodiscard]] inline bool is_multiple(std::ptrdiff_t pitch, std::size_t multiple) {
+  return pitch % static_cast<std::ptrdiff_t>(multiple) == 0;
+}
+
 [[nodiscard]] Pitches packed(const Extent& extent);
 [[nodiscard]] bool is_packed(const Extent& extent, Pitches pitches);
 

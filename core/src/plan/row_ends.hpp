@@ -3,6 +3,7 @@
 // The cache lines that a DMA into pitched rows writes only in part. The host must read each from
 // memory before it can merge the write, which stalls the DMA unless the line is cached already.
 
+#include "base/copy_loops.hpp"
 #include "plan/layout.hpp"
 #include "plan/tuning.hpp"
 
@@ -43,7 +44,7 @@ class RowEnds {
   }
 
  private:
-  static constexpr std::ptrdiff_t kLine = tuning::kCacheLineBytes;
+  static constexpr std::ptrdiff_t kLine = kCacheLineBytes;
 
   static std::uintptr_t line_of(const std::byte* place) {
     return reinterpret_cast<std::uintptr_t>(place) / kLine;

@@ -169,6 +169,48 @@ std::size_t preferred_chunk(const StreamShape& shape, const StreamPlan& plan, co
   return std::max(chunk, checked_mad(shape.halo, 4, 0, "a stream's halo"));
 }
 
+/// How much of the device's memory the slots take, in elements of every port.
+struct DeviceRoom {
+  std::size_t all_slots = 0;
+  std::size_t one_slot = 0;
+  std::size_t fewest_slots = 2;
+};
+
+/// A stream normally keeps to a quarter of the device's memory, since kernels have data of their
+/// own. Every chunk carries both halos, so a large halo first costs slots, then more of the memory,
+/// then the overlap of two slots, and only then the size of the chunk.
+DeviceRoom room_on_device(std::size_t halo, bool overwrites_halo, std::size_t device_elements) {
+  const std::size_t usual = device_elements / 4;
+  const std::size_t most = device_elements / 8 * 7;
+  // A slot should hold a chunk of four halos' length, and must hold one of a halo's length.
+  const std::size_t good_slot = 6 * std::min(halo, most / 6);
+  const std::size_t least_slot = 3 * std::min(halo, most / 3);
+  const std::size_t lookahead = overwrites_halo ? 1 : 0;
+  const std::size_t fewest_slots = least_slot <= most / (2 + lookahead) ? 2 : 1;
+  const std::size_t slots = fewest_slots + lookahead;
+  const std::size_t all_slots = std::clamp(slots * std::min(least_slot, most / slots), usual, most);
+  return {all_slots, std::max(usual / tuning::kStreamSlots, std::min(good_slot, all_slots / slots)),
+          fewest_slots};
+}
+
+void require_fit(const StreamShape& shape, const StreamPlan& plan, const StreamLimits& limits) {
+  const std::size_t total = plan.total.value_or(SIZE_MAX);
+  double slot_bytes = 0;
+  for (const PortShape& port : shape.ports) {
+    const std::size_t elements = plan.chunk + (port.is_output ? 0 : 2 * shape.halo);
+    slot_bytes += static_cast<double>(std::min(elements, total) * port.element_bytes);
+  }
+  const std::size_t slots = std::min(plan.slots, (total - 1) / plan.chunk + 1);
+  if (shape.halo == 0 ||
+      slot_bytes * static_cast<double>(slots) <= static_cast<double>(limits.device_memory_bytes)) {
+    return;
+  }
+  throw Error(ErrorCode::out_of_memory,
+              fmt::format("stream: a halo of {} elements on either side of each chunk does not fit "
+                          "in the device's {}; use a smaller halo or element",
+                          shape.halo, format_size(limits.device_memory_bytes)));
+}
+
 }  // namespace
 
 std::size_t StreamPlan::count_at(std::size_t first) const {
@@ -211,9 +253,9 @@ StreamPlan plan_stream(const StreamShape& asked, const StreamLimits& limits) {
 
   std::size_t chunk = preferred_chunk(shape, plan, widths, limits);
   std::size_t unit = shape.granularity;
-  // A quarter of the device's memory at most, since kernels have data of their own.
-  const std::size_t affordable = limits.device_memory_bytes / 4 / widths.all;
-  std::size_t room = std::min(allocatable, affordable / tuning::kStreamSlots);
+  const DeviceRoom device =
+      room_on_device(shape.halo, overwrites_halo, limits.device_memory_bytes / widths.all);
+  std::size_t room = std::min(allocatable, device.one_slot);
   if (limits.in_place && !overwrites_halo) {
     const InPlaceRule& rule = *limits.in_place;
     unit = elements_per(std::max(rule.address_multiple, rule.size_multiple), shape);
@@ -233,16 +275,20 @@ StreamPlan plan_stream(const StreamShape& asked, const StreamLimits& limits) {
     }
   }
   if (shape.max_chunk_elements != 0) chunk = std::min(chunk, shape.max_chunk_elements);
-  chunk = std::min(chunk, room - std::min(room, halos));
+  // Halos end with the data, so a slot that holds all of it holds any chunk.
+  if (room < plan.total.value_or(SIZE_MAX)) chunk = std::min(chunk, room - std::min(room, halos));
   if (chunk < unit) unit = shape.granularity;
   plan.chunk = std::max(chunk / unit * unit, unit);
 
   plan.lookahead = overwrites_halo ? (shape.halo + plan.chunk - 1) / plan.chunk : 0;
-  std::size_t slots = affordable / (plan.chunk + halos);
+  std::size_t slots = device.all_slots / (plan.chunk + halos);
   if (widths.callbacks > 0) {
     slots = std::min(slots, tuning::kHostSlotBudgetBytes / widths.callbacks / plan.chunk);
   }
-  plan.slots = std::clamp<std::size_t>(slots, 2, tuning::kStreamSlots) + plan.lookahead;
+  plan.slots = std::clamp(slots - std::min(slots, plan.lookahead), device.fewest_slots,
+                          tuning::kStreamSlots) +
+               plan.lookahead;
+  require_fit(shape, plan, limits);
   return plan;
 }
 

@@ -55,7 +55,8 @@ struct StreamPlan {
   std::size_t lookahead = 0;
   /// For each port, the earlier port whose device buffer it shares, if any.
   std::vector<std::optional<std::size_t>> shares;
-  /// For each port, the input whose later chunks refill the staging slots that it drains, if any.
+  /// For each port, the input whose later chunks refill the staging buffers that it empties, if
+  /// any.
   std::vector<std::optional<std::size_t>> refills;
   /// For each port, whether chunks of its range may be used in place when they are aligned.
   std::vector<bool> may_stay_in_place;
@@ -64,7 +65,7 @@ struct StreamPlan {
   [[nodiscard]] std::size_t count_at(std::size_t first) const;
 };
 
-/// Throws, with the mend, if the shape is not a stream or no chunk of it fits the device.
+/// Throws, saying what to change, if the shape is not a stream or no chunk of it fits the device.
 [[nodiscard]] StreamPlan plan_stream(const StreamShape& shape, const StreamLimits& limits);
 
 }  // namespace clferry::detail

@@ -9,7 +9,7 @@ namespace clferry::detail {
 class ChunkKernels final : public Operation {
  public:
   /// `relaxed` is for kernels that run on the cores which poll them, with more queued behind.
-  ChunkKernels(const std::shared_ptr<Scheduler>& scheduler, ComputeBatch batch, bool relaxed)
+  ChunkKernels(Scheduler& scheduler, ComputeBatch batch, bool relaxed)
       : Operation(scheduler, {}, {}), batch_(std::move(batch)), relaxed_(relaxed) {}
 
  private:
@@ -19,11 +19,14 @@ class ChunkKernels final : public Operation {
     return Outcome::ended;
   }
 
-  [[nodiscard]] int nap_divisor() const noexcept override {
-    return relaxed_ ? tuning::kRelaxedNapDivisor : tuning::kNapDivisor;
+  [[nodiscard]] int sleep_divisor() const noexcept override {
+    return relaxed_ ? tuning::kRelaxedSleepDivisor : tuning::kSleepDivisor;
   }
   void release() noexcept override { batch_ = {}; }
   [[nodiscard]] std::string describe() const override { return "a stream's kernel"; }
+  [[nodiscard]] std::string_view awaited() const noexcept override {
+    return ComputeBatch::kAwaited;
+  }
 
   ComputeBatch batch_;
   bool relaxed_;

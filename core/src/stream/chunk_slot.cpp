@@ -1,33 +1,45 @@
 #include "stream/chunk_slot.hpp"
 
-#include "api/core.hpp"
-
 namespace clferry::detail {
 
-std::byte* ChunkSlot::host_memory(Core& core, std::size_t bytes) {
-  if (!block_) block_ = core.pinned.allocate_stream_slot(bytes);
+std::byte* ChunkSlot::host_memory(const StreamResources& resources, std::size_t bytes) {
+  if (!block_) block_ = resources.pinned.allocate(bytes, PinnedPool::Purpose::staging);
   return block_->bytes.data();
 }
 
-void ChunkSlot::bind(Core& core, std::span<std::byte> host, bool in_place, bool writable,
-                     std::size_t capacity_bytes) {
+void ChunkSlot::bind(const StreamResources& resources, std::span<std::byte> host, bool in_place,
+                     bool writable, std::size_t capacity_bytes) {
   host_ = host;
-  if (in_place &&
-      core.device.in_place->admits(reinterpret_cast<std::uintptr_t>(host.data()), host.size())) {
+  if (in_place && resources.device.in_place->admits(reinterpret_cast<std::uintptr_t>(host.data()),
+                                                    host.size())) {
     claim_ = try_claim(host);
   }
   is_in_place_ = claim_ != nullptr;
   if (is_in_place_) {
-    over_host_ =
-        core.driver_memory.create_over(host, writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY);
+    over_host_ = resources.pinned.driver().create_over(
+        host, writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY);
     buffer_ = over_host_();
     return;
   }
   if (device_.bytes < capacity_bytes) {
     device_ = {};
-    device_ = core.device_memory.take_scratch(capacity_bytes);
+    device_ = resources.device_memory.take_scratch(capacity_bytes);
   }
   buffer_ = device_.buffer->get();
+}
+
+StreamBuffer* ChunkSlot::staging(PinnedPool& pool, std::size_t bytes) {
+  // Half of a tight cap is left to other copies, which may be those of the stream's callbacks.
+  const std::size_t budget = std::min(tuning::kStreamStagingBytes, pool.limit_bytes() / 2);
+  if (std::exchange(asked_for_staging_, true) || pool.staging_bytes().used + bytes > budget)
+    return staging();
+  try {
+    staging_.block = pool.reuse_staging(bytes);
+    if (!staging_.block) staging_.block = pool.pin_staging(bytes);
+  } catch (const Error&) {
+    // The ring counts the fallback, if it gets no memory either.
+  }
+  return staging();
 }
 
 void ChunkSlot::share(const ChunkSlot& owner) {

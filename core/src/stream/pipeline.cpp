@@ -1,26 +1,20 @@
 #include "stream/pipeline.hpp"
 
-#include "api/access.hpp"
-#include "api/core.hpp"
 #include "compute/launch_record.hpp"
-#include "copy/transfer.hpp"
 #include "stream/chunk_kernels.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <tuple>
 
 namespace clferry::detail {
 namespace {
 
-std::atomic<std::uint64_t> streams_begun = 0;
-
-bool all_ended(const std::vector<std::shared_ptr<Operation>>& operations) {
+bool all_ended(const Operations& operations) {
   return std::all_of(operations.begin(), operations.end(),
                      [](const auto& one) { return one->ended(); });
 }
 
-void rethrow_first_error(const std::vector<std::shared_ptr<Operation>>& operations) {
+void rethrow_first_error(const Operations& operations) {
   for (const auto& operation : operations) {
     if (const std::exception_ptr error = operation->take_error()) std::rethrow_exception(error);
   }
@@ -50,12 +44,11 @@ void make_host_current(ComputeBatch& batch, const ChunkSlot& slot) {
 
 }  // namespace
 
-Pipeline::Pipeline(Core& core, StreamJob& job, const Operation& stream)
-    : core_(core),
+Pipeline::Pipeline(const StreamResources& resources, StreamJob& job, const Operation& stream)
+    : resources_(resources),
       job_(job),
       stream_(stream),
-      id_(++streams_begun),
-      client_(core.queues, &stream),
+      client_(resources.compute.queues, &stream),
       slots_(job.plan.slots) {
   for (std::size_t i = 0; i < job.ports.size(); ++i) {
     Port& port = job.ports[i];
@@ -80,7 +73,7 @@ Pipeline::~Pipeline() {
 
 bool Pipeline::run() {
   std::optional<Scheduler::PollingScope> polling;
-  if (!runs_on_cpu()) polling.emplace(*core_.scheduler);
+  if (!runs_on_cpu()) polling.emplace(resources_.compute.scheduler);
   const auto can_go_on = [this] {
     return stream_.cancel_requested() || can_launch() || can_retire();
   };
@@ -93,13 +86,13 @@ bool Pipeline::run() {
     } else if (can_admit()) {
       admit();
     } else {
-      core_.scheduler->run_until(can_go_on, Clock::time_point::max());
+      resources_.compute.scheduler.run_until(can_go_on, Clock::time_point::max());
     }
   }
   return true;
 }
 
-bool Pipeline::runs_on_cpu() const { return core_.device.info.kind == DeviceKind::cpu; }
+bool Pipeline::runs_on_cpu() const { return resources_.device.info.kind == DeviceKind::cpu; }
 
 bool Pipeline::can_admit() const {
   const std::size_t unlaunched = flights_.size() - launched_;
@@ -121,7 +114,7 @@ bool Pipeline::can_retire() const { return launched_ > 0 && all_ended(flights_.f
 std::byte* Pipeline::host_slot(ChunkSlot& slot, const Port& port) {
   const std::size_t elements = job_.plan.chunk + (port.is_output ? 0 : 2 * job_.halo);
   return slot.host_memory(
-      core_, std::min(elements, job_.plan.total.value_or(elements)) * port.element_bytes);
+      resources_, std::min(elements, job_.plan.total.value_or(elements)) * port.element_bytes);
 }
 
 std::size_t Pipeline::produce(std::span<ChunkSlot> slots, std::size_t begin, std::size_t end) {
@@ -182,7 +175,7 @@ void Pipeline::bind(ChunkInFlight& flight, std::size_t port_index) {
                                      ? elements
                                      : std::max(elements, std::min(chunk.count + 2 * job_.halo,
                                                                    plan.total.value_or(SIZE_MAX)));
-    slot.bind(core_, {host, elements * port.element_bytes}, plan.may_stay_in_place[port_index],
+    slot.bind(resources_, {host, elements * port.element_bytes}, plan.may_stay_in_place[port_index],
               writable, capacity * port.element_bytes);
   }
   (slot.is_in_place() ? in_place_bytes_ : copied_bytes_) += slot.host().size();
@@ -191,23 +184,37 @@ void Pipeline::bind(ChunkInFlight& flight, std::size_t port_index) {
 
 std::size_t Pipeline::margin_bytes(std::size_t first, const Port& port) const {
   const StreamPlan& plan = job_.plan;
-  // Slots that all fit the private caches are never pushed out of them.
-  if (plan.slots * plan.chunk * port.element_bytes <= tuning::kPrivateCachesBytes) return 0;
   const std::size_t after = plan.total.value_or(SIZE_MAX) - first - plan.count_at(first);
-  return std::min(first, after) * port.element_bytes;
+  // A buffer comes round again after one chunk of each slot.
+  return std::min({first, after, plan.slots * plan.chunk}) * port.element_bytes;
 }
 
-std::optional<Refill> Pipeline::refill_for(std::size_t first, std::size_t port_index) const {
+StreamBuffer* Pipeline::paired_staging(ChunkInFlight& flight, std::size_t port_index,
+                                       const CopyRequest& request) {
   const StreamPlan& plan = job_.plan;
+  if (!job_.ports[port_index].is_output) {
+    if (std::find(plan.refills.begin(), plan.refills.end(), port_index) == plan.refills.end() ||
+        !resources_.copier.would_stage(request)) {
+      return nullptr;
+    }
+    const std::size_t elements = std::min(plan.chunk + 2 * job_.halo, *plan.total);
+    return flight.slots[port_index].staging(resources_.pinned,
+                                            elements * job_.ports[port_index].element_bytes);
+  }
   const std::optional<std::size_t> input = plan.refills[port_index];
-  const std::size_t next = first + plan.slots * plan.chunk;
-  if (!input || !plan.total || next >= *plan.total) return std::nullopt;
-  const Port& port = job_.ports[*input];
-  // Where an output overwrites this halo, the plan's lookahead holds that download back.
-  const std::size_t begin = next - std::min(job_.halo, next);
-  const std::size_t end = std::min(next + plan.chunk + job_.halo, *plan.total);
-  return Refill{{id_, &port.range[begin * port.element_bytes], (end - begin) * port.element_bytes},
-                margin_bytes(next, port)};
+  StreamBuffer* const buffer = input ? flight.slots[*input].staging() : nullptr;
+  if (buffer == nullptr) return nullptr;
+  buffer->refill = {};
+  if (const std::size_t next = flight.chunk.first + plan.slots * plan.chunk; next < *plan.total) {
+    const Port& port = job_.ports[*input];
+    // Where an output overwrites this halo, the plan's lookahead holds that download back.
+    const std::size_t begin = next - std::min(job_.halo, next);
+    const std::size_t end = std::min(next + plan.chunk + job_.halo, *plan.total);
+    buffer->refill =
+        port.range.subspan(begin * port.element_bytes, (end - begin) * port.element_bytes);
+    buffer->refill_margin_bytes = margin_bytes(next, port);
+  }
+  return buffer;
 }
 
 void Pipeline::start_copy(ChunkInFlight& flight, std::size_t port_index, Prerequisites after) {
@@ -217,27 +224,19 @@ void Pipeline::start_copy(ChunkInFlight& flight, std::size_t port_index, Prerequ
   const Extent extent{slot.host().size()};
   const Endpoint host{.host = slot.host().data(), .pitches = packed(extent)};
   const Endpoint device{.memory = slot.buffer(), .pitches = packed(extent)};
-  CopyRequest request{.destination = upload ? device : host,
-                      .source = upload ? host : device,
-                      .extent = extent,
-                      .pipelined = true,
-                      .pipeline_margin_bytes = margin_bytes(flight.chunk.first, port)};
-  if (upload) {
-    request.stream = id_;
-  } else if (stages_uploads_) {
-    // Staged uploads fill the drained slots next, so those need no demoting even near the ends.
-    request.pipeline_margin_bytes = SIZE_MAX;
-    request.refill = refill_for(flight.chunk.first, port_index);
-  }
-  RoutedCopy copy(core_, std::move(request));
-  stages_uploads_ |= upload && copy.route.path == Path::staged;
+  CopyRequest request{.shape = {upload ? device : host, upload ? host : device, extent},
+                      .role = {.is_pipelined = true,
+                               .pipeline_margin_bytes = margin_bytes(flight.chunk.first, port)}};
+  request.stream_buffer = paired_staging(flight, port_index, request);
+  const auto copy = resources_.copier.prepare(std::move(request), std::move(after));
+  const Route route = copy->route();
+  stages_uploads_ |= upload && route.path == Path::staged;
   if (extent.row_bytes > largest_copy_bytes_) {
     largest_copy_bytes_ = extent.row_bytes;
-    copy_route_ = copy.route;
+    copy_route_ = route;
   }
-  Operations& started = upload ? flight.uploads : flight.results;
-  core_.scheduler->submit(
-      started.emplace_back(std::make_shared<Transfer>(core_, std::move(copy), std::move(after))));
+  (upload ? flight.uploads : flight.results).push_back(copy);
+  resources_.compute.scheduler.submit(copy);
 }
 
 void Pipeline::launch() {
@@ -251,7 +250,7 @@ void Pipeline::launch() {
   {
     const Queues::Lock compute(client_);
     try {
-      batch.open(core_, compute.queue(),
+      batch.open(resources_.compute.meter, compute.queue(),
                  compute.queue() == last_queue_ ? nullptr : last_kernels_());
       call_compute(flight, batch);
     } catch (...) {
@@ -267,15 +266,15 @@ void Pipeline::launch() {
 
   // Whatever went wrong, what was enqueued must be waited for.
   const bool is_last = flight.chunk.first + flight.chunk.count == job_.plan.total;
-  const auto kernels =
-      std::make_shared<ChunkKernels>(core_.scheduler, std::move(batch), runs_on_cpu() && !is_last);
+  const auto kernels = std::make_shared<ChunkKernels>(resources_.compute.scheduler,
+                                                      std::move(batch), runs_on_cpu() && !is_last);
   flight.results.push_back(kernels);
-  core_.scheduler->submit(kernels);
+  resources_.compute.scheduler.submit(kernels);
   if (error) std::rethrow_exception(error);
   check(retaining, "retaining an event");
   for (std::size_t i = 0; i < job_.ports.size(); ++i) {
     if (job_.ports[i].is_output && !flight.slots[i].is_in_place())
-      start_copy(flight, i, {{kernels}, {}});
+      start_copy(flight, i, {{kernels}});
   }
 }
 
@@ -286,13 +285,12 @@ void Pipeline::call_compute(ChunkInFlight& flight, ComputeBatch& batch) {
   const auto inputs = static_cast<std::size_t>(std::count_if(
       job_.ports.begin(), job_.ports.end(), [](const Port& port) { return !port.is_output; }));
 
-  LaunchRecord record(core_, batch);
+  LaunchRecord record(resources_.compute, batch);
   Chunk chunk = flight.chunk;
   chunk.queue = batch.queue();
   chunk.inputs = std::span(buffers).first(inputs);
   chunk.outputs = std::span(buffers).subspan(inputs);
-  Access::record(chunk) = &record;
-  const cl_int status = job_.compute(chunk);
+  const cl_int status = job_.compute(chunk, record);
   record.rethrow();
   if (status != CL_SUCCESS) {
     throw driver_error(status, fmt::format("the stream's callback for elements {} to {}",
@@ -308,7 +306,7 @@ void Pipeline::retire() {
   rethrow_first_error(flight.results);
   for (ChunkSlot& slot : flight.slots) {
     slot.unbind();
-    if (slot.is_in_place()) core_.count(Path::zero_copy, slot.host().size());
+    if (slot.is_in_place()) resources_.compute.meter.count(Path::zero_copy, slot.host().size());
   }
   for (std::size_t i = 0; i < job_.ports.size(); ++i) {
     if (job_.ports[i].drain) job_.ports[i].drain(flight.slots[i].host());
@@ -324,8 +322,8 @@ Route Pipeline::route() const {
   if (in_place_bytes_ >= copied_bytes_ && copied_bytes_ > 0) {
     return {Path::zero_copy, "the device used the memory in place, but for what was not aligned"};
   }
-  if (copied_bytes_ == 0) return choose_route({});
-  if (!core_.device.in_place) return copy_route_;
+  if (copied_bytes_ == 0) return kNothingToCopy;
+  if (!resources_.device.in_place) return copy_route_;
   return {copy_route_.path,
           "the ranges' alignments disagree, or they overlap, which costs one copy"};
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "compute/compute_batch.hpp"
-#include "copy/routed_copy.hpp"
 #include "device/queues.hpp"
 #include "stream/chunk_slot.hpp"
 #include "stream/producer_window.hpp"
@@ -25,7 +24,7 @@ namespace clferry::detail {
 /// and nothing runs on the result of a failure. With several chunks in flight, that leaves no gaps.
 class Pipeline {
  public:
-  Pipeline(Core& core, StreamJob& job, const Operation& stream);
+  Pipeline(const StreamResources& resources, StreamJob& job, const Operation& stream);
 
   /// Cancels what is in flight, and waits until the device and the copy threads have let go.
   ~Pipeline();
@@ -36,8 +35,6 @@ class Pipeline {
   [[nodiscard]] Route route() const;
 
  private:
-  using Operations = std::vector<std::shared_ptr<Operation>>;
-
   struct ChunkInFlight {
     Chunk chunk;
     std::span<ChunkSlot> slots;  ///< One for each port.
@@ -61,14 +58,14 @@ class Pipeline {
   void bind(ChunkInFlight& flight, std::size_t port_index);
   void call_compute(ChunkInFlight& flight, ComputeBatch& batch);
   [[nodiscard]] std::size_t margin_bytes(std::size_t first, const Port& port) const;
-  /// For the download of the chunk at `first`: the input of the chunk that gets its slots next.
-  [[nodiscard]] std::optional<Refill> refill_for(std::size_t first, std::size_t port_index) const;
+  /// The staging buffer for a copy of the chunk, if its port is one of a pair; see `StreamBuffer`.
+  [[nodiscard]] StreamBuffer* paired_staging(ChunkInFlight& flight, std::size_t port_index,
+                                             const CopyRequest& request);
   void start_copy(ChunkInFlight& flight, std::size_t port_index, Prerequisites after);
 
-  Core& core_;
+  const StreamResources& resources_;
   StreamJob& job_;
   const Operation& stream_;
-  const std::uint64_t id_;
   Queues::Client client_;
   std::map<std::size_t, ProducerWindow> producers_;  ///< By port.
   std::vector<std::vector<ChunkSlot>> slots_;

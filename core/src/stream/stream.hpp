@@ -1,5 +1,6 @@
 #pragma once
 
+#include "stream/resources.hpp"
 #include "stream/stream_job.hpp"
 #include "work/operation.hpp"
 
@@ -7,13 +8,11 @@
 
 namespace clferry::detail {
 
-class Core;
-
 /// A stream as a node in the graph of work. Once its prerequisites are met, it runs a `Pipeline`
 /// on a callback thread.
 class Stream final : public Operation {
  public:
-  Stream(Core& core, StreamJob job, Prerequisites after);
+  Stream(const StreamResources& resources, StreamJob job, Prerequisites after);
 
   bool await(Clock::time_point deadline) override { return sleep_until_ended(deadline); }
 
@@ -24,7 +23,7 @@ class Stream final : public Operation {
 
   void run() noexcept;
 
-  Core& core_;
+  const StreamResources& resources_;
   std::optional<StreamJob> job_;
   bool handed_over_ = false;
 };

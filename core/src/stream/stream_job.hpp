@@ -3,7 +3,8 @@
 #include <clferry/chunk.hpp>
 #include <clferry/stream_spec.hpp>
 
-#include "memory/pinned_pool.hpp"
+#include "compute/launch_record.hpp"
+#include "memory/driver_memory.hpp"
 #include "plan/stream_plan.hpp"
 
 #include <functional>
@@ -20,7 +21,7 @@ struct Port {
   std::function<std::size_t(std::span<std::byte>)> fill = {};
   std::function<void(std::span<const std::byte>)> drain = {};
   /// Keeps a range of pinned memory from being reused.
-  PinnedPool::Lease pinned = {};
+  PinnedLease pinned = {};
 
   [[nodiscard]] bool is_callback() const { return fill || drain; }
 };
@@ -30,7 +31,7 @@ struct StreamJob {
   std::vector<Port> ports;  ///< The inputs, then the outputs.
   std::size_t halo = 0;
   StreamPlan plan;
-  std::function<cl_int(const Chunk&)> compute;
+  std::function<cl_int(Chunk&, LaunchRecord&)> compute;
   std::function<void(const Progress&)> progress;
 };
 

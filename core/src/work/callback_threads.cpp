@@ -1,6 +1,6 @@
 #include "work/callback_threads.hpp"
 
-#include "base/system.hpp"
+#include "base/thread.hpp"
 
 #include <utility>
 
@@ -21,7 +21,10 @@ CallbackThreads::~CallbackThreads() {
 void CallbackThreads::run(std::function<void()> task) {
   {
     const std::lock_guard lock(mutex_);
-    if (busy_ + tasks_.size() >= threads_.size()) threads_.emplace_back([this] { serve(); });
+    if (busy_ + tasks_.size() >= threads_.size()) {
+      threads_.reserve(threads_.size() + 1);
+      threads_.push_back(start_thread("clferry-stream", cpus_, [this] { serve(); }));
+    }
     tasks_.push_back(std::move(task));
     has_tasks_ = true;
   }
@@ -31,7 +34,6 @@ void CallbackThreads::run(std::function<void()> task) {
 bool CallbackThreads::is_current() noexcept { return is_callback_thread; }
 
 void CallbackThreads::serve() {
-  system::become_engine_thread("clferry-stream");
   is_callback_thread = true;
   std::unique_lock lock(mutex_);
   for (;;) {
@@ -46,7 +48,7 @@ void CallbackThreads::serve() {
     lock.lock();
     --busy_;
     lock.unlock();
-    const Clock::time_point end = Clock::now() + linger_;
+    const Clock::time_point end = Clock::now() + idle_spin_;
     while (!has_tasks_ && Clock::now() < end) std::this_thread::yield();
     lock.lock();
   }

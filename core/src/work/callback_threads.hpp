@@ -1,6 +1,7 @@
 #pragma once
 
-#include "device/backoff.hpp"
+#include "base/clock.hpp"
+#include "base/system.hpp"
 
 #include <atomic>
 #include <condition_variable>
@@ -16,8 +17,9 @@ namespace clferry::detail {
 /// for as long as it likes; threads are kept for the next task.
 class CallbackThreads {
  public:
-  /// `linger` is how long a thread looks for another task before it sleeps.
-  explicit CallbackThreads(Clock::duration linger) : linger_(linger) {}
+  /// `idle_spin` is how long a thread looks for another task before it sleeps.
+  CallbackThreads(system::CpuSet cpus, Clock::duration idle_spin)
+      : cpus_(std::move(cpus)), idle_spin_(idle_spin) {}
   ~CallbackThreads();
 
   /// `task` must not throw. Throws if no thread can be started.
@@ -29,7 +31,8 @@ class CallbackThreads {
  private:
   void serve();
 
-  const Clock::duration linger_;
+  const system::CpuSet cpus_;
+  const Clock::duration idle_spin_;
   std::atomic<bool> has_tasks_ = false;
   std::mutex mutex_;
   std::condition_variable wanted_;

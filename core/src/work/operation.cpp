@@ -11,6 +11,12 @@ thread_local const Operation::CallbackScope* innermost_callback = nullptr;
 
 constexpr std::string_view kInherited = "work that it waited for failed";
 
+/// The error of work that never started, which quotes the first cause.
+class InheritedError final : public Error {
+ public:
+  explicit InheritedError(const Error& error) : Error(error) {}
+};
+
 /// A callback's own exception counts as the caller's mistake.
 Error as_error(const std::exception_ptr& error) {
   try {
@@ -22,6 +28,17 @@ Error as_error(const std::exception_ptr& error) {
   }
 }
 
+/// An inherited error passes on as it is, or the message would grow along a chain.
+std::exception_ptr inherited_from(const std::exception_ptr& cause) {
+  try {
+    std::rethrow_exception(cause);
+  } catch (const InheritedError&) {
+    return cause;
+  } catch (...) {
+    return std::make_exception_ptr(InheritedError(within(kInherited, as_error(cause))));
+  }
+}
+
 }  // namespace
 
 Operation::CallbackScope::CallbackScope(const Operation& operation) noexcept
@@ -29,11 +46,11 @@ Operation::CallbackScope::CallbackScope(const Operation& operation) noexcept
 
 Operation::CallbackScope::~CallbackScope() { innermost_callback = outer_; }
 
-Operation::Operation(const std::shared_ptr<Scheduler>& scheduler, Prerequisites after, Route route)
-    : scheduler_(scheduler.get()),
-      weak_scheduler_(scheduler),
-      logger_(scheduler->logger()),
-      cancel_epoch_(scheduler->cancel_epoch()),
+Operation::Operation(Scheduler& scheduler, Prerequisites after, Route route)
+    : scheduler_(&scheduler),
+      weak_scheduler_(scheduler.weak_from_this()),
+      logger_(scheduler.logger()),
+      cancel_epoch_(scheduler.cancel_epoch()),
       after_(std::move(after)),
       route_(route) {}
 
@@ -43,13 +60,13 @@ Operation::~Operation() {
   }
 }
 
-bool Operation::step(Mode mode) noexcept {
+Operation::Outcome Operation::step(Mode mode) noexcept {
   fail_if_cancelled();
   Outcome outcome = Outcome::waiting;
   try {
     if (!started_) {
       const Gate gate = failed() ? Gate::open : pass_gate();
-      if (gate == Gate::parked) return false;
+      if (gate == Gate::parked) return Outcome::away;
       if (gate == Gate::open) {
         started_ = true;
         scheduler_->count_started();
@@ -61,22 +78,23 @@ bool Operation::step(Mode mode) noexcept {
     fail(std::current_exception());
     outcome = Outcome::progressed;
   }
-  if (outcome == Outcome::away) return false;
   if (outcome == Outcome::ended) {
     end();
-    return false;
+  } else if (outcome == Outcome::progressed) {
+    next_poll_ = Clock::now();
+    backoff_.progressed(next_poll_);
+  } else if (outcome == Outcome::waiting) {
+    next_poll_ =
+        backoff_.next_poll(Clock::now(), started_ ? spin() : tuning::kBriefSpin, sleep_divisor());
   }
-  const Clock::time_point now = Clock::now();
-  if (outcome == Outcome::progressed) {
-    backoff_.progressed(now);
-    next_poll_ = now;
-  } else {
-    next_poll_ = backoff_.next_poll(now, started_ ? spin() : tuning::kBriefSpin, nap_divisor());
-    if (backoff_.is_newly_stalled(now)) {
-      warn_of_stall(logger_, describe(), started_ ? "the device" : "a cl_event of its wait list");
-    }
-  }
-  return true;
+  return outcome;
+}
+
+void Operation::warn_of_stall(StallWatch& watch) const {
+  watch.warn(logger_, describe(),
+             started_ ? awaited()
+                      : "a cl_event of its wait list; unless that is expected, look for a user "
+                        "event that is never set");
 }
 
 Operation::Gate Operation::pass_gate() {
@@ -96,8 +114,8 @@ Operation::Gate Operation::pass_gate() {
                                      "polling a cl_event of a wait list");
     if (state > CL_COMPLETE) return Gate::polling;
     if (state < CL_COMPLETE) {
-      throw Error(ErrorCode::driver, fmt::format("{}: {}: a cl_event", describe(), kInherited),
-                  state);
+      throw InheritedError(
+          {ErrorCode::driver, fmt::format("{}: {}: a cl_event", describe(), kInherited), state});
     }
     check(clWaitForEvents(1, &event), "waiting for a cl_event of a wait list");
   }
@@ -115,12 +133,7 @@ bool Operation::park_on(Operation& prerequisite) {
 }
 
 void Operation::inherit_failure(Operation& prerequisite) {
-  const std::exception_ptr cause = prerequisite.take_error();
-  if (!cause) return;
-  // An inherited error passes on as it is, or the message would grow along a chain.
-  const Error error = as_error(cause);
-  const bool inherited = std::string_view(error.what()).find(kInherited) != std::string_view::npos;
-  fail(inherited ? cause : std::make_exception_ptr(within(kInherited, error)));
+  if (const std::exception_ptr cause = prerequisite.take_error()) fail(inherited_from(cause));
 }
 
 bool Operation::take_if_parked() noexcept {
@@ -168,7 +181,7 @@ bool Operation::await(Clock::time_point deadline) {
 }
 
 bool Operation::poll() {
-  if (!ended()) scheduler_->try_turn();
+  if (!ended()) scheduler_->try_poll();
   return ended();
 }
 

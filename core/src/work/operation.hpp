@@ -23,10 +23,12 @@ namespace clferry::detail {
 class Operation;
 class Scheduler;
 
+using Operations = std::vector<std::shared_ptr<Operation>>;
+
 /// A `WaitList` as operations hold it.
 struct Prerequisites {
-  std::vector<std::shared_ptr<Operation>> operations;
-  std::vector<cl::Event> foreign;
+  Operations operations = {};
+  std::vector<cl::Event> foreign = {};
 
   [[nodiscard]] bool empty() const noexcept { return operations.empty() && foreign.empty(); }
 };
@@ -36,8 +38,12 @@ struct Prerequisites {
 /// thread.
 class Operation : public std::enable_shared_from_this<Operation> {
  public:
-  /// Where a step runs. The first two are inside calls that must return at once.
-  enum class Mode { submit, poll, run };
+  /// Where a step runs. Only `run` may block in the driver, or allocate or pin memory.
+  enum class Mode {
+    submit,  ///< In the call that starts the operation.
+    poll,    ///< In another call that must return at once, such as `Event::ready`.
+    run,     ///< In the scheduler's thread, or in a thread that is waiting.
+  };
 
   /// What a step came to.
   enum class Outcome {
@@ -48,13 +54,17 @@ class Operation : public std::enable_shared_from_this<Operation> {
     ended,
   };
 
-  Operation(const std::shared_ptr<Scheduler>& scheduler, Prerequisites after, Route route);
+  Operation(Scheduler& scheduler, Prerequisites after, Route route);
   Operation(const Operation&) = delete;
   /// Logs an error that nobody has seen.
   virtual ~Operation();
 
-  /// For the scheduler. Returns whether the operation wants another step, at `next_poll()`.
-  [[nodiscard]] bool step(Mode mode) noexcept;
+  /// For the scheduler. After `progressed` or `waiting`, the operation wants another step at
+  /// `next_poll()`. After the other two, the scheduler must let go of it.
+  [[nodiscard]] Outcome step(Mode mode) noexcept;
+  /// False while it polls a `cl_event` of its wait list.
+  [[nodiscard]] bool has_started() const noexcept { return started_; }
+  void warn_of_stall(StallWatch& watch) const;
   [[nodiscard]] Clock::time_point next_poll() const noexcept { return next_poll_; }
 
   [[nodiscard]] bool ended() const noexcept { return ended_.load(std::memory_order_acquire); }
@@ -67,13 +77,14 @@ class Operation : public std::enable_shared_from_this<Operation> {
   /// scheduler.
   virtual bool await(Clock::time_point deadline);
 
-  /// `ended()`, for a thread that asks again and again: it takes a turn if nobody else is.
+  /// `ended()`, for a thread that asks again and again: it steps the engine's work if no other
+  /// thread is doing so.
   [[nodiscard]] bool poll();
 
   /// Before it is submitted: has it end with `cause` instead of starting.
   void fail_before_start(std::exception_ptr cause) noexcept { fail(std::move(cause)); }
 
-  void cancel() noexcept;
+  virtual void cancel() noexcept;
   /// Only until the operation has ended.
   [[nodiscard]] bool cancel_requested() const noexcept;
 
@@ -120,8 +131,13 @@ class Operation : public std::enable_shared_from_this<Operation> {
   /// How long polling without sleep pays, from the last progress.
   [[nodiscard]] virtual Clock::duration spin() const noexcept { return tuning::kBriefSpin; }
 
-  /// Naps after that are the time waited over this.
-  [[nodiscard]] virtual int nap_divisor() const noexcept { return tuning::kNapDivisor; }
+  /// As in "<description> has waited 5 s for <awaited>".
+  [[nodiscard]] virtual std::string_view awaited() const noexcept {
+    return StallWatch::kDeviceAdvice;
+  }
+
+  /// Sleeps after that are the time waited over this.
+  [[nodiscard]] virtual int sleep_divisor() const noexcept { return tuning::kSleepDivisor; }
 
   /// Keeps the first failure.
   void fail(std::exception_ptr error) noexcept;
@@ -142,7 +158,7 @@ class Operation : public std::enable_shared_from_this<Operation> {
   /// For the thread that took the operation away, instead of resuming it.
   void end() noexcept;
 
-  /// `await` for an operation that has a thread of its own to drive the scheduler.
+  /// `await` for an operation that has a thread of its own to run the scheduler.
   bool sleep_until_ended(Clock::time_point deadline);
 
  private:

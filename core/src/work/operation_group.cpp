@@ -1,6 +1,6 @@
 #include "work/operation_group.hpp"
 
-#include "api/core.hpp"
+#include "work/scheduler.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -10,8 +10,9 @@ namespace {
 
 class FixedGroup final : public OperationGroup {
  public:
-  FixedGroup(Core& core, std::string_view name, Operations parts, Prerequisites after)
-      : OperationGroup(core, std::move(after), parts.empty() ? Route{} : parts.front()->route()),
+  FixedGroup(Scheduler& scheduler, std::string_view name, Operations parts, Prerequisites after)
+      : OperationGroup(scheduler, std::move(after),
+                       parts.empty() ? Route{} : parts.front()->route()),
         name_(name),
         borrows_(std::any_of(parts.begin(), parts.end(),
                              [](const auto& part) { return part->borrows(); })),
@@ -21,8 +22,8 @@ class FixedGroup final : public OperationGroup {
   [[nodiscard]] bool borrows() const noexcept override { return borrows_ && !ended(); }
 
  private:
-  [[nodiscard]] bool start_parts(Mode /*mode*/) override {
-    if (!std::exchange(adopted_, true)) adopt(parts_);
+  [[nodiscard]] bool start_parts(Mode mode) override {
+    if (!std::exchange(adopted_, true)) adopt(parts_, mode);
     return false;
   }
 
@@ -45,17 +46,14 @@ class FixedGroup final : public OperationGroup {
 
 }  // namespace
 
-OperationGroup::OperationGroup(Core& core, Prerequisites after, Route route)
-    : Operation(core.scheduler, std::move(after), route), core_(core) {}
-
-void OperationGroup::adopt(const Operations& parts) {
+void OperationGroup::adopt(const Operations& parts, Mode mode) {
   running_.insert(running_.end(), parts.begin(), parts.end());
   ++changes_;
-  // Last first: a launch then always has to wait, and so never runs its callback in this thread.
-  std::for_each(parts.rbegin(), parts.rend(), [this](const std::shared_ptr<Operation>& part) {
+  for (const std::shared_ptr<Operation>& part : parts) {
     if (failed()) part->fail_before_start(failure());
-    scheduler().submit(part);
-  });
+    // Never `submit`, in which a launch would run or destroy its callback in this thread.
+    scheduler().submit(part, mode == Mode::submit ? Mode::poll : mode);
+  }
 }
 
 Operation::Outcome OperationGroup::advance(Mode mode) {
@@ -75,13 +73,9 @@ Operation::Outcome OperationGroup::advance(Mode mode) {
   return changes_ != changes_before ? Outcome::progressed : Outcome::waiting;
 }
 
-Clock::duration OperationGroup::spin() const noexcept {
-  return core_.device.info.kind == DeviceKind::cpu ? tuning::kBriefSpin : tuning::kDmaSpin;
-}
-
-std::shared_ptr<Operation> make_group(Core& core, std::string_view name, Operations parts,
+std::shared_ptr<Operation> make_group(Scheduler& scheduler, std::string_view name, Operations parts,
                                       Prerequisites after) {
-  return std::make_shared<FixedGroup>(core, name, std::move(parts), std::move(after));
+  return std::make_shared<FixedGroup>(scheduler, name, std::move(parts), std::move(after));
 }
 
 }  // namespace clferry::detail

@@ -9,37 +9,30 @@
 
 namespace clferry::detail {
 
-class Core;
-
-using Operations = std::vector<std::shared_ptr<Operation>>;
-
 /// Work that is made of other operations, its parts. Unlike a wait list, which gives up at the
 /// first failure, it ends only when no part can touch the caller's memory any more. It fails as
 /// its first part to fail did, and cancelling it cancels them all.
 class OperationGroup : public Operation {
  protected:
-  OperationGroup(Core& core, Prerequisites after, Route route);
+  using Operation::Operation;
 
   /// Starts whatever parts are due, and returns whether more will follow. Also runs after a
   /// failure.
   [[nodiscard]] virtual bool start_parts(Mode mode) = 0;
 
   /// Submits parts, each of which may wait for those before it.
-  void adopt(const Operations& parts);
-
-  Core& core_;
+  void adopt(const Operations& parts, Mode mode);
 
  private:
   [[nodiscard]] Outcome advance(Mode mode) final;
-  [[nodiscard]] Clock::duration spin() const noexcept final;
 
   Operations running_;
   std::size_t changes_ = 0;
 };
 
-/// A `OperationGroup` whose parts are known beforehand. They start once `after` has ended, and end
+/// An `OperationGroup` whose parts are known beforehand. They start once `after` has ended, and end
 /// even if it fails, so other work may wait for them. `name` has static storage.
-[[nodiscard]] std::shared_ptr<Operation> make_group(Core& core, std::string_view name,
+[[nodiscard]] std::shared_ptr<Operation> make_group(Scheduler& scheduler, std::string_view name,
                                                     Operations parts, Prerequisites after = {});
 
 }  // namespace clferry::detail

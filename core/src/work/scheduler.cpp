@@ -1,18 +1,27 @@
 #include "work/scheduler.hpp"
 
 #include "base/process.hpp"
-#include "base/system.hpp"
+#include "base/thread.hpp"
+
+#include <algorithm>
 
 namespace clferry::detail {
+namespace {
 
-Scheduler::Scheduler(Logger logger, std::function<bool()> side_work)
+bool wants_more_steps(Operation::Outcome outcome) {
+  return outcome == Operation::Outcome::progressed || outcome == Operation::Outcome::waiting;
+}
+
+}  // namespace
+
+Scheduler::Scheduler(Logger logger, const system::CpuSet& cpus, std::function<bool()> side_work)
     : logger_(logger),
       side_work_(std::move(side_work)),
-      background_([this] { run_background(); }) {}
+      background_(start_thread("clferry-driver", cpus, [this] { run_background(); })) {}
 
-void Scheduler::submit(const std::shared_ptr<Operation>& operation) {
+void Scheduler::submit(const std::shared_ptr<Operation>& operation, Operation::Mode mode) {
   ++unended_;
-  if (operation->step(Operation::Mode::submit)) resume(operation);
+  if (wants_more_steps(operation->step(mode))) resume(operation);
 }
 
 void Scheduler::resume(std::shared_ptr<Operation> operation) {
@@ -27,13 +36,13 @@ void Scheduler::resume(std::shared_ptr<Operation> operation) {
 }
 
 void Scheduler::call_background() {
-  if (attendants_ == 0 && !waiter_polls_ && has_work()) background_wanted_.notify_one();
+  if (polling_scopes_ == 0 && !waiter_polls_ && has_work()) background_wanted_.notify_one();
 }
 
-void Scheduler::attend(int change) {
+void Scheduler::count_polling_scope(int change) {
   {
     const std::lock_guard lock(mutex_);
-    attendants_ += change;
+    polling_scopes_ += change;
   }
   background_wanted_.notify_one();
 }
@@ -61,7 +70,7 @@ bool Scheduler::run_until(const std::function<bool()>& done, Clock::time_point d
   if (done()) return true;
   waiter_polls_ = true;
   lock.unlock();
-  drive(done, deadline, /*is_waiter=*/true);
+  run(done, deadline, /*is_waiter=*/true);
   lock.lock();
   waiter_polls_ = false;
   lock.unlock();
@@ -71,14 +80,13 @@ bool Scheduler::run_until(const std::function<bool()>& done, Clock::time_point d
 }
 
 void Scheduler::run_background() {
-  system::become_engine_thread("clferry-driver");
   const auto relieved = [this] { return stopping_ || waiter_polls_ || !has_work(); };
   while (!stopping_) {
-    drive(relieved, Clock::time_point::max(), /*is_waiter=*/false);
+    run(relieved, Clock::time_point::max(), /*is_waiter=*/false);
     std::unique_lock lock(mutex_);
     while (!stopping_ && relieved()) {
-      if (attendants_ > 0) {
-        background_wanted_.wait_for(lock, tuning::kAttendedNap);
+      if (polling_scopes_ > 0) {
+        background_wanted_.wait_for(lock, tuning::kCallbackSleep);
       } else {
         background_wanted_.wait(lock);
       }
@@ -86,28 +94,27 @@ void Scheduler::run_background() {
   }
 }
 
-void Scheduler::drive(const std::function<bool()>& done, Clock::time_point deadline,
-                      bool is_waiter) {
-  Backoff waiting_for_turn;
-  // Naps were chosen for another thread's needs, so a new driver looks at everything once.
+void Scheduler::run(const std::function<bool()>& done, Clock::time_point deadline, bool is_waiter) {
+  Backoff other_is_stepping;
+  // The sleeps were chosen for another thread's needs, so this one polls everything once.
   for (bool look_at_all = true;;) {
     const unsigned news = news_count_;
     if (done()) return;
     const std::optional<Clock::time_point> stepped = step_all(Operation::Mode::run, look_at_all);
     const Clock::time_point now = Clock::now();
-    // The thread that has the turn may be blocked in the driver for long.
-    if (stepped) waiting_for_turn.progressed(now);
+    // The thread that is stepping may be blocked in the driver for long.
+    if (stepped) other_is_stepping.progressed(now);
     look_at_all = look_at_all && !stepped;
     const Clock::time_point next_poll = stepped.value_or(
-        waiting_for_turn.next_poll(now, is_waiter ? tuning::kDmaSpin : Clock::duration{}));
+        other_is_stepping.next_poll(now, is_waiter ? tuning::kDmaSpin : Clock::duration{}));
     if (now >= deadline || done()) return;
     if (side_work_()) continue;
     if (next_poll <= now) {
       std::this_thread::yield();
       continue;
     }
-    // Waking this thread would cost the caller more than the rest of such a nap costs the work.
-    if (!is_waiter && next_poll - now <= tuning::kMinNap) {
+    // Waking this thread would cost the caller more than the rest of such a sleep costs the work.
+    if (!is_waiter && next_poll - now <= tuning::kMinSleep) {
       std::this_thread::sleep_until(next_poll);
       continue;
     }
@@ -116,13 +123,14 @@ void Scheduler::drive(const std::function<bool()>& done, Clock::time_point deadl
   }
 }
 
-std::optional<Clock::time_point> Scheduler::step_all(Operation::Mode kind, bool even_napping) {
+std::optional<Clock::time_point> Scheduler::step_all(Operation::Mode mode, bool even_if_not_due) {
   // An exit in a signal handler can leave this thread running while the driver shuts down.
   if (process::driver_is_gone()) return Clock::time_point::max();
   const Clock::time_point now = Clock::now();
-  const std::unique_lock turn(turn_, std::try_to_lock);
-  if (!turn) return std::nullopt;
-  if (has_arrivals_) {
+  const std::unique_lock stepping(stepping_, std::try_to_lock);
+  if (!stepping) return std::nullopt;
+  bool progressed = has_arrivals_;
+  if (progressed) {
     const std::lock_guard lock(mutex_);
     active_.insert(active_.end(), std::make_move_iterator(arrivals_.begin()),
                    std::make_move_iterator(arrivals_.end()));
@@ -130,15 +138,67 @@ std::optional<Clock::time_point> Scheduler::step_all(Operation::Mode kind, bool 
     has_active_ = true;
     has_arrivals_ = false;
   }
+  const Clock::time_point due = even_if_not_due ? Clock::time_point::max() : now;
+  const Clock::time_point next_step = step_active(mode, due, progressed);
+  const Clock::time_point next_poll = poll_blocked(mode, due, progressed);
+  has_active_ = !active_.empty() || !blocked_.empty();
+  if (progressed) {
+    stall_.progressed(Clock::now());
+  } else if (has_active_ && stall_.is_due(now)) {
+    (active_.empty() ? blocked_.front() : active_.front())->warn_of_stall(stall_);
+  }
+  return std::min(next_step, next_poll);
+}
+
+Clock::time_point Scheduler::step_active(Operation::Mode mode, Clock::time_point due,
+                                         bool& progressed) {
   Clock::time_point next_poll = Clock::time_point::max();
   std::erase_if(active_, [&](const std::shared_ptr<Operation>& operation) {
-    const bool is_due = even_napping || operation->next_poll() <= now;
-    if (is_due && !operation->step(kind)) return true;
+    if (operation->next_poll() <= due) {
+      const Operation::Outcome outcome = operation->step(mode);
+      progressed |= outcome != Operation::Outcome::waiting;
+      if (!wants_more_steps(outcome)) return true;
+    }
+    if (!operation->has_started()) {
+      blocked_.push_back(operation);
+      return true;
+    }
     next_poll = std::min(next_poll, operation->next_poll());
     return false;
   });
-  has_active_ = !active_.empty();
   return next_poll;
+}
+
+// Polling them all each time would make a chain through cl_events take quadratic time. So a round
+// polls the successor of the last one to start, which keeps a chain moving, and a few others in
+// turn.
+Clock::time_point Scheduler::poll_blocked(Operation::Mode mode, Clock::time_point due,
+                                          bool& progressed) {
+  constexpr std::size_t kPollsPerRound = 32;
+  const auto starts = [&](std::size_t index) {
+    const std::shared_ptr<Operation> operation = blocked_[index];
+    if (wants_more_steps(operation->step(mode))) {
+      if (!operation->has_started()) return false;
+      active_.push_back(operation);
+    }
+    std::rotate(blocked_.begin(), blocked_.begin() + static_cast<std::ptrdiff_t>(index),
+                blocked_.end());
+    blocked_.pop_front();
+    return true;
+  };
+  bool any_started = false;
+  while (!blocked_.empty() && starts(0)) any_started = true;
+  Clock::time_point next_poll = Clock::time_point::max();
+  for (std::size_t polls = 0; polls < std::min(blocked_.size(), kPollsPerRound) && !any_started;
+       ++polls) {
+    blocked_cursor_ = (blocked_cursor_ + 1) % blocked_.size();
+    const Operation& operation = *blocked_[blocked_cursor_];
+    any_started = blocked_cursor_ > 0 && operation.next_poll() <= due && starts(blocked_cursor_);
+    if (!any_started) next_poll = std::min(next_poll, operation.next_poll());
+  }
+  progressed |= any_started;
+  if (any_started) return Clock::now();
+  return blocked_.size() > kPollsPerRound ? Clock::now() + tuning::kMinSleep : next_poll;
 }
 
 bool Scheduler::await_idle(Clock::time_point deadline) {

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <thread>
 
 namespace clferry::test {
 namespace {
@@ -145,38 +146,18 @@ TEST_F(Copies, ThatAreWrongThrowBeforeAnyByteChanges) {
   EXPECT_EQ(shorter, Words(9, 5));
 }
 
-TEST_F(Copies, ThatAreLoneGoToTheDriverOnlyOnNvidia) {
-  if (shared().info().shares_host_memory) GTEST_SKIP() << "the device needs no staging";
-  const auto sent = pattern<Bytes>(kMiB);
-  const auto first_path = [&](const Options& options, bool gated) {
-    engine = engine_with(options);
-    const Buffer buffer = engine.allocate(kMiB);
-    Gate gate(engine);
-    const Event upload =
-        gated ? engine.upload(buffer, sent, {gate.event()}) : engine.upload(buffer, sent);
-    gate.open();
-    upload.wait();
-    EXPECT_EQ(contents<Bytes>(buffer), sent);
-    return upload.route().path;
-  };
+TEST_F(Copies, OfAMebibyteDoNotWakeTheThreadsOnNvidia) {
   cl_uint vendor = 0;
   clGetDeviceInfo(shared().device(), CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor, nullptr);
-  EXPECT_EQ(first_path({.path = PathMode::automatic}, false),
-            vendor == 0x10DE ? Path::driver : Path::staged);
-  EXPECT_EQ(first_path({.path = PathMode::automatic}, true), Path::staged);
-  EXPECT_EQ(first_path({.path = PathMode::staged}, false), Path::staged);
-}
-
-TEST_F(Copies, AreNotLoneWhileTheSingleQueueHasOtherWork) {
-  if (shared().info().shares_host_memory) GTEST_SKIP() << "the device needs no staging";
-  engine = engine_with({.path = PathMode::automatic, .queues = QueueMode::single});
-  const Buffer buffer = engine.allocate(kMiB);
+  if (vendor != 0x10DE) GTEST_SKIP() << "other drivers' paths are timed instead";
+  engine = engine_with({.path = PathMode::automatic, .threads = 3});
   const auto sent = pattern<Bytes>(kMiB);
-  Gate gate(engine);
-  const Event other = engine.copy({}, {}, {gate.event()});
-  EXPECT_EQ(engine.upload(buffer, sent).route().path, Path::staged);
-  gate.open();
-  other.wait();
+  const Buffer buffer = filled(sent);
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  const Event upload = engine.upload(buffer, sent);
+  EXPECT_TRUE(upload.wait_for(std::chrono::seconds(0)));
+  EXPECT_THAT(std::string(upload.route().reason), testing::HasSubstr("sleeping copy threads"));
+  EXPECT_EQ(contents<Bytes>(buffer), sent);
 }
 
 }  // namespace

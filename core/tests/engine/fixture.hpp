@@ -96,7 +96,11 @@ class EngineTest : public ::testing::Test {
 
   [[nodiscard]] bool stages() const { return engine.info().route.path == Path::staged; }
 
-  Engine engine = engine_with({.threads = 3});
+  /// It always stages where it can, so that no test depends on how the paths' timings come out.
+  Engine engine = engine_with({.path = shared().info().route.path == Path::staged
+                                           ? std::optional(PathMode::staged)
+                                           : std::nullopt,
+                               .threads = 3});
 };
 
 }  // namespace clferry::test

@@ -62,6 +62,31 @@ TEST_F(Pinned, BlockIsNotReusedWhileACopyNeedsItEvenIfPinningFailed) {
   }
 }
 
+TEST_F(Pinned, BlockOfAnotherEngineIsPinnedTooAndOutlivesThatEngineUnderACopy) {
+  for (const bool closes_owner : {false, true}) {
+    std::optional<Engine> owner = engine_with({});
+    const Buffer buffer = engine.allocate(kMiB);
+    Gate gate(engine);
+    PinnedMemory block = owner->allocate_pinned(kMiB);
+    std::memset(block.bytes().data(), 1, kMiB);
+    const Event sent = engine.upload(buffer, block.bytes(), {gate.event()});
+    block = {};
+    std::memset(owner->allocate_pinned(kMiB).bytes().data(), 2, kMiB);
+    if (closes_owner) owner.reset();
+    gate.open();
+    sent.wait();
+    EXPECT_EQ(sent.route().path, Path::pinned);
+    EXPECT_TRUE(contents<Bytes>(buffer) == Bytes(kMiB, 1));
+  }
+}
+
+TEST_F(Pinned, PoolKeepsAtMostTwiceTheMostThatWasInUse) {
+  constexpr std::size_t kLargest = 122 * 16 * kKiB;
+  for (std::size_t bytes = 16 * kKiB; bytes <= kLargest; bytes += 16 * kKiB)
+    EXPECT_TRUE(engine.allocate_pinned(bytes).is_pinned());
+  EXPECT_LE(engine.statistics().pool.peak_held_bytes, 2 * kLargest);
+}
+
 TEST_F(Pinned, CapEvictsIdleBlocksAndThenFallsBackVisibly) {
   engine = engine_with({.pinned_limit_bytes = 3 * kMiB, .log = LogLevel::error});
   static_cast<void>(engine.allocate_pinned(2 * kMiB));

@@ -1,6 +1,5 @@
-// Streams that stage both ways, where a download leaves a later chunk's input in its slot.
+// Streams that stage both ways, where a download leaves a later chunk's input in its buffer.
 
-#include "../../src/plan/tuning.hpp"
 #include "stencil.hpp"
 
 #include <algorithm>
@@ -14,24 +13,18 @@ class Refills : public StencilTest {
   /// Just large enough to be staged.
   static constexpr std::size_t kChunk = 66 * kKiB;
   static constexpr std::size_t kChunkBytes = kChunk * sizeof(std::uint32_t);
-  static constexpr std::size_t kRound = detail::tuning::kStreamSlots;
+  static constexpr std::size_t kRound = 8;  ///< The slots of a stream.
   static constexpr std::size_t kChunks = kRound + 3;
   static constexpr std::size_t kCount = kChunks * kChunk - 1001;
 
-  static constexpr std::size_t kSlotBytes = 512 * kKiB;
+  void SetUp() override { open_with_limit(256 * kMiB); }
 
-  void SetUp() override { open_with_slots(kRound + 1); }
-
-  /// They are all pinned beforehand, so that no chunk takes another's for want of an idle one.
-  void open_with_slots(std::size_t count) {
-    Options options{
-        .path = PathMode::staged, .threads = 3, .pinned_limit_bytes = count * kSlotBytes};
+  void open_with_limit(std::size_t limit_bytes) {
+    Options options{.path = PathMode::staged, .threads = 3, .pinned_limit_bytes = limit_bytes};
     options.on_activity = [this](const Activity& activity) {
       if (activity.kind == Activity::Kind::host_copy) host_copies.push_back(activity.bytes);
     };
     engine = engine_with(options);
-    std::vector<PinnedMemory> slots;
-    while (slots.size() < count) slots.push_back(engine.allocate_pinned(kSlotBytes));
   }
 
   /// The host copies that both drained and filled a slot.
@@ -88,8 +81,8 @@ TEST_F(Refills, OfAFailedStreamNeverReachTheNextOne) {
   EXPECT_TRUE(out == tripled(rest));
 }
 
-TEST_F(Refills, HoldNoSlotThatACopyInACallbackNeeds) {
-  open_with_slots(kRound);
+TEST_F(Refills, LeavePinnedMemoryForACopyInACallback) {
+  open_with_limit(kRound * kChunkBytes);
   Words words = pattern(2 * kRound * kChunk);
   const Words expected = tripled(words);
   const Words other = pattern(kChunk, 2);
@@ -103,6 +96,7 @@ TEST_F(Refills, HoldNoSlotThatACopyInACallbackNeeds) {
       .wait();
   EXPECT_TRUE(words == expected);
   EXPECT_GE(refills(), 1);
+  EXPECT_EQ(engine.statistics().fallbacks.pinning, 0U);
 }
 
 }  // namespace

@@ -7,16 +7,14 @@
 namespace clferry::test {
 namespace {
 
-TEST(CopyKernels, MoveExactlyTheirBytesAtEveryAlignment) {
+TEST(CopyLoops, MoveExactlyTheirBytesAtEveryAlignment) {
   std::vector<std::byte> source(70000);
   std::generate(source.begin(), source.end(), [random = std::minstd_rand()]() mutable {
     return static_cast<std::byte>(random() >> 8);
   });
   std::vector<std::pair<std::string_view, detail::CopyFunction>> variants;
-  for (const detail::CopyKernels& kernels : detail::copy_kernels()) {
-    for (const auto copy : {kernels.fill, kernels.fill_and_demote, kernels.fill_both_ways,
-                            kernels.drain, kernels.drain_and_demote, kernels.drain_to_refill})
-      variants.emplace_back(kernels.name, copy);
+  for (const detail::CopyLoops& loops : detail::available_copy_loops()) {
+    for (const auto copy : loops.functions) variants.emplace_back(loops.name, copy);
   }
   for (const auto& [name, copy] : variants) {
     for (const std::size_t bytes :

@@ -54,6 +54,11 @@ TEST(Settings, ComeFromTheEnvironmentInAnyCase) {
   EXPECT_EQ(settings.log, LogLevel::debug);
 }
 
+TEST(Settings, OfferTheDriversOwnPath) {
+  const ScopedVariable path("CLFERRY_PATH", "Driver");
+  EXPECT_EQ(resolve_settings({}).path, PathMode::driver);
+}
+
 TEST(Settings, InCodeWinEvenOverNonsense) {
   const ScopedVariable path("CLFERRY_PATH", "staged");
   const ScopedVariable threads("CLFERRY_THREADS", "many");
@@ -75,7 +80,7 @@ TEST(Settings, NameTheVariableWhenUnreadable) {
 
 TEST(Settings, CountAnEmptyVariableAsUnset) {
   const ScopedVariable threads("CLFERRY_THREADS", "");
-  EXPECT_LE(resolve_settings({}).threads, detail::system::usable_cpus());
+  EXPECT_EQ(resolve_settings({}).threads, std::nullopt);
 }
 
 TEST(ContainerLimits, AreTheTightestOfAnyAncestorInEitherLayout) {

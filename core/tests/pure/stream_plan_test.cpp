@@ -57,6 +57,28 @@ TEST(StreamPlans, NeverGrowToMeetAnUpperBound) {
   EXPECT_EQ(chunk_under(1000), 1000U);
 }
 
+TEST(StreamPlans, GiveUpSlotsBeforeALargeHaloShrinksTheChunk) {
+  const auto plan_with = [](std::size_t halo) {
+    return plan_stream({.ports = {input_at(4096, kGiB), output_at(kFar, kGiB)}, .halo = halo},
+                       {kGiB, kGiB / 4, kGiB, std::nullopt});
+  };
+  for (const std::size_t halo : {kMiB, 3 * kMiB, 10 * kMiB, 20 * kMiB}) {
+    const StreamPlan plan = plan_with(halo);
+    EXPECT_GE(plan.chunk, halo) << halo;
+    EXPECT_LE(plan.slots * (2 * plan.chunk + 2 * halo) * 4, kGiB) << halo;
+  }
+  EXPECT_GE(plan_with(3 * kMiB).chunk, 9 * kMiB);
+  EXPECT_EQ(plan_with(3 * kMiB).slots, 2U);
+}
+
+TEST(StreamPlans, RefuseAHaloThatCannotFit) {
+  const auto plan_in_place = [] {
+    return plan_stream({.ports = {input_at(4096, kGiB), output_at(4096, kGiB)}, .halo = 30 * kMiB},
+                       {kGiB, kGiB, kGiB, std::nullopt});
+  };
+  EXPECT_TRUE(throws(ErrorCode::out_of_memory, "a halo of 31457280 elements", plan_in_place));
+}
+
 TEST(StreamPlans, FitASmallDevice) {
   const StreamPlan plan = plan_stream({{input_at(4096, kGiB), output_at(kFar, kGiB)}},
                                       {16 * kMiB, 4 * kMiB, kGiB, std::nullopt});

@@ -201,5 +201,25 @@ TEST_F(FramePipelines, WhatCannotWorkIsRefusedWithTheReason) {
       rejects("no frame of 0 x 0", [&] { return FramePipeline(engine, {}, launch_stamp); }));
 }
 
+TEST_F(FramePipelines, ACancelledFrameMayBeTheLastOwnerOfACallbackThatOwnsAnEvent) {
+  const auto source = pattern<Bytes>(shape.packed_bytes());
+  Bytes destination(source.size());
+  const Buffer buffer = engine.allocate(source.size());
+  Gate frame_gate(engine);
+  Gate upload_gate(engine);
+  // Dropping the callback waits for this upload, which only a running scheduler can finish.
+  auto callback = [sent = engine.upload(buffer, source, {upload_gate.event()})](const FrameStep&) {
+    return CL_SUCCESS;
+  };
+  const Event frame = FramePipeline(engine, {.input = shape}, std::move(callback))
+                          .submit(packed_frame(shape, destination), packed_frame(shape, source),
+                                  {frame_gate.event()});
+  frame.cancel();
+  EXPECT_FALSE(frame.wait_for(std::chrono::milliseconds(20)));
+  upload_gate.open();
+  EXPECT_TRUE(throws(ErrorCode::cancelled, "cancelled", [&] { frame.wait(); }));
+  EXPECT_TRUE(contents<Bytes>(buffer) == source);
+}
+
 }  // namespace
 }  // namespace clferry::test

@@ -30,6 +30,12 @@ class HostileTest : public strict::Test {
   }
 };
 
+/// `options`, made to stage wherever the device needs it, rather than only when that proves faster.
+inline Options always_staging(Options options) {
+  if (select_device().route.path == Path::staged) options.path = PathMode::staged;
+  return options;
+}
+
 /// The error that `action` throws, if any.
 template <class Action>
 std::optional<Error> error_of(const Action& action) {

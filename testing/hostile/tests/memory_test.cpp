@@ -50,7 +50,7 @@ TEST_F(Memory, WithNoPinnedMemoryWorkSucceedsAndTheFallbackIsCounted) {
   for (const auto commit : {strict::Commit::at_creation, strict::Commit::at_first_enqueue,
                             strict::Commit::at_first_execution}) {
     set(&Settings::commit, commit);
-    const Engine engine = Engine::open({}, {.threads = 4, .log = LogLevel::error});
+    const Engine engine = Engine::open({}, always_staging({.threads = 4, .log = LogLevel::error}));
     Bytes source = Dice(2).bytes(kLargeBytes);
     EXPECT_TRUE(same_bytes(round_trip(engine, source), source));
     EXPECT_GT(engine.statistics().fallbacks.pinning, 0U);
@@ -64,7 +64,7 @@ TEST_F(Memory, WithNoPinnedMemoryWorkSucceedsAndTheFallbackIsCounted) {
 }
 
 TEST_F(Memory, ASteadyStateAllocatesNextToNothing) {
-  const Engine engine = Engine::open({}, {.threads = 2});
+  const Engine engine = Engine::open({}, always_staging({.threads = 2}));
   const Mixer mixer(engine);
   const Bytes source = Dice(3).bytes(kLargeBytes);
   const Buffer buffer = engine.allocate(kLargeBytes);

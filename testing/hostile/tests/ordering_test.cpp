@@ -164,6 +164,35 @@ TEST_F(Ordering, TheFreezingApuGetsOneQueueAndFinishesAStream) {
   }
 }
 
+TEST_F(Ordering, AChainThroughNativeEventsIsPolledInLinearTime) {
+  constexpr std::size_t kLinks = 2000;
+  const Engine engine = Engine::open();
+  cl_event gate = clCreateUserEvent(engine.context(), nullptr);
+  std::vector<Event> chain = {engine.copy({}, {}, {gate})};
+  while (chain.size() < kLinks) chain.push_back(engine.copy({}, {}, {chain.back().native()}));
+  strict::reset_counters();
+  clSetUserEventStatus(gate, CL_COMPLETE);
+  chain.back().wait();
+  clReleaseEvent(gate);
+  EXPECT_LT(strict::counters().polls, 100 * kLinks);
+}
+
+TEST_F(Ordering, AThousandWaitingCopiesEarnOneWarning) {
+  const Engine engine = Engine::open();
+  cl_event gate = clCreateUserEvent(engine.context(), nullptr);
+  ::testing::internal::CaptureStderr();
+  std::vector<Event> waiting;
+  while (waiting.size() < 1000) waiting.push_back(engine.copy({}, {}, {gate}));
+  while (lseek(STDERR_FILENO, 0, SEEK_CUR) == 0) std::this_thread::sleep_for(10ms);
+  std::this_thread::sleep_for(200ms);
+  clSetUserEventStatus(gate, CL_COMPLETE);
+  for (const Event& event : waiting) event.wait();
+  clReleaseEvent(gate);
+  const std::string log = ::testing::internal::GetCapturedStderr();
+  EXPECT_EQ(std::ranges::count(log, '\n'), 1) << log.substr(0, 1000);
+  EXPECT_THAT(log, HasSubstr("a user event that is never set"));
+}
+
 TEST_F(Ordering, AStalledWaitSaysWhatItWaitsForAndNamesTheSetting) {
   set(&Settings::model, DeviceModel::freezing_apu);
   const Engine engine = Engine::open({}, {.path = PathMode::staged, .queues = QueueMode::separate});

@@ -29,25 +29,29 @@ void expect_right_for_seeds(Program program, const Options& options, std::uint64
 }
 
 TEST(Properties, GraphsOfCopiesMatchTheModel) {
-  expect_right_for_seeds(run_random_copies, {}, 0, 24);
+  expect_right_for_seeds(run_random_copies, always_staging({}), 0, 24);
+  expect_right_for_seeds(run_random_copies, {}, 24, 8);
 }
 
-TEST(Properties, StreamsMatchTheModel) { expect_right_for_seeds(run_random_stream, {}, 0, 96); }
+TEST(Properties, StreamsMatchTheModel) {
+  expect_right_for_seeds(run_random_stream, always_staging({}), 0, 96);
+}
 
 TEST(Properties, OneQueueAndOneThreadMatchTheModel) {
-  const Options narrow{.queues = QueueMode::single, .threads = 1};
+  const Options narrow = always_staging({.queues = QueueMode::single, .threads = 1});
   expect_right_for_seeds(run_random_copies, narrow, 100, 8);
   expect_right_for_seeds(run_random_stream, narrow, 100, 16);
 }
 
 TEST(Properties, ManyThreadsWithLittlePinnedMemoryMatchTheModel) {
-  const Options starved{.threads = 6, .pinned_limit_bytes = kMiB, .log = LogLevel::error};
+  const Options starved =
+      always_staging({.threads = 6, .pinned_limit_bytes = kMiB, .log = LogLevel::error});
   expect_right_for_seeds(run_random_copies, starved, 200, 8);
   expect_right_for_seeds(run_random_stream, starved, 200, 16);
 }
 
 TEST(Properties, NoPinnedMemoryAtAllMatchesTheModel) {
-  const Options unpinned{.pinned_limit_bytes = 0, .log = LogLevel::error};
+  const Options unpinned = always_staging({.pinned_limit_bytes = 0, .log = LogLevel::error});
   expect_right_for_seeds(run_random_copies, unpinned, 700, 12);
   expect_right_for_seeds(run_random_stream, unpinned, 700, 8);
 }

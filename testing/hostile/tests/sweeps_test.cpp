@@ -16,7 +16,9 @@ class EngineSweep : public FaultSweep {
     const Engine first = Engine::open();
     const Mixer mixer(first);
     cl_context context = first.context();
-    sweep([&] { return program(Engine::attach(context, first.device(), kQuiet), mixer); });
+    sweep([&] {
+      return program(Engine::attach(context, first.device(), always_staging(kQuiet)), mixer);
+    });
   }
 };
 

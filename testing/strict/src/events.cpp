@@ -37,6 +37,7 @@ void post_due_callbacks(Event& event) {
 
 cl_int poll_status(Event& event) {
   const auto now = Clock::now();
+  ++driver().counters.polls;
   if (event.last_polled_status != event.status) driver().count_call();
   if (!event.last_polled_status) event.first_polled = now;
   event.last_polled_status = event.status;

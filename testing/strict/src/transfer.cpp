@@ -4,6 +4,8 @@
 #include "models.hpp"
 #include "scheduler.hpp"
 
+#include <thread>
+
 namespace clferry::strict {
 namespace {
 
@@ -27,7 +29,13 @@ Work transfer_work(cl_command_type type, const Side& destination, const Side& so
     }
     return !driver().count_transfer(call);
   };
-  work.run = [to = destination.region, from = source.region, extent] {
+  const Settings& settings = driver().settings;
+  const std::chrono::microseconds per_mib =
+      host_mapping ? settings.pinned_time_per_mib : settings.pageable_time_per_mib;
+  const bool has_host_end = !destination.memory || !source.memory;
+  const auto time = per_mib * (has_host_end ? extent.bytes() >> 10U : 0) / 1024;
+  work.run = [to = destination.region, from = source.region, extent, time] {
+    std::this_thread::sleep_for(time);
     copy_box(to, from, extent);
     return CL_COMPLETE;
   };

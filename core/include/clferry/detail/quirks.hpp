@@ -59,8 +59,8 @@ struct Quirks {
 
   // Copies
 
-  /// A copy of a mebibyte or two after a pause goes to the driver.
-  bool driver_wins_lone_copies = false;
+  /// With more than two cores, staging is known to be faster than the driver, and is not timed.
+  bool staging_beats_driver = false;
   /// What follows a flush does not start until all that the queue was given before it has ended.
   bool flush_is_barrier = false;
   /// A read or write that starts in a mapped buffer must not run past that buffer's end.

@@ -30,6 +30,9 @@ struct Settings {
   std::uint64_t seed = 1;
   /// A command or callback is held back for up to this long, and one in 32 for ten times as long.
   std::chrono::microseconds delay{40};
+  /// What a read or write takes for each MiB, by whether its host pointer lies in a mapping.
+  std::chrono::milliseconds pinned_time_per_mib{0};
+  std::chrono::milliseconds pageable_time_per_mib{0};
   /// How long an unflushed event may be polled, and how long the freezing APU stays frozen.
   std::chrono::milliseconds timeout{2000};
   /// Memory that can be had. The device does not report it, as if another process held the rest.
@@ -85,6 +88,8 @@ struct Violation {
 
 struct Counters {
   std::uint64_t calls = 0;
+  /// Questions about an event's status, with the repeated ones that `calls` leaves out.
+  std::uint64_t polls = 0;
   std::uint64_t commands = 0;
   std::uint64_t kernels = 0;
   std::uint64_t allocations = 0;
