@@ -16,9 +16,9 @@ foreach(folder CAL cal)
   install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/${folder})
 endforeach()
 
-# What both libraries are made with.
+# What both libraries are made with. The clferry command takes its part of the porting tools here.
 add_library(clferry_cal_common STATIC common/entry_point.cpp common/image.cpp
-                                      common/latest_error.cpp)
+                                      common/kernel_files.cpp common/latest_error.cpp common/usage.cpp)
 target_include_directories(clferry_cal_common PUBLIC common)
 target_link_libraries(clferry_cal_common PUBLIC clferry_cal_headers fmt::fmt Boost::headers
                       PRIVATE clferry::clferry)
@@ -45,7 +45,14 @@ add_library(
   runtime/api/library.cpp
   runtime/api/modules.cpp
   runtime/api/resources.cpp
+  runtime/porting/comparison.cpp
+  runtime/porting/difference.cpp
+  runtime/porting/dump.cpp
+  runtime/porting/ported_function.cpp
+  runtime/porting/replacement.cpp
+  runtime/porting/report.cpp
   runtime/address_index.cpp
+  runtime/assumptions.cpp
   runtime/budget.cpp
   runtime/counter.cpp
   runtime/device.cpp

@@ -6,6 +6,7 @@ add_executable(
   clferry_command
   clferry/main.cpp
   clferry/accelerate.cpp
+  clferry/cal_summary.cpp
   clferry/check.cpp
   clferry/devices.cpp
   clferry/run.cpp
@@ -17,7 +18,7 @@ set_target_properties(clferry_command PROPERTIES OUTPUT_NAME clferry)
 clferry_compile_as_one_unit(clferry_command)
 target_link_libraries(clferry_command PRIVATE clferry_command_line nlohmann_json::nlohmann_json)
 target_link_libraries(clferry_command PRIVATE clferry_accelerator_counters ${CMAKE_DL_LIBS})
-target_link_libraries(clferry_command PRIVATE clferry_check clferry_il)
+target_link_libraries(clferry_command PRIVATE clferry_cal_common clferry_check clferry_il)
 add_dependencies(clferry_command clferry_accelerator clferry_loader_shim)
 add_dependencies(clferry_command clferry_cal_redirector aticalrt aticalcl)
 target_compile_definitions(

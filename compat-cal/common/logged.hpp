@@ -1,6 +1,7 @@
 #pragma once
 
 #include "entry_point.hpp"
+#include "usage.hpp"
 
 #include <clferry/log.hpp>
 
@@ -18,11 +19,24 @@ inline void log_refusal() noexcept {
   if (std::exchange(logged_hash, hash) != hash) log(LogLevel::info, message);
 }
 
-/// As `guarded`, and logs a refusal at the `info` level, for programs that never show it.
+inline bool is_refusal(CALresult result) {
+  return result != CAL_RESULT_OK && result != CAL_RESULT_PENDING;
+}
+
+/// As `guarded`, and counts the call and its refusal for a summary.
+template <class Work>
+CALresult counted(const char* function, const Work& work) noexcept {
+  const TimedUsage usage(Usage::Table::calls, function);
+  const CALresult result = guarded(function, work);
+  if (is_refusal(result)) count_usage(Usage::Table::refusals, latest_error());
+  return result;
+}
+
+/// As `counted`, and logs a refusal at the `info` level, for programs that never show it.
 template <class Work>
 CALresult logged(const char* function, const Work& work) noexcept {
-  const CALresult result = guarded(function, work);
-  if (result != CAL_RESULT_OK && result != CAL_RESULT_PENDING) log_refusal();
+  const CALresult result = counted(function, work);
+  if (is_refusal(result)) log_refusal();
   return result;
 }
 

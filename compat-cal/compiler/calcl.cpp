@@ -2,6 +2,7 @@
 // set of bindings.
 
 #include "image_handle.hpp"
+#include "kernel_files.hpp"
 #include "logged.hpp"
 
 #include <clferry/il/translate.hpp>
@@ -15,9 +16,32 @@ using namespace clferry::cal;
 
 namespace {
 
+/// Under --dump, writes IL that does not compile, and gives words that say where it is.
+std::string dump_failed_il(const std::string& source) {
+  try {
+    const std::optional<std::filesystem::path> folder = KernelFolders::from_environment().dump;
+    if (!folder) return {};
+    const std::filesystem::path file = *folder / (name_of_il(source) + ".il");
+    write_new_file(file, source);
+    return "; the IL is in " + file.string();
+  } catch (const std::exception& error) {
+    return fmt::format("; the IL was not dumped: {}", error.what());
+  }
+}
+
+void check_il(const std::string& source) {
+  try {
+    std::ignore = il::Program::compile(source);
+  } catch (const il::CompileError& error) {
+    const std::string where = dump_failed_il(source);
+    if (!where.empty()) log(LogLevel::warn, fmt::format("calclCompile: {}{}", error.what(), where));
+    throw Refusal(CAL_RESULT_ERROR, error.what() + where);
+  }
+}
+
 void check_source(const Object& object) {
   if (object.language == CAL_LANGUAGE_IL) {
-    std::ignore = il::Program::compile(object.source);
+    check_il(object.source);
   } else if (object.language != CAL_LANGUAGE_OPENCL_C) {
     refuse(CAL_RESULT_INVALID_PARAMETER,
            "{} is not a language; pass CAL_LANGUAGE_IL or CAL_LANGUAGE_OPENCL_C", object.language);
@@ -141,7 +165,10 @@ CALresult calclImageWrite(CALvoid* buffer, CALuint size, CALimage image) {
   });
 }
 
-const CALchar* calclGetErrorString() { return latest_error(); }
+const CALchar* calclGetErrorString() {
+  count_usage(Usage::Table::calls, __func__);
+  return latest_error();
+}
 
 CALresult calclExtSupported(CALCLextid extid) {
   return logged(__func__, [&] { refuse_extension(number_in(extid)); });

@@ -67,19 +67,15 @@ void Counter::sum_ended_kernels() {
   for (; !watched_.empty() && watched_.front().kernel->known_state() != Operation::State::pending;
        watched_.pop_front()) {
     const Watched& watched = watched_.front();
-    const auto timestamp = [&](cl_profiling_info which) {
-      cl_ulong time_ns = 0;
-      lost_a_kernel_ = lost_a_kernel_ || driver_is_gone() ||
-                       watched.kernel->known_state() == Operation::State::failed ||
-                       clGetEventProfilingInfo(watched.timing->event.get(), which, sizeof time_ns,
-                                               &time_ns, nullptr) != CL_SUCCESS;
-      return std::chrono::nanoseconds(time_ns);
-    };
-    const auto finished = timestamp(CL_PROFILING_COMMAND_END);
-    busy_ += finished - timestamp(CL_PROFILING_COMMAND_START);
-    // The moment of the enqueue is known on both clocks.
-    ended_ = std::max(
-        ended_, watched.timing->enqueued + (finished - timestamp(CL_PROFILING_COMMAND_QUEUED)));
+    const bool has_run = watched.kernel->known_state() == Operation::State::succeeded;
+    const auto duration = has_run ? watched.timing->duration() : std::nullopt;
+    const auto end = duration ? watched.timing->end() : std::nullopt;
+    if (duration && end) {
+      busy_ += *duration;
+      ended_ = std::max(ended_, *end);
+    } else {
+      lost_a_kernel_ = true;
+    }
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "exports.hpp"
-#include "opencl_calls.hpp"
+#include "kernel_timing.hpp"
 #include "operation.hpp"
 
 #include <chrono>
@@ -10,12 +10,6 @@
 #include <vector>
 
 namespace clferry::cal {
-
-/// Filled in when a timed kernel is enqueued, and read once its operation has ended.
-struct KernelTiming {
-  std::chrono::steady_clock::time_point enqueued;
-  OwnedEvent event;
-};
 
 /// What a CALcounter stands for.
 class Counter {

@@ -1,6 +1,8 @@
 #include "device.hpp"
 
 #include "image.hpp"
+#include "porting/ported_function.hpp"
+#include "usage.hpp"
 
 #include <algorithm>
 
@@ -10,22 +12,33 @@ namespace {
 /// Programs that generate kernels without end must not fill memory with old ones.
 constexpr std::size_t kMaxCachedSources = 256;
 
-/// A driver that allows only one queue cannot have a second engine for timestamps.
-bool times_everything(const DeviceInfo& info) { return info.queues == QueueMode::single; }
+void count_copy(const Activity& activity) {
+  if (activity.kind == Activity::Kind::kernel) return;
+  count_usage(Usage::Table::copies, to_string(activity.kind),
+              {.bytes = activity.bytes, .time = activity.end - activity.start});
+}
+
+Engine open_engine(const ListedDevice& listed, bool profiling) {
+  Options options{.profiling = profiling};
+  if (Usage::of_process() != nullptr) options.on_activity = count_copy;
+  return Engine::open(std::to_string(listed.index), options);
+}
 
 }  // namespace
 
-Device::Device(CALuint ordinal, const ListedDevice& listed)
+Device::Device(CALuint ordinal, const ListedDevice& listed, KernelFolders folders)
     : ordinal_(ordinal),
-      engine_(
-          Engine::open(std::to_string(listed.index), {.profiling = times_everything(listed.info)})),
+      folders_(std::move(folders)),
+      // A driver that allows only one queue cannot have a second engine for timestamps.
+      times_everything_(listed.info.queues == QueueMode::single || Usage::of_process() != nullptr),
+      engine_(open_engine(listed, times_everything_)),
       memory_(std::make_shared<Budget>("local memory", listed.info.memory_bytes,
                                        "free other resources first")),
       max_group_threads_(
           query<std::size_t>(clGetDeviceInfo, engine_.device(), CL_DEVICE_MAX_WORK_GROUP_SIZE)) {}
 
 const Engine& Device::timed_engine() {
-  if (times_everything(engine_.info())) return engine_;
+  if (times_everything_) return engine_;
   const std::lock_guard lock(lazy_mutex_);
   if (!timed_engine_) {
     timed_engine_ =
@@ -57,11 +70,18 @@ Functions Device::load(const Object& object) {
   if (found != loaded_.end()) {
     loaded_.splice(loaded_.begin(), loaded_, found);
   } else {
-    const auto load_source = object.language == CAL_LANGUAGE_IL ? load_il : load_opencl_c;
-    loaded_.push_front({object.language, object.source, load_source(engine_, object.source)});
+    loaded_.push_front({object.language, object.source, load_anew(object)});
     if (loaded_.size() > kMaxCachedSources) loaded_.pop_back();
   }
   return loaded_.front().functions;
+}
+
+Functions Device::load_anew(const Object& object) const {
+  if (object.language != CAL_LANGUAGE_IL)
+    return load_opencl_c(engine_, object.source, exact_divide_option(engine_.device()));
+  const std::shared_ptr<Function> translated = load_il(engine_, object.source);
+  return {folders_.any() ? with_porting_tools(translated, engine_, object.source, folders_)
+                         : translated};
 }
 
 }  // namespace clferry::cal

@@ -4,6 +4,7 @@
 #include "device_list.hpp"
 #include "exports.hpp"
 #include "function.hpp"
+#include "kernel_files.hpp"
 #include "opencl_calls.hpp"
 
 #include <clferry/engine.hpp>
@@ -24,7 +25,7 @@ inline constexpr CALuint kWavefrontThreads = 64;
 /// An open device. Thread-safe, and the slow calls need not hold the runtime's lock.
 class Device {
  public:
-  Device(CALuint ordinal, const ListedDevice& listed);
+  Device(CALuint ordinal, const ListedDevice& listed, KernelFolders folders);
 
   [[nodiscard]] CALuint ordinal() const { return ordinal_; }
   [[nodiscard]] const Engine& engine() const { return engine_; }
@@ -32,7 +33,7 @@ class Device {
   [[nodiscard]] std::size_t max_group_threads() const { return max_group_threads_; }
 
   /// An engine in the same context whose commands have timestamps. They slow every command down, so
-  /// only launches that a counter watches go there.
+  /// only launches whose time somebody asked for go there.
   [[nodiscard]] const Engine& timed_engine();
 
   /// The queue on which the engine runs kernels, for programs that bring their own.
@@ -49,7 +50,11 @@ class Device {
     Functions functions;
   };
 
+  [[nodiscard]] Functions load_anew(const Object& object) const;
+
   CALuint ordinal_;
+  KernelFolders folders_;
+  bool times_everything_;
   Engine engine_;
   std::shared_ptr<Budget> memory_;
   std::size_t max_group_threads_;

@@ -2,6 +2,7 @@
 
 #include "entry_point.hpp"
 #include "opencl_calls.hpp"
+#include "usage.hpp"
 
 #include <clferry/log.hpp>
 
@@ -20,6 +21,13 @@ constexpr std::size_t kMaxCommandsInFlight = 64 * kLaunchesPerPoll;
 
 /// The end of a run of failures that the program has not heard of yet.
 constexpr std::uint64_t kUntilReported = std::numeric_limits<std::uint64_t>::max();
+
+void count_kernel_times(const Submission& submission) {
+  for (const auto& [label, timing] : submission.timed_kernels) {
+    if (const auto duration = timing->duration())
+      count_usage(Usage::Table::launches, label, {.count = 0, .time = *duration});
+  }
+}
 
 }  // namespace
 
@@ -60,6 +68,10 @@ OperationPtr EventQueue::backpressure(DropList& dropped) {
   return nullptr;
 }
 
+void EventQueue::retire_ended(DropList& dropped) {
+  for (std::deque<Issued>* entries : {&ordered_, &on_device_}) retire(*entries, issued_, dropped);
+}
+
 void EventQueue::collect_pending(std::vector<OperationPtr>& operations) const {
   for (const std::deque<Issued>* entries : {&ordered_, &on_device_}) {
     for (const Issued& entry : *entries) {
@@ -89,7 +101,11 @@ OperationPtr EventQueue::retire(std::deque<Issued>& entries, Serial last, DropLi
       if (state == Operation::State::pending) return operation;
       if (state == Operation::State::failed && failed == nullptr) failed = operation.get();
     }
-    if (failed != nullptr) note_failure(entries.front(), *failed);
+    if (failed != nullptr) {
+      note_failure(entries.front(), *failed);
+    } else {
+      count_kernel_times(entries.front().submission);
+    }
     if (auto& staging = entries.front().submission.staging) dropped.push_back(std::move(staging));
   }
   return nullptr;

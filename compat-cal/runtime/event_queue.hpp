@@ -35,6 +35,9 @@ class EventQueue {
   /// An operation to wait for if so much is in flight that the program must slow down, else null.
   [[nodiscard]] OperationPtr backpressure(DropList& dropped);
 
+  /// Drops the commands that have ended, which logs their failures and counts their times.
+  void retire_ended(DropList& dropped);
+
   void collect_pending(std::vector<OperationPtr>& operations) const;
 
  private:

@@ -8,6 +8,7 @@ namespace clferry::cal {
 namespace {
 
 void finish_commands() {
+  DropList dropped;
   Call call;
   std::vector<OperationPtr> operations;
   for (const auto& [handle, context] : call->contexts.all())
@@ -15,6 +16,7 @@ void finish_commands() {
   for (const auto& [handle, resource] : call->resources.all())
     resource->collect_pending(operations);
   call.wait(operations);
+  for (const auto& [handle, context] : call->contexts.all()) context->events.retire_ended(dropped);
 }
 
 /// Static destructors may still map results when the driver has gone. Downloading all of a large

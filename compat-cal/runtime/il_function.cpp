@@ -1,6 +1,8 @@
 #include "entry_point.hpp"
 #include "function.hpp"
+#include "kernel_files.hpp"
 #include "opencl_calls.hpp"
+#include "usage.hpp"
 
 #include <clferry/detail/quirks.hpp>
 #include <clferry/il/translate.hpp>
@@ -16,18 +18,17 @@ namespace {
 class IlFunction final : public Function {
  public:
   IlFunction(const Engine& engine, const std::string& source)
-      : engine_(engine),
-        program_(il::Program::compile(source)),
-        device_options_(exact_divide_option(engine.device())),
-        quirks_(detail::quirks_of(engine.device())) {
+      : engine_(engine), program_(il::Program::compile(source)), label_(name_of_il(source)) {
     if (interface().uses_doubles && !engine.info().has_fp64) {
+      const detail::Quirks quirks = detail::quirks_of(engine.device());
       refuse(CAL_RESULT_ERROR, "the kernel uses doubles, which '{}' lacks; {}", engine.info().name,
-             quirks_.fp64_remedy.empty() ? "choose another device with CLFERRY_DEVICE"
-                                         : quirks_.fp64_remedy);
+             quirks.fp64_remedy.empty() ? "choose another device with CLFERRY_DEVICE"
+                                        : quirks.fp64_remedy);
     }
   }
 
   [[nodiscard]] const std::string& name() const override { return name_; }
+  [[nodiscard]] const std::string& label() const override { return label_; }
   [[nodiscard]] const il::Interface& interface() const override { return program_.interface(); }
 
   Dispatch plan(il::ShaderKind kind, const il::Launch& launch) override {
@@ -80,13 +81,12 @@ class IlFunction final : public Function {
     const std::lock_guard building(build_mutex_);
     if (find(variant)) return;  // Another thread has built it meanwhile.
 
+    const TimedUsage usage(Usage::Table::builds, label_);
     const il::KernelSource source = il::translate(program_, variant);
     log(LogLevel::info,
-        fmt::format("CAL: building a kernel from {} bytes of OpenCL C", source.text.size()));
+        fmt::format("CAL: building {} from {} bytes of OpenCL C", label_, source.text.size()));
     const auto owner = std::make_shared<Kernel>(
-        engine_.build(source.text, source.name,
-                      source.options + device_options_ +
-                          (quirks_.takes_nvidia_options ? source.nvidia_options : "")));
+        engine_.build(source.text, source.name, build_options(engine_, source)));
     check_group_size(owner->native(), variant.group_size);
     auto kernel = std::make_shared<SharedKernel>(owner->native(), owner);
 
@@ -97,8 +97,7 @@ class IlFunction final : public Function {
   const Engine& engine_;
   const il::Program program_;
   const std::string name_ = "main";
-  const std::string device_options_;
-  const detail::Quirks quirks_;
+  const std::string label_;
 
   std::mutex build_mutex_;  ///< Apart from the next, so that a build holds up no launch.
   std::mutex kernels_mutex_;
@@ -113,8 +112,13 @@ std::string exact_divide_option(cl_device_id device) {
   return (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0 ? il::kExactDivideOption : "";
 }
 
-Functions load_il(const Engine& engine, const std::string& source) {
-  return {std::make_shared<IlFunction>(engine, source)};
+std::string build_options(const Engine& engine, const il::KernelSource& source) {
+  return source.options + exact_divide_option(engine.device()) +
+         (detail::quirks_of(engine.device()).takes_nvidia_options ? source.nvidia_options : "");
+}
+
+std::shared_ptr<Function> load_il(const Engine& engine, const std::string& source) {
+  return std::make_shared<IlFunction>(engine, source);
 }
 
 }  // namespace clferry::cal

@@ -1,6 +1,8 @@
 #include "launch.hpp"
 
 #include "entry_point.hpp"
+#include "porting/comparison.hpp"
+#include "usage.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -118,6 +120,13 @@ bool BoundLaunch::prepare(Call& call) {
   }
   gather_uses();
   return std::ranges::all_of(uses_, [&](Use& use) { return prepare_mirror(call, use); });
+}
+
+void BoundLaunch::compare(Call& call) {
+  if (!dispatch_.compared) return;
+  call.drop_later(function_);
+  compare_with_replacement(call, std::shared_ptr(context_.device), function_->interface(),
+                           dispatch_, {resources_.data(), resources_.size()});
 }
 
 void BoundLaunch::gather_uses() {
@@ -247,16 +256,20 @@ OperationPtr BoundLaunch::enqueue_kernel(Submission& submission, SmallVector<Ker
   for (const auto& [handle, counter] : context_.counters.all()) {
     if (counter->wants_timings()) counters.push_back(counter.get());
   }
-  const auto timing = counters.empty() ? nullptr : std::make_shared<KernelTiming>();
+  const bool is_summarized = Usage::of_process() != nullptr;
+  const auto timing =
+      counters.empty() && !is_summarized ? nullptr : std::make_shared<KernelTiming>();
+  if (is_summarized) {
+    count_usage(Usage::Table::launches, function_->label());
+    submission.timed_kernels.emplace_back(function_->label(), timing);
+  }
   const Engine& engine = timing ? context_.device->timed_engine() : context_.device->engine();
 
   auto commands = [dispatch = std::move(dispatch_), buffers = std::move(buffers), timing](
                       cl_command_queue queue, cl_event* last) {
-    if (timing) timing->enqueued = std::chrono::steady_clock::now();
     const cl_int status = dispatch.kernel->enqueue(queue, dispatch.range, dispatch.arguments,
                                                    {buffers.data(), buffers.size()}, last);
-    if (timing && status == CL_SUCCESS && clRetainEvent(*last) == CL_SUCCESS)
-      timing->event.reset(*last);
+    if (timing && status == CL_SUCCESS) timing->watch(*last);
     return status;
   };
   OperationPtr kernel = submission.add(engine.enqueue(std::move(commands), after));

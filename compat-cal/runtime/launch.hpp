@@ -35,6 +35,10 @@ class BoundLaunch {
   /// that is missing, which lets go of the lock: the request must then be bound again.
   [[nodiscard]] bool prepare(Call& call);
 
+  /// After `prepare`, compares the kernel with its replacement if it has one. That lets go of the
+  /// lock too.
+  void compare(Call& call);
+
   /// After `prepare`, adds to `submission` the operations that bring host memory to the kernel, the
   /// kernel, and those that bring back what it writes.
   void submit(Submission& submission);

@@ -49,6 +49,12 @@ Layout packed_layout(const Shape& shape) {
 
 }  // namespace
 
+std::string name_with_alias(il::Format format) {
+  const il::FormatInfo& info = il::describe(format);
+  return info.alias.empty() ? std::string(info.name)
+                            : fmt::format("{} ({})", info.name, info.alias);
+}
+
 Layout allocated_layout(const Shape& shape) {
   constexpr CALuint kKnownFlags =
       CAL_RESALLOC_GLOBAL_BUFFER | CAL_RESALLOC_CACHEABLE | kPersistentFlag;

@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 
 namespace clferry::cal {
 
@@ -38,6 +39,9 @@ struct Layout {
   /// Up to the last element: all but the padding of the last row.
   [[nodiscard]] std::size_t used_bytes() const { return bytes() - pitch_bytes() + row_bytes(); }
 };
+
+/// Such as "FLOAT32_4 (FLOAT_4)", since programs mostly use the older spelling.
+[[nodiscard]] std::string name_with_alias(il::Format format);
 
 /// For memory of ours, whose rows are padded. Both throw a `Refusal` for a shape that CAL forbids.
 [[nodiscard]] Layout allocated_layout(const Shape& shape);

@@ -1,11 +1,14 @@
 // Kernels in OpenCL C. Their parameters follow the conventions of `clferry il2cl`, so that its
 // output can be edited and given back to calclCompile.
 
+#include "assumptions.hpp"
 #include "entry_point.hpp"
 #include "function.hpp"
 #include "opencl_calls.hpp"
+#include "usage.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -14,11 +17,11 @@ namespace clferry::cal {
 namespace {
 
 /// What a parameter receives.
-enum class Role { buffer, measure, domain };
+enum class Role { buffer, measure, domain, origin, step_x, step_y };
 
 struct Parameter {
   Role role = Role::buffer;
-  std::size_t binding = 0;
+  std::size_t binding = 0;  ///< For the last three roles, the number of the input register.
   il::Measure measure = {};
 };
 
@@ -78,21 +81,52 @@ il::Binding binding_for(const Declared& buffer) {
           .written = !buffer.is_const};
 }
 
+/// The value of a register at the domain's corner, or its change from one pixel to the next.
+il::Argument interpolation_argument(const Parameter& parameter, const il::Launch& launch) {
+  if (!launch.interpolants) {
+    refuse(CAL_RESULT_ERROR,
+           "the kernel takes the domain parameters of v{}; launch it with calCtxRunProgramParams",
+           parameter.binding);
+  }
+  const il::Interpolant& corners = (*launch.interpolants)[parameter.binding];
+  const auto width = static_cast<float>(std::max(launch.domain.width, 1U));
+  const auto height = static_cast<float>(std::max(launch.domain.height, 1U));
+  il::Argument argument{.size = sizeof(cl_float4)};
+  for (std::size_t lane = 0; lane < 4; ++lane) {
+    float value = corners.upper_left[lane];
+    if (parameter.role == Role::step_y) value = (corners.lower_left[lane] - value) / height;
+    if (parameter.role == Role::step_x)
+      value = (corners.lower_right[lane] - corners.lower_left[lane]) / width;
+    argument.value[lane] = std::bit_cast<std::uint32_t>(value);
+  }
+  return argument;
+}
+
+/// Four channels of 32 bits pass unchanged, so code for one such format serves all of them.
+bool are_interchangeable(il::Format one, il::Format other) {
+  return one == other || (il::describe(one).element_bytes == sizeof(cl_uint4) &&
+                          il::describe(other).element_bytes == sizeof(cl_uint4));
+}
+
 il::Argument argument_for(const Parameter& parameter, const il::Launch& launch) {
   if (parameter.role == Role::buffer) return {parameter.binding};
   if (parameter.role == Role::domain) return il::argument_for(launch.domain);
+  if (parameter.role != Role::measure) return interpolation_argument(parameter, launch);
   return il::argument_for(launch.surfaces[parameter.binding], parameter.measure);
 }
 
 class OpenClFunction final : public Function {
  public:
-  OpenClFunction(OwnedKernel kernel, cl_device_id device)
+  OpenClFunction(OwnedKernel kernel, cl_device_id device, const std::string& source)
       : name_(query<std::string>(clGetKernelInfo, kernel.get(), CL_KERNEL_FUNCTION_NAME)) {
     const std::vector<Declared> declared = declared_parameters(kernel.get());
     for (const Declared& parameter : declared) {
       if (parameter.is_buffer()) interface_.bindings.push_back(binding_for(parameter));
     }
     for (const Declared& parameter : declared) parameters_.push_back(classify(parameter));
+    for (const auto& [binding, format] : read_assumptions(source, name_).formats) {
+      if (const auto index = binding_of(binding)) assumed_formats_.emplace_back(*index, format);
+    }
 
     const auto size = query<std::array<std::size_t, 3>>(clGetKernelWorkGroupInfo, kernel.get(),
                                                         device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
@@ -108,6 +142,7 @@ class OpenClFunction final : public Function {
   }
 
   [[nodiscard]] const std::string& name() const override { return name_; }
+  [[nodiscard]] const std::string& label() const override { return name_; }
   [[nodiscard]] const il::Interface& interface() const override { return interface_; }
   [[nodiscard]] bool overwrites(const il::Launch& /*launch*/,
                                 std::size_t /*binding*/) const override {
@@ -115,9 +150,23 @@ class OpenClFunction final : public Function {
   }
 
   Dispatch plan(il::ShaderKind kind, const il::Launch& launch) override {
-    if (launch.interpolants) {
+    for (const auto& [index, format] : assumed_formats_) {
+      if (are_interchangeable(format, launch.surfaces[index].format)) continue;
+      refuse(CAL_RESULT_ERROR,
+             "the comment above kernel '{}' says that it {}; translate it for that format, or if "
+             "you have edited it to suit, correct the comment",
+             name_,
+             describe_mismatch(interface_.bindings[index].name, format,
+                               launch.surfaces[index].format));
+    }
+    const auto interpolates = [](const Parameter& parameter) {
+      return parameter.role >= Role::origin;
+    };
+    if (launch.interpolants && std::ranges::none_of(parameters_, interpolates)) {
       refuse(CAL_RESULT_NOT_SUPPORTED,
-             "a kernel in OpenCL C takes no domain parameters; pass them in a constant buffer");
+             "kernel '{}' takes no domain parameters; give it 'float4 v0_origin', 'float4 "
+             "v0_step_x' and 'float4 v0_step_y', or pass them in a constant buffer",
+             name_);
     }
     Dispatch dispatch;
     dispatch.kernel = kernel_;
@@ -144,6 +193,13 @@ class OpenClFunction final : public Function {
       if (!name.ends_with(suffix.text) || parameter.type != suffix.type) continue;
       if (const auto binding = binding_of(name.substr(0, name.size() - suffix.text.size())))
         return {Role::measure, *binding, suffix.measure};
+    }
+    for (const auto& [suffix, role] : {std::pair{"_origin", Role::origin},
+                                       {"_step_x", Role::step_x},
+                                       {"_step_y", Role::step_y}}) {
+      for (std::size_t input = 0; input < 8 && parameter.type == "float4"; ++input) {
+        if (name == fmt::format("v{}{}", input, suffix)) return {role, input};
+      }
     }
     refuse(CAL_RESULT_ERROR,
            "CAL has no value for the parameter '{} {}' of kernel '{}'; a parameter is a global or "
@@ -197,17 +253,19 @@ class OpenClFunction final : public Function {
   std::string name_;
   il::Interface interface_;
   std::vector<Parameter> parameters_;
+  std::vector<std::pair<std::size_t, il::Format>> assumed_formats_;  ///< With their bindings.
   std::shared_ptr<SharedKernel> kernel_;
 };
 
-OwnedProgram build_program(const Engine& engine, const std::string& source) {
+OwnedProgram build_program(const Engine& engine, const std::string& source,
+                           const std::string& options) {
   const char* text = source.c_str();
   cl_int status = CL_SUCCESS;
   OwnedProgram program(clCreateProgramWithSource(engine.context(), 1, &text, nullptr, &status));
   check_call(status, "clCreateProgramWithSource");
   cl_device_id device = engine.device();
-  const std::string options = "-cl-kernel-arg-info" + exact_divide_option(device);
-  status = clBuildProgram(program.get(), 1, &device, options.c_str(), nullptr, nullptr);
+  const std::string all_options = "-cl-kernel-arg-info " + options;
+  status = clBuildProgram(program.get(), 1, &device, all_options.c_str(), nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE) {
     refuse(CAL_RESULT_ERROR, "the OpenCL C does not compile:\n{}",
            query<std::string>(clGetProgramBuildInfo, program.get(), device, CL_PROGRAM_BUILD_LOG));
@@ -218,8 +276,10 @@ OwnedProgram build_program(const Engine& engine, const std::string& source) {
 
 }  // namespace
 
-Functions load_opencl_c(const Engine& engine, const std::string& source) {
-  const OwnedProgram program = build_program(engine, source);
+Functions load_opencl_c(const Engine& engine, const std::string& source,
+                        const std::string& options) {
+  const TimedUsage usage(Usage::Table::builds, "OpenCL C");
+  const OwnedProgram program = build_program(engine, source, options);
   const auto names = query<std::string>(clGetProgramInfo, program.get(), CL_PROGRAM_KERNEL_NAMES);
   if (names.empty())
     refuse(CAL_RESULT_ERROR, "the OpenCL C has no kernel; mark its entry with 'kernel'");
@@ -231,7 +291,8 @@ Functions load_opencl_c(const Engine& engine, const std::string& source) {
     OwnedKernel kernel(
         clCreateKernel(program.get(), names.substr(start, end - start).c_str(), &status));
     check_call(status, "clCreateKernel");
-    functions.push_back(std::make_shared<OpenClFunction>(std::move(kernel), engine.device()));
+    functions.push_back(
+        std::make_shared<OpenClFunction>(std::move(kernel), engine.device(), source));
     start = end + 1;
   }
   return functions;

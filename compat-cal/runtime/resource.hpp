@@ -40,6 +40,7 @@ class Resource : public std::enable_shared_from_this<Resource> {
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] const std::shared_ptr<Device>& device() const { return device_; }
+  [[nodiscard]] Kind kind() const { return kind_; }
   [[nodiscard]] bool is_local() const { return kind_ == Kind::local; }
   [[nodiscard]] bool is_mapped() const { return mapped_; }
 

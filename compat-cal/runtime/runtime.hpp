@@ -21,6 +21,7 @@ namespace clferry::cal {
 struct Runtime {
   bool initialized = false;
   std::vector<ListedDevice> listed;
+  KernelFolders folders;
   std::shared_ptr<Budget> remote_memory;
   std::shared_ptr<Budget> created_memory;
 

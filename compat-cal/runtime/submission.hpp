@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernel_timing.hpp"
 #include "operation.hpp"
 
 #include <clferry/pinned_memory.hpp>
@@ -7,7 +8,9 @@
 #include <boost/container/small_vector.hpp>
 
 #include <memory>
+#include <string>
 #include <utility>
+#include <vector>
 
 namespace clferry::cal {
 
@@ -31,6 +34,8 @@ struct Submission {
   boost::container::small_vector<OperationPtr, 1> operations;
   /// For a copy that cannot go straight to its destination.
   std::shared_ptr<PinnedMemory> staging;
+  /// Its kernels by label, if a summary is wanted.
+  std::vector<std::pair<std::string, std::shared_ptr<const KernelTiming>>> timed_kernels;
 
   /// A launch on device memory alone. Only its event and later commands can tell when it ends.
   bool stays_on_device = false;

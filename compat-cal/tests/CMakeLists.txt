@@ -8,11 +8,13 @@ set(libraries $<TARGET_FILE_DIR:aticalrt>)
 clferry_add_test_program(
   cal_tests
   SOURCES abi_test.cpp copy_test.cpp driver_view_test.cpp extension_test.cpp image_test.cpp
-          launch_test.cpp library_test.cpp opencl_test.cpp other_drivers_test.cpp resource_test.cpp
+          launch_test.cpp library_test.cpp opencl_test.cpp other_drivers_test.cpp porting_test.cpp resource_test.cpp
   LIBRARIES clferry::cal clferry_strict OpenCL::OpenCL)
 target_compile_definitions(cal_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
 clferry_add_device_test(cal.runtime LABELS threads
-                        COMMAND cal_tests --gtest_filter=-CalDriverView.*:CalBurst.*:CalStall.*:CalOnApu.*:CalTwoDevices.*)
+                        COMMAND cal_tests --gtest_filter=-CalDriverView.*:CalBurst.*:CalStall.*:CalOnApu.*:CalPorting.*:CalTwoDevices.*)
+clferry_add_device_test(cal.porting ONLY plain nvidia
+                        COMMAND cal_tests --gtest_filter=CalPorting.*)
 clferry_add_device_test(cal.driver_view ONLY nvidia
                         COMMAND cal_tests --gtest_filter=CalDriverView.*:CalBurst.*:CalStall.*)
 clferry_add_device_test(cal.in_place ONLY aligned-apu COMMAND cal_tests --gtest_filter=CalOnApu.*)
@@ -20,6 +22,12 @@ clferry_add_device_test(
   cal.two_devices ONLY plain staged
   COMMAND cal_tests --gtest_filter=CalTwoDevices.*
   ENVIRONMENT "POCL_DEVICES=pthread pthread" CLFERRY_DEVICE=cpu)
+
+clferry_add_test_program(
+  cal_difference_tests SOURCES difference_test.cpp ../runtime/porting/difference.cpp
+  LIBRARIES clferry_cal_common clferry_il clferry::clferry)
+target_include_directories(cal_difference_tests PRIVATE ../runtime)
+clferry_add_test(cal.difference COMMAND cal_difference_tests)
 
 add_executable(cal_process_probe process_probe.cpp)
 set_target_properties(cal_process_probe PROPERTIES ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY

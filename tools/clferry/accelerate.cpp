@@ -8,9 +8,6 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -23,11 +20,6 @@ namespace clferry::tools {
 namespace {
 
 using accelerator::Counters;
-
-/// What the child ends with if it cannot become the program, as in a shell.
-bool never_started(int status) {
-  return WIFEXITED(status) && (WEXITSTATUS(status) == 126 || WEXITSTATUS(status) == 127);
-}
 
 [[noreturn]] void fail(const std::string& what) {
   throw std::system_error(errno, std::generic_category(), what);
@@ -63,13 +55,8 @@ void set_environment(const std::filesystem::path& library_dir) {
   setenv(CLFERRY_LOADER_VARIABLE, std::filesystem::absolute(loader.dli_fname).c_str(), 0);
 }
 
-/// Counters in a file with no name, which the program opens through this process's descriptor, so
-/// that nothing is left behind however either ends.
 Counters& share_counters() {
-  const int file = memfd_create("clferry-counters", MFD_CLOEXEC);
-  if (file < 0 || ftruncate(file, sizeof(Counters)) != 0)
-    fail("cannot make the accelerator's counters");
-  const std::string path = fmt::format("/proc/{}/fd/{}", getpid(), file);
+  const std::string path = make_shared_file(sizeof(Counters));
   Counters* const counters = Counters::map(path.c_str());
   if (counters == nullptr) fail("cannot map " + path);
   setenv(Counters::kVariable, path.c_str(), 1);

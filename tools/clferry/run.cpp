@@ -1,6 +1,8 @@
 // clferry run: starts a program with our libraries in the place of AMD's.
 
 #include "accelerate.hpp"
+#include "cal_summary.hpp"
+#include "kernel_files.hpp"
 #include "subcommand.hpp"
 
 #include <elf.h>
@@ -14,6 +16,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -101,9 +104,23 @@ int run(support::Arguments arguments) {
       "Starts a program with clferry's libaticalrt.so and libaticalcl.so in the place of AMD's,\n"
       "wherever it looks for them. The exit status and the signals are the program's own.");
   line.flag("accelerate", "instead, speed up the transfers of an OpenCL program", accelerated);
-  line.flag("summary", "with --accelerate, say at the end what was accelerated", summary);
+  line.flag("summary", "say at the end what the program used, and where its time went", summary);
+  std::map<std::string, std::string> folders;  // By the variable that hands each to the program.
+  const auto folder_option = [&](const char* name, const char* variable, const char* help) {
+    line.custom(name, "DIR", help, [&folders, name, variable](const std::string& folder) {
+      if (folder.empty()) throw support::UsageError(fmt::format("--{} needs a folder", name));
+      folders[variable] = folder;
+    });
+  };
+  folder_option("dump", cal::kDumpVariable, "write each kernel's IL and OpenCL C into DIR");
+  folder_option("replace", cal::kReplaceVariable, "run the OpenCL C in DIR in place of the IL");
+  folder_option("compare", cal::kCompareVariable, "run both, and report where they differ");
   const std::vector<std::string> command = line.parse_command(arguments);
-  if (summary && !accelerated) throw support::UsageError("--summary needs --accelerate");
+  if (accelerated && !folders.empty())
+    throw support::UsageError(
+        "--dump, --replace and --compare are for CAL, and --accelerate is not");
+  if (folders.contains(cal::kReplaceVariable) && folders.contains(cal::kCompareVariable))
+    throw support::UsageError("give --compare first, and --replace once the results agree");
 
   if (sizeof(void*) > 4 && is_32_bit(locate(command.front()))) {
     support::complain(
@@ -119,7 +136,12 @@ int run(support::Arguments arguments) {
   if (accelerated) {
     accelerate(library_dir(), summary);
   } else {
+    // The paths are absolute, since the program may change its folder.
+    for (const auto& [variable, folder] : folders)
+      setenv(variable.c_str(), fs::absolute(folder).c_str(), 1);
+    std::ignore = cal::KernelFolders::from_environment();  // Refuses a bad one before the start.
     redirect_cal(library_dir());
+    if (summary) summarize_cal_program();
   }
   return become(command);
 }

@@ -16,3 +16,7 @@ clferry_add_device_test(
 clferry_add_test_program(tools_tests SOURCES pci_test.cpp text_test.cpp verdict_test.cpp
                          LIBRARIES clferry_check)
 clferry_add_test(tools.units COMMAND tools_tests)
+clferry_add_device_test(
+  tools.cal ONLY staged LABELS plain
+  COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/cal_tools_test.sh $<TARGET_FILE:clferry_command>
+          $<TARGET_FILE:cal_process_probe> $<TARGET_FILE_DIR:aticalrt>)

@@ -7,8 +7,8 @@ cd "$work"
 
 follows_conventions "$clferry" run
 exits 2 "$clferry" run
-exits 2 "$clferry" run --summary true
-complains 'needs --accelerate'
+exits 0 "$clferry" run --summary true
+complains 'no CAL call; .*add --accelerate'
 
 exits 0 "$clferry" run -- printf '[%s]' 'two words' --help ''
 prints '^\[two words\]\[--help\]\[\]$'

@@ -1,6 +1,7 @@
 // Counting, describing, opening and closing devices.
 
 #include "exit.hpp"
+#include "porting/report.hpp"
 #include "runtime.hpp"
 
 #include <algorithm>
@@ -105,11 +106,14 @@ CALresult calDeviceOpen(CALdevice* dev, CALuint ordinal) {
   return entry(__func__, [&](Call& call) {
     require_pointer(dev, "dev");
     const ListedDevice listed = call->listed_device(ordinal);
+    const KernelFolders folders = call->folders;
     check_closed(call, ordinal);
-    const auto device = call.unlocked([&] { return std::make_shared<Device>(ordinal, listed); });
+    const auto device =
+        call.unlocked([&] { return std::make_shared<Device>(ordinal, listed, folders); });
     call.drop_later(device);
     call.check_initialized();
     check_closed(call, ordinal);
+    if (const auto& folder = folders.replacements()) report_at_exit(*folder);
     finish_at_exit();
     *dev = call->devices.add(device);
   });

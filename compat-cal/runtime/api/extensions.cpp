@@ -65,8 +65,25 @@ const auto& all_procs() {
   return procs;
 }
 
+/// As in the headers, without CAL_EXT_.
+std::string name_of(CALuint extension) {
+  constexpr std::pair<CALuint, const char*> kNames[] = {{CAL_EXT_D3D9, "D3D9"},
+                                                        {CAL_EXT_D3D10, "D3D10"},
+                                                        {CAL_EXT_COUNTERS, "COUNTERS"},
+                                                        {CAL_EXT_DOMAIN_PARAMS, "DOMAIN_PARAMS"},
+                                                        {CAL_EXT_RES_CREATE, "RES_CREATE"},
+                                                        {CAL_EXT_COMPUTE_SHADER, "COMPUTE_SHADER"},
+                                                        {CAL_EXT_SAMPLER_PARAM, "SAMPLER_PARAM"},
+                                                        {CAL_EXT_OPENCL, "OPENCL"}};
+  for (const auto& [id, name] : kNames) {
+    if (id == extension) return name;
+  }
+  return fmt::format("{:#x}", extension);
+}
+
 void check_extension(CALuint extension) {
   if (std::ranges::find(all_procs(), extension, &Proc::extension) == all_procs().end()) {
+    count_usage(Usage::Table::extensions, name_of(extension) + ", not supported");
     refuse(CAL_RESULT_NOT_SUPPORTED, "extension {:#x} is not supported; cal_ext.h says which are",
            extension);
   }
@@ -77,7 +94,10 @@ CALextproc find_proc(CALuint extension, std::string_view name) {
   std::string known;
   for (const Proc& candidate : all_procs()) {
     if (candidate.extension != extension) continue;
-    if (candidate.name == name) return candidate.address;
+    if (candidate.name == name) {
+      count_usage(Usage::Table::extensions, fmt::format("{}, {}", name_of(extension), name));
+      return candidate.address;
+    }
     known += fmt::format("{}{}", known.empty() ? "" : ", ", candidate.name);
   }
   refuse(CAL_RESULT_NOT_SUPPORTED, "extension {:#x} has no function '{}'; it has: {}", extension,
@@ -87,7 +107,10 @@ CALextproc find_proc(CALuint extension, std::string_view name) {
 }  // namespace
 
 CALresult calExtSupported(CALextid extid) {
-  return entry(__func__, [&](Call&) { check_extension(number_in(extid)); });
+  return entry(__func__, [&](Call&) {
+    check_extension(number_in(extid));
+    count_usage(Usage::Table::extensions, name_of(number_in(extid)));
+  });
 }
 
 CALresult calExtGetVersion(CALuint* major, CALuint* minor, CALextid extid) {

@@ -59,8 +59,11 @@ CALevent run_all(Call& call, CALcontext ctx, std::span<const LaunchRequest> requ
       when_prepared(call, ctx, request, [](const BoundLaunch&) {});
   }
   // Each is bound in its turn, because it may write the constants of the next.
-  for (const LaunchRequest& request : requests)
+  for (const LaunchRequest& request : requests) {
+    if (call->folders.compare)
+      when_prepared(call, ctx, request, [&](BoundLaunch& launch) { launch.compare(call); });
     when_prepared(call, ctx, request, [&](BoundLaunch& launch) { launch.submit(submission); });
+  }
   return call.issue(ctx);
 }
 

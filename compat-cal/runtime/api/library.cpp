@@ -31,7 +31,7 @@ std::size_t created_limit_bytes() {
 }  // namespace
 
 CALresult calInit() {
-  const CALresult result = guarded(__func__, [] {
+  const CALresult result = counted(__func__, [] {
     const Call call;
     if (call->initialized)
       refuse(CAL_RESULT_ALREADY, "CAL is initialized already, and can be used as it is");
@@ -40,6 +40,7 @@ CALresult calInit() {
         fmt::format("free such resources, or raise {}", kCreatedLimitVariable));
     call->remote_memory = std::make_shared<Budget>("remote memory", half_of_ram_bytes(),
                                                    "free other resources first");
+    call->folders = KernelFolders::from_environment();
     call->listed = list_cal_devices();
     call->initialized = true;
   });
@@ -59,7 +60,10 @@ CALresult calGetVersion(CALuint* major, CALuint* minor, CALuint* imp) {
   return logged(__func__, [&] { report_version(major, minor, imp); });
 }
 
-const CALchar* calGetErrorString() { return latest_error(); }
+const CALchar* calGetErrorString() {
+  count_usage(Usage::Table::calls, __func__);
+  return latest_error();
+}
 
 CALresult calImageRead(CALimage* image, const CALvoid* buffer, CALuint size) {
   clear(image);

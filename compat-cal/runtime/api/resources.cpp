@@ -3,12 +3,22 @@
 #include "extension_procs.hpp"
 #include "runtime.hpp"
 
+#include <array>
 #include <span>
 
 using namespace clferry;
 using namespace clferry::cal;
 
 namespace {
+
+void count_resource(const Resource& resource) {
+  if (Usage::of_process() == nullptr) return;
+  constexpr std::array kKinds = {"local", "remote", "created"};
+  count_usage(Usage::Table::resources,
+              fmt::format("{} {}", kKinds[static_cast<std::size_t>(resource.kind())],
+                          name_with_alias(resource.layout().format)),
+              {.bytes = resource.layout().bytes()});
+}
 
 /// Runs `make(device)` outside the lock, and gives the result a handle.
 template <class Make>
@@ -22,6 +32,7 @@ CALresource add_resource(Call& call, std::span<const CALdevice> owners, const Ma
   resource->owners.assign(owners.begin(), owners.end());
   const CALresource handle = call->resources.add(resource);
   if (resource->on_host()) call->addresses.add(*resource);
+  count_resource(*resource);
   return handle;
 }
 
