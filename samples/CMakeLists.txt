@@ -23,7 +23,8 @@ clferry_add_sample(stream_file RUNS nvidia)
 clferry_add_sample(
   transfer_overlap
   SOURCES transfer_overlap/flags.cpp transfer_overlap/job.cpp transfer_overlap/main.cpp
-          transfer_overlap/methods.cpp transfer_overlap/report.cpp transfer_overlap/timeline.cpp
+          transfer_overlap/methods.cpp transfer_overlap/recorder.cpp transfer_overlap/report.cpp
+  LIBRARIES clferry_timeline
   RUNS amd)
 clferry_compile_as_one_unit(transfer_overlap)
 
@@ -36,10 +37,6 @@ endif()
 install(TARGETS stream_file transfer_overlap)
 
 if(CLFERRY_BUILD_TESTS)
-  clferry_add_test_program(
-    timeline_tests SOURCES tests/timeline_test.cpp transfer_overlap/timeline.cpp
-    LIBRARIES clferry_support)
-  clferry_add_test(samples.timeline COMMAND timeline_tests)
   clferry_add_device_test(
     samples.dropped_copy ONLY discrete LABELS plain
     COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/tests/dropped_copy_test.sh

@@ -1,5 +1,6 @@
 add_subdirectory(accelerator)
 add_subdirectory(check)
+add_subdirectory(trace)
 
 # A subcommand is one file, which defines a Subcommand, and its line here.
 add_executable(
@@ -12,13 +13,14 @@ add_executable(
   clferry/run.cpp
   clferry/summary.cpp
   clferry/supervisor.cpp
+  clferry/trace.cpp
   clferry/il2cl.cpp
 )
 set_target_properties(clferry_command PROPERTIES OUTPUT_NAME clferry)
 clferry_compile_as_one_unit(clferry_command)
 target_link_libraries(clferry_command PRIVATE clferry_command_line nlohmann_json::nlohmann_json)
 target_link_libraries(clferry_command PRIVATE clferry_accelerator_counters ${CMAKE_DL_LIBS})
-target_link_libraries(clferry_command PRIVATE clferry_cal_common clferry_check clferry_il)
+target_link_libraries(clferry_command PRIVATE clferry_cal_common clferry_check clferry_il clferry_trace)
 add_dependencies(clferry_command clferry_accelerator clferry_loader_shim)
 add_dependencies(clferry_command clferry_cal_redirector aticalrt aticalcl)
 target_compile_definitions(

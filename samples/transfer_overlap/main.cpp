@@ -11,9 +11,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <fstream>
-#include <system_error>
 
 namespace overlap {
 namespace {
@@ -64,7 +61,7 @@ Outcome measure(const Contender& contender, const Setting& setting, Job& job, co
     Timeline timeline = setting.recorder.stop();
     job.check(result);
     if (flags.log) {
-      fmt::print("{} loop {}: {:.3f} ms{}\n", contender.name, loop, timeline.seconds * 1e3,
+      fmt::print("{} loop {}: {:.3f} ms{}\n", contender.name, loop, timeline.seconds() * 1e3,
                  loop < flags.skip ? " (skipped)" : "");
     }
     if (loop >= flags.skip) timed.push_back(std::move(timeline));
@@ -72,16 +69,8 @@ Outcome measure(const Contender& contender, const Setting& setting, Job& job, co
 
   const auto median = timed.begin() + static_cast<std::ptrdiff_t>(timed.size() / 2);
   std::nth_element(timed.begin(), median, timed.end(),
-                   [](const Timeline& a, const Timeline& b) { return a.seconds < b.seconds; });
+                   [](const Timeline& a, const Timeline& b) { return a.seconds() < b.seconds(); });
   return {contender.name, method->description(), *median, set_up.count()};
-}
-
-void write_file(const std::string& path, const std::string& text) {
-  std::ofstream file(path);
-  file << text;
-  file.close();
-  const int cause = errno;
-  if (!file) throw std::system_error(cause, std::generic_category(), "cannot write " + path);
 }
 
 int run(clferry::support::Arguments arguments) {
@@ -131,7 +120,7 @@ int run(clferry::support::Arguments arguments) {
   if (!flags.quiet || flags.timing) fmt::print("{}", table(outcomes, bytes, flags.timing));
   if (!flags.quiet) fmt::print("\n{}\nEvery result was right.\n", text_timelines(outcomes));
   if (!flags.timeline_path.empty()) {
-    write_file(flags.timeline_path, svg_timelines(outcomes, engine.info().name + ": " + work));
+    write_svg(outcomes, engine.info().name + ": " + work, flags.timeline_path);
   }
   if (flags.verify) fmt::print("Passed!\n");
   return 0;

@@ -35,7 +35,7 @@ class PlainMethod : public Method {
 
   [[nodiscard]] const Setting& setting() const { return setting_; }
   [[nodiscard]] const Job& job() const { return setting_.job; }
-  [[nodiscard]] cl_event* record(Lane lane) const { return setting_.recorder.event_for(lane); }
+  [[nodiscard]] cl_event* record(Kind kind) const { return setting_.recorder.event_for(kind); }
 
   /// The pipelines cut the job into sixteen blocks; its size is whole KiB.
   [[nodiscard]] std::size_t block_words() const { return job().input().size() / 16; }
@@ -51,11 +51,11 @@ class Naive final : public PlainMethod {
 
   std::span<const Word> run(std::span<Word> output) override {
     check(clEnqueueWriteBuffer(queue_.get(), in_.get(), CL_TRUE, 0, output.size_bytes(),
-                               job().input().data(), 0, nullptr, record(Lane::upload)),
+                               job().input().data(), 0, nullptr, record(Kind::upload)),
           "clEnqueueWriteBuffer");
-    job().enqueue(queue_.get(), in_.get(), out_.get(), output.size(), {}, record(Lane::kernel));
+    job().enqueue(queue_.get(), in_.get(), out_.get(), output.size(), {}, record(Kind::kernel));
     check(clEnqueueReadBuffer(queue_.get(), out_.get(), CL_TRUE, 0, output.size_bytes(),
-                              output.data(), 0, nullptr, record(Lane::download)),
+                              output.data(), 0, nullptr, record(Kind::download)),
           "clEnqueueReadBuffer");
     return output;
   }
@@ -91,7 +91,7 @@ class Mapped final : public PlainMethod {
       // Before the kernel: behind it in the queue, the map would wait for it.
       map(*other);
       job().enqueue(queue_.get(), next->in.get(), next->out.get(), block.size(), {},
-                    record(Lane::kernel));
+                    record(Kind::kernel));
       submit(queue_.get());
       next->results = output.subspan(first, block_words());
       std::swap(next, other);
@@ -126,7 +126,7 @@ class Mapped final : public PlainMethod {
       return memory;
     };
     side.mapped_in = start_map(side.in.get(), CL_MAP_WRITE_INVALIDATE_REGION, nullptr);
-    side.mapped = record(Lane::download);
+    side.mapped = record(Kind::download);
     side.mapped_out = start_map(side.out.get(), CL_MAP_READ, side.mapped);
     check(clFlush(queue_.get()), "clFlush");
   }
@@ -138,13 +138,13 @@ class Mapped final : public PlainMethod {
     std::copy_n(static_cast<const Word*>(side.mapped_out), side.results.size(),
                 side.results.begin());
     std::copy(block.begin(), block.end(), static_cast<Word*>(side.mapped_in));
-    setting().recorder.add({.kind = Lane::host_copy, .start = start, .end = Clock::now()});
+    setting().recorder.add({.kind = Kind::host_copy, .start = start, .end = Clock::now()});
     side.results = {};
     check(
         clEnqueueUnmapMemObject(queue_.get(), side.out.get(), side.mapped_out, 0, nullptr, nullptr),
         "clEnqueueUnmapMemObject");
     check(clEnqueueUnmapMemObject(queue_.get(), side.in.get(), side.mapped_in, 0, nullptr,
-                                  record(Lane::upload)),
+                                  record(Kind::upload)),
           "clEnqueueUnmapMemObject");
   }
 
@@ -175,7 +175,7 @@ class Pinned final : public PlainMethod {
       const std::span block = words_of(input_).subspan(first, block_words());
 
       // The slot's last kernel must be done with `in`, and its last download with `out`.
-      cl_event* written = record(Lane::upload);
+      cl_event* written = record(Kind::upload);
       check(clEnqueueWriteBuffer(up_.get(), slot.in.get(), CL_FALSE, 0, block.size_bytes(),
                                  block.data(), slot.computed ? 1 : 0, slot.computed, written),
             "clEnqueueWriteBuffer");
@@ -183,12 +183,12 @@ class Pinned final : public PlainMethod {
 
       std::vector<cl_event> ready = {*written};
       if (slot.read != nullptr) ready.push_back(*slot.read);
-      slot.computed = record(Lane::kernel);
+      slot.computed = record(Kind::kernel);
       job().enqueue(compute_.get(), slot.in.get(), slot.out.get(), block.size(), ready,
                     slot.computed);
       submit(compute_.get());
 
-      slot.read = record(Lane::download);
+      slot.read = record(Kind::download);
       check(clEnqueueReadBuffer(down_.get(), slot.out.get(), CL_FALSE, 0, block.size_bytes(),
                                 &output[first], 1, slot.computed, slot.read),
             "clEnqueueReadBuffer");

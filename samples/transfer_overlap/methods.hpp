@@ -3,7 +3,7 @@
 // Four ways to do one job. Reading methods.cpp from top to bottom is the lesson of this sample.
 
 #include "job.hpp"
-#include "timeline.hpp"
+#include "recorder.hpp"
 
 #include <clferry/engine.hpp>
 

@@ -2,7 +2,7 @@
 
 // The results as a table, as text graphics and as a picture.
 
-#include "timeline.hpp"
+#include "recorder.hpp"
 
 #include <cstddef>
 #include <span>
@@ -18,13 +18,14 @@ struct Outcome {
   double set_up_seconds = 0;
 };
 
-/// Time, rate, speed-up over the first outcome, and overlap; `with_steps` adds each lane's time.
+/// Time, rate, speed-up over the first outcome, and overlap; `with_steps` adds each step's time.
 [[nodiscard]] std::string table(std::span<const Outcome> outcomes, std::size_t bytes,
                                 bool with_steps);
 
 /// All timelines on one axis, in UTF-8 if the locale has it and in ASCII otherwise.
 [[nodiscard]] std::string text_timelines(std::span<const Outcome> outcomes);
 
-[[nodiscard]] std::string svg_timelines(std::span<const Outcome> outcomes, std::string_view title);
+void write_svg(std::span<const Outcome> outcomes, const std::string& title,
+               const std::string& path);
 
 }  // namespace overlap

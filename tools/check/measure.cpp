@@ -4,6 +4,7 @@
 #include "pattern.hpp"
 #include "timing.hpp"
 
+#include <clferry/detail/quirks.hpp>
 #include <clferry/engine.hpp>
 #include <support/plain_opencl.hpp>
 #include <support/system.hpp>
@@ -232,7 +233,7 @@ void measure_into(Result& result) {
 }  // namespace
 
 Result measure_device(std::size_t index, const DeviceInfo& device) {
-  Result result = {index, device, support::usable_cores(), {pci_address(device.id)}};
+  Result result = {index, device, support::usable_cores(), {detail::pci_address_of(device.id)}};
   try {
     measure_into(result);
   } catch (const WrongBytes& error) {

@@ -6,7 +6,6 @@
 #include <array>
 #include <fstream>
 #include <set>
-#include <string_view>
 #include <vector>
 
 namespace clferry::check {
@@ -69,19 +68,6 @@ std::set<unsigned> read_cpu_list(const fs::path& file) {
   return cpus;
 }
 
-template <class Value>
-bool ask_device(cl_device_id device, cl_device_info name, Value& value) {
-  return clGetDeviceInfo(device, name, sizeof value, &value, nullptr) == CL_SUCCESS;
-}
-
-std::string extensions_of(cl_device_id device) {
-  std::size_t bytes = 0;
-  clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, 0, nullptr, &bytes);
-  std::string list(bytes, '\0');
-  clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, bytes, list.data(), nullptr);
-  return list;
-}
-
 }  // namespace
 
 double PciLink::bytes_per_second() const {
@@ -90,42 +76,6 @@ double PciLink::bytes_per_second() const {
 
 std::string to_string(const PciLink& link) {
   return fmt::format("PCIe {} x{}", link.generation, link.lanes);
-}
-
-std::string pci_address(cl_device_id device) {
-  // The queries of three extensions, which older headers lack.
-  constexpr cl_device_info kBusInfoKhr = 0x410F;
-  constexpr cl_device_info kBusNv = 0x4008;
-  constexpr cl_device_info kSlotNv = 0x4009;
-  constexpr cl_device_info kDomainNv = 0x400A;
-  constexpr cl_device_info kTopologyAmd = 0x4037;
-  struct TopologyAmd {
-    cl_uint type;  ///< 1 for PCI Express.
-    std::array<cl_uchar, 17> unused;
-    cl_uchar bus, device, function;
-  };
-
-  const std::string extensions = extensions_of(device);
-  const auto has = [&](std::string_view name) {
-    return extensions.find(name) != std::string::npos;
-  };
-  const auto address = [](unsigned domain, unsigned bus, unsigned slot, unsigned function) {
-    return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", domain, bus, slot, function);
-  };
-  if (std::array<cl_uint, 4> info = {};
-      has("cl_khr_pci_bus_info") && ask_device(device, kBusInfoKhr, info)) {
-    return address(info[0], info[1], info[2], info[3]);
-  }
-  if (cl_uint domain = 0, bus = 0, slot = 0; has("cl_nv_device_attribute_query") &&
-                                             ask_device(device, kBusNv, bus) &&
-                                             ask_device(device, kSlotNv, slot)) {
-    return address(ask_device(device, kDomainNv, domain) ? domain : 0, bus, slot >> 3, slot & 7);
-  }
-  if (TopologyAmd amd = {}; has("cl_amd_device_attribute_query") &&
-                            ask_device(device, kTopologyAmd, amd) && amd.type == 1) {
-    return address(0, amd.bus, amd.device, amd.function);
-  }
-  return {};
 }
 
 PciFacts read_pci_facts(const std::string& address, const fs::path& sysfs,

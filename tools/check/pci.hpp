@@ -1,8 +1,6 @@
 #pragma once
 
-// What the driver and the system tell of a device's place on the PCI Express bus.
-
-#include <clferry/cl_header.hpp>
+// What the system tells of a device's place on the PCI Express bus.
 
 #include <filesystem>
 #include <optional>
@@ -35,9 +33,6 @@ struct PciFacts {
   /// Whether the process may run on CPUs outside that node.
   bool runs_on_other_nodes = false;
 };
-
-/// Such as "0000:3b:00.0"; empty if the driver has no extension that tells.
-[[nodiscard]] std::string pci_address(cl_device_id device);
 
 /// Reads Linux's description of the device under `sysfs`. A GPU lowers its link's speed when idle,
 /// so call this during a copy.

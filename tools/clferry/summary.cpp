@@ -60,7 +60,7 @@ std::string_view method_name(const SummaryRow& row) {
     case Method::map:
       return to_device ? "unmaps" : "maps";
     case Method::svm:
-      return to_device ? "SVM writes and unmaps" : "SVM reads and maps";
+      return to_device ? "SVM copies, unmaps" : "SVM copies, maps";
   }
   return {};
 }
@@ -77,7 +77,7 @@ constexpr std::array<DecisionText, accelerator::kDecisions> kDecisionTexts = {{
     {"passed on: too small", "those were too small to gain",
      "Combine small transfers into ones of 2 MiB or more. Writes gain from 256 KiB on if they are "
      "non-blocking and follow one another."},
-    {"passed on: pinned already", "those use memory that the driver knows already", ""},
+    {"passed on: pinned memory", "those use memory that the driver knows already", ""},
     {"passed on: shared memory",
      "the device shares the host's memory, so there is no link to speed up", ""},
     {"passed on: single queue", "the device is kept to one queue",
@@ -115,7 +115,7 @@ std::string_view advice_for(const SummaryRow& row) {
 }
 
 std::string table_of(const std::vector<SummaryRow>& rows) {
-  constexpr std::string_view kRow = "{:<23} {:<25} {:>6} {:>9} {:>7} {:>5}\n";
+  constexpr std::string_view kRow = "{:<22} {:<24} {:>6} {:>11} {:>7} {:>5}\n";
   std::string text = fmt::format(kRow, "clferry accelerator", "", "calls", "bytes", "time", "GB/s");
   std::optional<Direction> heading;
   for (const SummaryRow& row : rows) {

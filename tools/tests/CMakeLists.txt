@@ -13,10 +13,14 @@ clferry_add_device_test(
   tools.check ONLY plain discrete freezing-apu
   COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/check_test.sh $<TARGET_FILE:clferry_command>)
 
-clferry_add_test_program(tools_tests SOURCES pci_test.cpp text_test.cpp verdict_test.cpp
-                         LIBRARIES clferry_check)
+clferry_add_test_program(tools_tests SOURCES pci_test.cpp text_test.cpp timeline_test.cpp verdict_test.cpp
+                         LIBRARIES clferry_check clferry_trace)
 clferry_add_test(tools.units COMMAND tools_tests)
 clferry_add_device_test(
   tools.cal ONLY staged LABELS plain
   COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/cal_tools_test.sh $<TARGET_FILE:clferry_command>
           $<TARGET_FILE:cal_process_probe> $<TARGET_FILE_DIR:aticalrt>)
+clferry_add_test(tools.trace COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/trace_test.sh
+                                     $<TARGET_FILE:clferry_command>)
+clferry_add_test(tools.large_trace LABELS plain
+                 COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/large_trace_test.sh $<TARGET_FILE:clferry_command>)

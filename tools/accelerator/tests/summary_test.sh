@@ -23,8 +23,8 @@ complains '^- Combine small transfers'
 if [ $# -eq 1 ]; then
   complains '^- If the program only copies into or out of a mapping'
 else
-  complains "^  SVM writes and unmaps +passed on.* 1 +500 KiB +$timed"
-  complains "^  SVM reads and maps +passed on.* 1 +600 KiB "
+  complains "^  SVM copies, unmaps +passed on.* 1 +500 KiB +$timed"
+  complains "^  SVM copies, maps +passed on.* 1 +600 KiB "
 fi
 
 # Also where the engine takes nothing over.

@@ -1,4 +1,4 @@
-#include "timeline.hpp"
+#include "recorder.hpp"
 
 #include <support/plain_opencl.hpp>
 
@@ -7,6 +7,9 @@
 
 namespace overlap {
 namespace {
+
+using clferry::support::Bar;
+using clferry::support::category_of;
 
 double seconds_between(Clock::time_point from, Clock::time_point to) {
   return std::chrono::duration<double>(to - from).count();
@@ -21,49 +24,23 @@ cl_ulong timestamp_ns(cl_event event, cl_profiling_info which) {
 
 }  // namespace
 
-double Timeline::busy_seconds(std::optional<Lane> lane, double from, double to) const {
-  double busy = 0;
-  for (const Bar& bar : bars) {
-    const double start = std::max(bar.start, from);
-    const double end = std::min(bar.end, to);
-    if (end <= start || bar.lane != lane.value_or(bar.lane)) continue;
-    busy += end - start;
-    from = end;  // The bars are sorted by start, so no moment counts twice.
-  }
-  return busy;
-}
-
-double Timeline::busy_seconds(std::optional<Lane> lane) const {
-  return busy_seconds(lane, 0, seconds);
-}
-
-std::optional<double> Timeline::overlap() const {
-  double all_lanes = 0;
-  double busiest_lane = 0;
-  for (const Lane lane : kLanes) {
-    all_lanes += busy_seconds(lane);
-    busiest_lane = std::max(busiest_lane, busy_seconds(lane));
-  }
-  const double could_hide = all_lanes - busiest_lane;
-  if (could_hide <= seconds / 100) return std::nullopt;
-  return std::clamp((all_lanes - busy_seconds(std::nullopt)) / could_hide, 0.0, 1.0);
-}
-
 void Recorder::start() {
   forget();
   start_ = Clock::now();
 }
 
-cl_event* Recorder::event_for(Lane lane) {
-  commands_.push_back({lane, Clock::now(), nullptr});
+cl_event* Recorder::event_for(Kind kind) {
+  commands_.push_back({kind, Clock::now(), nullptr});
   return &commands_.back().event;
 }
 
 Timeline Recorder::stop() {
-  Timeline timeline = {.seconds = seconds_between(start_, Clock::now())};
+  const double seconds = seconds_between(start_, Clock::now());
+  std::vector<Bar> bars;
+  bars.reserve(activities_.size() + commands_.size());
   for (const clferry::Activity& activity : activities_) {
-    timeline.bars.push_back({activity.kind, seconds_between(start_, activity.start),
-                             seconds_between(start_, activity.end)});
+    bars.push_back({category_of(activity.kind), seconds_between(start_, activity.start),
+                    seconds_between(start_, activity.end)});
   }
 
   // The device has its own clock. Each command was queued just after the host time noted for it,
@@ -79,13 +56,18 @@ Timeline Recorder::stop() {
                                   device_seconds(command, CL_PROFILING_COMMAND_QUEUED));
   }
   for (const Command& command : commands_) {
-    timeline.bars.push_back({command.lane,
-                             offset + device_seconds(command, CL_PROFILING_COMMAND_START),
-                             offset + device_seconds(command, CL_PROFILING_COMMAND_END)});
+    bars.push_back({category_of(command.kind),
+                    offset + device_seconds(command, CL_PROFILING_COMMAND_START),
+                    offset + device_seconds(command, CL_PROFILING_COMMAND_END)});
   }
 
-  std::sort(timeline.bars.begin(), timeline.bars.end(),
+  std::sort(bars.begin(), bars.end(),
             [](const Bar& left, const Bar& right) { return left.start < right.start; });
+  Timeline timeline;
+  timeline.extend_to(seconds);
+  // The two clocks agree only roughly, and a loop's time is what the host has measured.
+  for (const Bar& bar : bars)
+    timeline.add({bar.category, std::max(bar.start, 0.0), std::min(bar.end, seconds)});
   return timeline;
 }
 
