@@ -9,8 +9,8 @@ void ComputeBatch::open(Meter& meter, cl_command_queue queue, cl_event previous)
   if (previous != nullptr || meter.trace().enabled()) add_marker(previous);
 }
 
-void ComputeBatch::add(Command command, bool is_kernel) {
-  entries_.push_back({std::move(command), is_kernel});
+void ComputeBatch::add(Command command, bool is_kernel, std::string name) {
+  entries_.push_back({std::move(command), is_kernel, std::move(name)});
 }
 
 void ComputeBatch::add_marker(cl_event after) {
@@ -60,15 +60,16 @@ cl_event ComputeBatch::last_event() const noexcept {
 void ComputeBatch::record() noexcept {
   bool knows_kernels = false;
   for (const Entry& entry : entries_) {
-    if (entry.is_kernel) meter_->record(entry.command, Activity::Kind::kernel, 0);
+    if (entry.is_kernel)
+      meter_->record(entry.command, Activity::Kind::kernel, 0, {entry.name, chunk_});
     knows_kernels |= entry.is_kernel;
   }
   if (knows_kernels) return;
   const auto first = entries_.front().command.activity(Activity::Kind::kernel, 0);
   const auto last = entries_.back().command.activity(Activity::Kind::kernel, 0);
   if (first && last) {
-    meter_->trace().record(
-        {Activity::Kind::kernel, first->end, std::max(first->end, last->end), 0});
+    meter_->trace().record({Activity::Kind::kernel, first->end, std::max(first->end, last->end), 0},
+                           {.chunk = chunk_});
   }
 }
 

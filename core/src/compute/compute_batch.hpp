@@ -6,6 +6,8 @@
 #include <boost/container/small_vector.hpp>
 
 #include <exception>
+#include <optional>
+#include <string>
 
 namespace clferry::detail {
 
@@ -21,8 +23,12 @@ class ComputeBatch {
   /// The batch runs after `previous`, a flushed command of another queue, if that is given.
   void open(Meter& meter, cl_command_queue queue, cl_event previous);
 
-  /// `is_kernel` puts the command into the trace.
-  void add(Command command, bool is_kernel);
+  /// `is_kernel` puts the command into the trace, under `name` if that is known.
+  void add(Command command, bool is_kernel, std::string name = {});
+
+  /// Gives the batch's kernels the position of their chunk or frame in the trace.
+  void set_chunk(std::size_t position) noexcept { chunk_ = position; }
+  [[nodiscard]] std::optional<std::size_t> chunk() const noexcept { return chunk_; }
 
   /// It must be called once the queue has been handed to the callback, whatever the callback did,
   /// and never throws: if the driver refuses a marker, it waits for the queue instead.
@@ -42,6 +48,7 @@ class ComputeBatch {
   struct Entry {
     Command command;
     bool is_kernel;
+    std::string name;
   };
 
   void add_marker(cl_event after);
@@ -50,6 +57,7 @@ class ComputeBatch {
   Meter* meter_ = nullptr;
   cl_command_queue queue_ = nullptr;
   boost::container::small_vector<Entry, 2> entries_;
+  std::optional<std::size_t> chunk_;
   std::size_t ended_ = 0;
   std::exception_ptr error_;
 };

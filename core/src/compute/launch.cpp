@@ -106,6 +106,7 @@ void Launch::enqueue_on(cl_command_queue queue) {
   bool knows_last = false;
   try {
     batch_.open(resources_.meter, queue, nullptr);
+    const Trace::CallbackTimer timer(resources_.meter.trace(), {"compute", batch_.chunk()});
     knows_last = commands_(batch_);
   } catch (...) {
     callback_error_ = std::current_exception();

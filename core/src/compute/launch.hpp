@@ -29,6 +29,9 @@ class Launch final : public Operation {
   /// again for this one. Call before submitting.
   void try_early_start();
 
+  /// For the trace. Call before submitting.
+  void set_chunk(std::size_t position) noexcept { batch_.set_chunk(position); }
+
   [[nodiscard]] bool borrows() const noexcept override { return !ended() && !called_; }
 
  private:

@@ -87,7 +87,7 @@ cl_int LaunchRecord::launch(cl_kernel kernel, std::span<const std::size_t> items
                             const std::function<void()>& set_arguments) {
   try {
     batch_.add(launch_kernel(resources_.device, batch_.queue(), kernel, items, set_arguments),
-               /*is_kernel=*/true);
+               /*is_kernel=*/true, resources_.meter.trace().enabled() ? name_of(kernel) : "");
     return CL_SUCCESS;
   } catch (const Error& error) {
     if (!error_) error_ = std::current_exception();

@@ -143,7 +143,8 @@ bool Transfer::collect() {
     }
     piece.command->check_status();
     if (piece.path == Path::staged && direction_ == Direction::download) post_emptying(piece);
-    resources_.meter.record(*piece.command, activity_kind(direction_), volume(piece.box.extent));
+    resources_.meter.record(*piece.command, activity_kind(direction_), volume(piece.box.extent),
+                            {.chunk = copy_.facts.role.chunk});
   }
   return to_collect_ != first;
 }
@@ -157,7 +158,7 @@ bool Transfer::retire() {
       const std::optional<HostJob>& job =
           direction_ == Direction::upload ? piece.before : piece.after;
       if (Trace& trace = resources_.meter.trace(); job && trace.enabled())
-        trace.record(job->activity());
+        trace.record(job->activity(), {.chunk = copy_.facts.role.chunk});
     }
     in_flight_bytes_ -= volume(piece.box.extent);
     pieces_.pop_front();

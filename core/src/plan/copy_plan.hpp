@@ -12,6 +12,7 @@
 #include "plan/tuning.hpp"
 
 #include <cstddef>
+#include <optional>
 
 namespace clferry::detail {
 
@@ -26,6 +27,8 @@ struct CopyRole {
   std::size_t pipeline_margin_bytes = SIZE_MAX;
   /// A part of a copy through scratch memory, which must not take that way again.
   bool is_scratch_part = false;
+  /// The position of its chunk or frame in the pipeline, for the trace.
+  std::optional<std::size_t> chunk = {};
 };
 
 /// Everything that decides how one copy is done.

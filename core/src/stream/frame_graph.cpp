@@ -15,6 +15,7 @@ std::shared_ptr<Operation> FrameGraph::add(std::vector<CopyRequest> uploads,
   const auto add_copies = [&](std::vector<CopyRequest>& requests, const Operations& before) {
     for (CopyRequest& request : requests) {
       request.role.is_pipelined = true;
+      request.role.chunk = frames_;
       parts.push_back(copier_.prepare(std::move(request), {before}));
     }
   };
@@ -25,6 +26,7 @@ std::shared_ptr<Operation> FrameGraph::add(std::vector<CopyRequest> uploads,
   if (slot.frame) before_kernels.push_back(slot.frame);
   const auto kernels = std::make_shared<Launch>(compute_, "a frame's kernel", std::move(commands),
                                                 Prerequisites{std::move(before_kernels)});
+  kernels->set_chunk(frames_);
   parts.push_back(kernels);
   add_copies(downloads, {kernels});
   if (previous.frame)

@@ -94,6 +94,10 @@ bool Pipeline::run() {
 
 bool Pipeline::runs_on_cpu() const { return resources_.device.info.kind == DeviceKind::cpu; }
 
+Trace::CallbackTimer Pipeline::time_callback(std::string_view name, std::size_t position) const {
+  return {resources_.compute.meter.trace(), {name, position}};
+}
+
 bool Pipeline::can_admit() const {
   const std::size_t unlaunched = flights_.size() - launched_;
   return !input_ended_ && flights_.size() < job_.plan.slots &&
@@ -121,8 +125,9 @@ std::size_t Pipeline::produce(std::span<ChunkSlot> slots, std::size_t begin, std
   const std::optional<std::size_t>& total = job_.plan.total;
   std::optional<std::size_t> agreed = total ? std::optional(end) : std::nullopt;
   for (auto& [index, producer] : producers_) {
-    const std::size_t reached =
-        producer.read(host_slot(slots[index], job_.ports[index]), begin, end);
+    std::byte* const host = host_slot(slots[index], job_.ports[index]);
+    const auto timer = time_callback("producer", admitted_chunks_ - 1);
+    const std::size_t reached = producer.read(host, begin, end);
     if (agreed && reached != *agreed) {
       reject("stream: the producer of {} {} after {} elements, unlike the other inputs and outputs",
              producer.name(), reached < *agreed ? "ended" : "went on", std::min(reached, *agreed));
@@ -151,7 +156,8 @@ void Pipeline::admit() {
   input_ended_ = next_element_ == plan.total || (end < wanted_end && next_element_ == end);
   if (chunk.count == 0) return;
 
-  ChunkInFlight& flight = flights_.emplace_back(ChunkInFlight{chunk, slots, {}, {}});
+  ChunkInFlight& flight =
+      flights_.emplace_back(ChunkInFlight{chunk, slots, {}, {}, admitted_chunks_ - 1});
   for (std::size_t i = 0; i < job_.ports.size(); ++i) bind(flight, i);
 }
 
@@ -226,7 +232,8 @@ void Pipeline::start_copy(ChunkInFlight& flight, std::size_t port_index, Prerequ
   const Endpoint device{.memory = slot.buffer(), .pitches = packed(extent)};
   CopyRequest request{.shape = {upload ? device : host, upload ? host : device, extent},
                       .role = {.is_pipelined = true,
-                               .pipeline_margin_bytes = margin_bytes(flight.chunk.first, port)}};
+                               .pipeline_margin_bytes = margin_bytes(flight.chunk.first, port),
+                               .chunk = flight.position}};
   request.stream_buffer = paired_staging(flight, port_index, request);
   const auto copy = resources_.copier.prepare(std::move(request), std::move(after));
   const Route route = copy->route();
@@ -246,6 +253,7 @@ void Pipeline::launch() {
   }
   ChunkInFlight& flight = flights_[launched_++];
   ComputeBatch batch;
+  batch.set_chunk(flight.position);
   std::exception_ptr error;
   {
     const Queues::Lock compute(client_);
@@ -290,6 +298,7 @@ void Pipeline::call_compute(ChunkInFlight& flight, ComputeBatch& batch) {
   chunk.queue = batch.queue();
   chunk.inputs = std::span(buffers).first(inputs);
   chunk.outputs = std::span(buffers).subspan(inputs);
+  const auto timer = time_callback("compute", flight.position);
   const cl_int status = job_.compute(chunk, record);
   record.rethrow();
   if (status != CL_SUCCESS) {
@@ -309,9 +318,14 @@ void Pipeline::retire() {
     if (slot.is_in_place()) resources_.compute.meter.count(Path::zero_copy, slot.host().size());
   }
   for (std::size_t i = 0; i < job_.ports.size(); ++i) {
-    if (job_.ports[i].drain) job_.ports[i].drain(flight.slots[i].host());
+    if (!job_.ports[i].drain) continue;
+    const auto timer = time_callback("consumer", flight.position);
+    job_.ports[i].drain(flight.slots[i].host());
   }
-  if (job_.progress) job_.progress({flight.chunk.first + flight.chunk.count, job_.plan.total});
+  if (job_.progress) {
+    const auto timer = time_callback("progress", flight.position);
+    job_.progress({flight.chunk.first + flight.chunk.count, job_.plan.total});
+  }
   flights_.pop_front();
   --launched_;
 }

@@ -39,11 +39,15 @@ class Pipeline {
     Chunk chunk;
     std::span<ChunkSlot> slots;  ///< One for each port.
     Operations uploads;
-    Operations results;  ///< The kernels, then the downloads.
+    Operations results;    ///< The kernels, then the downloads.
+    std::size_t position;  ///< Among the stream's chunks, from zero.
   };
 
   /// If so, every look at a kernel takes time from it.
   [[nodiscard]] bool runs_on_cpu() const;
+
+  [[nodiscard]] Trace::CallbackTimer time_callback(std::string_view name,
+                                                   std::size_t position) const;
 
   [[nodiscard]] bool can_admit() const;
   [[nodiscard]] bool can_launch() const;

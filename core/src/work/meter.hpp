@@ -24,9 +24,10 @@ class Meter {
   }
 
   /// Puts a command that has ended into the trace, if there is one.
-  void record(const Command& command, Activity::Kind kind, std::size_t bytes) noexcept {
+  void record(const Command& command, Activity::Kind kind, std::size_t bytes,
+              const TraceLabel& label = {}) noexcept {
     if (!trace_.enabled()) return;
-    if (const auto activity = command.activity(kind, bytes)) trace_.record(*activity);
+    if (const auto activity = command.activity(kind, bytes)) trace_.record(*activity, label);
   }
 
   [[nodiscard]] Statistics::Bytes bytes() const noexcept {

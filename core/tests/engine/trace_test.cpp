@@ -12,6 +12,7 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <set>
 #include <sstream>
 #include <thread>
 
@@ -71,6 +72,32 @@ TEST_F(Traces, HoldEveryCopyAndKernelThatTheObserverSees) {
   for (const auto& bar : bars()) ++written[bar["cat"]];
   written.erase("callback");
   EXPECT_EQ(written, observed);
+}
+
+TEST_F(Traces, NameKernelsNumberChunksAndTimeCallbacks) {
+  engine = engine_with({.path = PathMode::staged, .trace = path});
+  Words words = pattern(300000);
+  const auto dawdle = [](const Progress&) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  };
+  engine
+      .stream(
+          {.inputs = {words}, .outputs = {words}, .max_chunk_elements = 100000, .progress = dawdle},
+          launch_triple)
+      .wait();
+
+  std::map<std::string, std::set<int>> chunks;
+  for (const auto& bar : bars()) {
+    chunks[bar["cat"].get<std::string>() + "/" + bar["name"].get<std::string>()].insert(
+        bar["args"].value("chunk", -1));
+    if (bar["name"] == "progress") {
+      EXPECT_GE(bar["dur"], 2000);
+    }
+  }
+  for (const char* work : {"upload/upload", "kernel/triple", "download/download",
+                           "host copy/host copy", "callback/compute", "callback/progress"}) {
+    EXPECT_THAT(chunks[work], ::testing::ElementsAre(0, 1, 2)) << work;
+  }
 }
 
 TEST_F(Traces, KeepAnyNameAsText) {
