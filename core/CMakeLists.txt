@@ -12,6 +12,7 @@ add_library(
   src/api/frame_pipeline.cpp
   src/api/image.cpp
   src/api/kernel.cpp
+  src/api/launch.cpp
   src/api/mirrored_buffer.cpp
   src/api/pinned_memory.cpp
   src/base/copy_loops.cpp
@@ -26,6 +27,7 @@ add_library(
   src/base/topology.cpp
   src/base/version.cpp
   src/compute/compute_batch.cpp
+  src/compute/fill.cpp
   src/compute/launch.cpp
   src/compute/launch_record.cpp
   src/copy/copier.cpp
@@ -57,6 +59,7 @@ add_library(
   src/plan/copy_plan.cpp
   src/plan/endpoint.cpp
   src/plan/frame_shape.cpp
+  src/plan/launch_plan.cpp
   src/plan/layout.cpp
   src/plan/pitched_rules.cpp
   src/plan/stream_plan.cpp

@@ -20,4 +20,10 @@ clferry_add_device_test(core.engine COMMAND core_engine_tests LABELS threads)
 clferry_add_device_test(core.engine.one-queue COMMAND core_engine_tests
                         ENVIRONMENT CLFERRY_QUEUES=1 ONLY discrete)
 
+clferry_add_test_program(
+  core_jobs_tests
+  SOURCES engine/launch_test.cpp
+  LIBRARIES clferry)
+clferry_add_device_test(core.jobs COMMAND core_jobs_tests LABELS threads)
+
 add_subdirectory(surfaces)

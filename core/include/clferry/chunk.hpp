@@ -4,6 +4,7 @@
 #include <clferry/cl_header.hpp>
 #include <clferry/export.hpp>
 #include <clferry/kernel.hpp>
+#include <clferry/nd_range.hpp>
 
 #include <cstddef>
 #include <initializer_list>
@@ -12,7 +13,7 @@
 
 namespace clferry {
 
-/// The argument of `Chunk::launch` for a `local` pointer.
+/// The argument of a launch for a `local` pointer.
 struct LocalMemory {
   std::size_t bytes = 0;
 };
@@ -34,6 +35,7 @@ struct KernelArgument {
 
   template <PlainArgument T>
   KernelArgument(const T& plain) : bytes(sizeof(T)), value(&plain) {}
+  KernelArgument(const void* plain, std::size_t size) : bytes(size), value(plain) {}
 
   std::size_t bytes = 0;
   const void* value = nullptr;
@@ -69,6 +71,14 @@ class CLFERRY_API Chunk {
     return launch_with(kernel, {detail::KernelArgument(arguments)...});
   }
 
+  /// The same on a range of your choice: in two dimensions, or rounded up to a work-group size.
+  template <class... Arguments>
+  [[nodiscard]] cl_int launch(cl_kernel kernel, const NDRange& range,
+                              const Arguments&... arguments) const {
+    return launch_with(kernel, range, {detail::KernelArgument(arguments)...});
+  }
+
+  /// Either of the two, for a `Kernel`.
   template <class... Arguments>
   [[nodiscard]] cl_int launch(const Kernel& kernel, const Arguments&... arguments) const {
     return launch(kernel.native(), arguments...);
@@ -81,6 +91,8 @@ class CLFERRY_API Chunk {
  private:
   friend struct detail::Access;
   [[nodiscard]] cl_int launch_with(cl_kernel kernel,
+                                   std::initializer_list<detail::KernelArgument> arguments) const;
+  [[nodiscard]] cl_int launch_with(cl_kernel kernel, const NDRange& range,
                                    std::initializer_list<detail::KernelArgument> arguments) const;
 
   detail::LaunchRecord* record_ = nullptr;

@@ -10,15 +10,19 @@
 #include <clferry/host_range.hpp>
 #include <clferry/image.hpp>
 #include <clferry/kernel.hpp>
+#include <clferry/nd_range.hpp>
 #include <clferry/options.hpp>
 #include <clferry/pinned_memory.hpp>
+#include <clferry/program.hpp>
 #include <clferry/statistics.hpp>
 #include <clferry/stream_spec.hpp>
 #include <clferry/surface.hpp>
 #include <clferry/wait_list.hpp>
 
 #include <cstddef>
+#include <exception>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -125,6 +129,31 @@ class CLFERRY_API Engine {
   [[nodiscard]] Kernel build(std::string_view source, std::string_view name,
                              std::string_view compiler_options = {}) const;
 
+  /// The same for a source with several kernels, which is then compiled only once.
+  [[nodiscard]] Program build_program(std::string_view source,
+                                      std::string_view compiler_options = {}) const;
+
+  /// Runs a kernel as a step among the copies, safely even if other threads launch it too.
+  ///
+  /// Each argument is a `Buffer`, a `LocalMemory`, a `cl_mem`, a `cl_sampler`, or a value of the
+  /// size that the kernel declares. They are copied in this call, and the kernel and each `Buffer`
+  /// are kept alive. A `cl_mem` or a `cl_sampler` is not: keep it until the work has ended.
+  Event launch(const Kernel& kernel, const NDRange& range,
+               std::initializer_list<detail::KernelArgument> arguments,
+               const WaitList& after = {}) const {
+    return launch(kernel.native(), range, arguments, after);
+  }
+  /// The same for a kernel of the caller's own, built in this engine's context.
+  Event launch(cl_kernel kernel, const NDRange& range,
+               std::initializer_list<detail::KernelArgument> arguments,
+               const WaitList& after = {}) const;
+
+  /// Repeats `value`, whose size is a power of two up to 128 bytes, over all of `destination`.
+  template <detail::PlainArgument T>
+  Event fill(const BufferView& destination, const T& value, const WaitList& after = {}) const {
+    return fill_bytes(destination, std::as_bytes(std::span(&value, 1)), after);
+  }
+
   /// Makes the caller's own commands a step among the engine's work. Once `after` has succeeded,
   /// `commands` enqueues them, without blocking, on the in-order queue it is given, and returns
   /// `CL_SUCCESS`. It may store the last command's event in `*last`, which the engine then owns;
@@ -140,6 +169,17 @@ class CLFERRY_API Engine {
   /// the stream. A callback may copy and wait on this engine.
   Event stream(StreamSpec spec, std::function<cl_int(const Chunk&)> compute) const;
 
+  /// @name Order
+
+  /// Ends when everything in `events` has ended, and fails if any of it has failed.
+  Event join(const WaitList& events) const;
+
+  /// Calls `callback` exactly once, on a thread of the engine, when everything in `after` has ended
+  /// or the result is cancelled. It gets what went wrong, or null, and may copy and wait on this
+  /// engine. The result ends when it has returned, and fails with that error or with its exception.
+  Event on_completion(std::function<void(std::exception_ptr error)> callback,
+                      const WaitList& after) const;
+
  private:
   friend struct detail::Access;
   explicit Engine(std::shared_ptr<detail::Core> core) noexcept;
@@ -150,6 +190,8 @@ class CLFERRY_API Engine {
                      const WaitList& after) const;
   Event download_bytes(std::span<std::byte> destination, const BufferView& source,
                        const WaitList& after) const;
+  Event fill_bytes(const BufferView& destination, std::span<const std::byte> pattern,
+                   const WaitList& after) const;
 
   std::shared_ptr<detail::Core> core_;
 };

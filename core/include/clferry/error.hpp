@@ -17,6 +17,7 @@ enum class ErrorCode {
   driver,            ///< An OpenCL call or command failed.
   cancelled,         ///< The work, or work that it waited for, was cancelled.
   forked,            ///< The call came from a forked child, where OpenCL does not work.
+  file,              ///< A file could not be opened, read or written; the message names it.
 };
 
 /// The one exception of the library. `what()` names what was asked, the cause and the status.

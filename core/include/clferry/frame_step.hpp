@@ -5,7 +5,9 @@
 #include <clferry/export.hpp>
 #include <clferry/frame.hpp>
 #include <clferry/kernel.hpp>
+#include <clferry/nd_range.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <initializer_list>
 
@@ -42,6 +44,19 @@ class CLFERRY_API FrameStep {
     return launch(kernel.native(), grid, arguments...);
   }
 
+  /// The same on an `NDRange`, whose type must be spelled out: plain braces make a `Grid`.
+  template <std::same_as<NDRange> Range, class... Arguments>
+  [[nodiscard]] cl_int launch(cl_kernel kernel, const Range& range,
+                              const Arguments&... arguments) const {
+    return launch_on_range(kernel, range, {detail::KernelArgument(arguments)...});
+  }
+
+  template <std::same_as<NDRange> Range, class... Arguments>
+  [[nodiscard]] cl_int launch(const Kernel& kernel, const Range& range,
+                              const Arguments&... arguments) const {
+    return launch(kernel.native(), range, arguments...);
+  }
+
   /// As `Chunk::watch`: has the frame fail if this command, which the callback enqueued, does.
   void watch(cl_event command) const;
 
@@ -49,6 +64,9 @@ class CLFERRY_API FrameStep {
   friend struct detail::Access;
   [[nodiscard]] cl_int launch_with(cl_kernel kernel, Grid grid,
                                    std::initializer_list<detail::KernelArgument> arguments) const;
+  [[nodiscard]] cl_int launch_on_range(
+      cl_kernel kernel, const NDRange& range,
+      std::initializer_list<detail::KernelArgument> arguments) const;
 
   detail::LaunchRecord* record_ = nullptr;
 };

@@ -29,6 +29,10 @@ struct ImageState {
   std::size_t pixel_bytes = 0;
 };
 
+struct ProgramState {
+  cl::Program program;
+};
+
 struct KernelState {
   cl::Kernel kernel;
 };
@@ -89,10 +93,5 @@ struct Access {
 /// Throws, beginning with `call`, unless the engine's `own` context is the object's `owner`.
 void require_same_context(cl_context own, cl_context owner, std::string_view call,
                           std::string_view what);
-
-/// `LaunchRecord::launch` with the arguments of a `Chunk` or a `FrameStep`.
-[[nodiscard]] cl_int launch_with(LaunchRecord* record, cl_kernel kernel,
-                                 std::span<const std::size_t> items,
-                                 std::initializer_list<KernelArgument> arguments);
 
 }  // namespace clferry::detail

@@ -4,6 +4,7 @@
 #include "api/core.hpp"
 #include "api/event_state.hpp"
 #include "plan/copy_plan.hpp"
+#include "work/background_task.hpp"
 
 #include <tuple>
 
@@ -26,6 +27,22 @@ class EmptyOperation final : public Operation {
   [[nodiscard]] Outcome advance(Mode /*mode*/) override { return Outcome::ended; }
   void release() noexcept override {}
   [[nodiscard]] std::string describe() const override { return "the empty copy"; }
+};
+
+/// Ends once all of its prerequisites have, whether or not they fail.
+class Join final : public Operation {
+ public:
+  Join(Scheduler& scheduler, Prerequisites after)
+      : Operation(scheduler, std::move(after), kNothingToCopy) {
+    outlast_prerequisites();
+  }
+
+  [[nodiscard]] bool borrows() const noexcept override { return false; }
+
+ private:
+  [[nodiscard]] Outcome advance(Mode /*mode*/) override { return Outcome::ended; }
+  void release() noexcept override {}
+  [[nodiscard]] std::string describe() const override { return "the join"; }
 };
 
 void complete(cl_event event, const Logger& logger) {
@@ -140,6 +157,26 @@ Prerequisites prerequisites_of(const WaitList& list) {
 }
 
 }  // namespace detail
+
+Event Engine::join(const WaitList& events) const {
+  const auto& core = detail::Access::core(*this);
+  return detail::start(
+      core, std::make_shared<detail::Join>(*core->scheduler, detail::prerequisites_of(events)));
+}
+
+Event Engine::on_completion(std::function<void(std::exception_ptr)> callback,
+                            const WaitList& after) const {
+  const auto& core = detail::Access::core(*this);
+  if (!callback) detail::reject("on_completion: the callback is empty");
+  const auto task = std::make_shared<detail::BackgroundTask>(
+      *core->scheduler, core->callback_threads, "the completion callback",
+      [callback = std::move(callback)](detail::BackgroundTask& self) {
+        callback(self.failed() ? self.take_error() : nullptr);
+      },
+      detail::prerequisites_of(after), detail::kNothingToCopy);
+  task->run_even_after_failure();
+  return detail::start(core, task);
+}
 
 void Event::wait() const {
   if (state_) std::ignore = state_->wait_until(detail::Clock::time_point::max());

@@ -4,10 +4,10 @@
 #include "api/core.hpp"
 #include "api/event_state.hpp"
 #include "api/frame_state.hpp"
+#include "api/launch.hpp"
 #include "compute/launch_record.hpp"
 #include "stream/frame_graph.hpp"
 
-#include <array>
 #include <mutex>
 
 namespace clferry {
@@ -112,7 +112,17 @@ void FrameStep::watch(cl_event command) const {
 
 cl_int FrameStep::launch_with(cl_kernel kernel, Grid grid,
                               std::initializer_list<detail::KernelArgument> arguments) const {
-  return detail::launch_with(record_, kernel, std::array{grid.width, grid.height}, arguments);
+  if (grid.width == 0 || grid.height == 0) {
+    return detail::LaunchRecord::required(record_).refuse(
+        {ErrorCode::invalid_argument,
+         fmt::format("launch: a grid of {} x {} has no work-items", grid.width, grid.height)});
+  }
+  return launch_on_range(kernel, {.global = {grid.width, grid.height}}, arguments);
+}
+
+cl_int FrameStep::launch_on_range(cl_kernel kernel, const NDRange& range,
+                                  std::initializer_list<detail::KernelArgument> arguments) const {
+  return detail::launch_with(record_, kernel, range, arguments);
 }
 
 }  // namespace clferry

@@ -1,53 +1,37 @@
-#include <clferry/chunk.hpp>
 #include <clferry/kernel.hpp>
+#include <clferry/program.hpp>
 
 #include "api/access.hpp"
 #include "api/core.hpp"
-#include "compute/launch_record.hpp"
 #include "device/program.hpp"
 
 namespace clferry {
 
-cl_int detail::launch_with(LaunchRecord* record, cl_kernel kernel,
-                           std::span<const std::size_t> items,
-                           std::initializer_list<KernelArgument> arguments) {
-  return LaunchRecord::required(record).launch(kernel, items, [&] {
-    cl_uint index = 0;
-    for (const KernelArgument& argument : arguments) {
-      if (argument.buffer == nullptr) {
-        set_argument(kernel, index++, argument.bytes, argument.value);
-        continue;
-      }
-      if (const auto& state = Access::state(*argument.buffer)) {
-        require_same_context(record->context(), state->core->context(), "launch",
-                             "a Buffer argument");
-        state->storage->require_unmapped("launch");
-      }
-      cl_mem memory = argument.buffer->native();
-      set_argument(kernel, index++, sizeof(cl_mem), &memory);
-    }
-  });
-}
+using detail::Access;
+using detail::process::make_guarded;
 
 Kernel Engine::build(std::string_view source, std::string_view name,
                      std::string_view compiler_options) const {
-  const auto& core = detail::Access::core(*this);
+  const auto& core = Access::core(*this);
   if (source.empty()) detail::reject("build: the source of kernel {} is empty", name);
-  cl::Kernel kernel =
-      detail::build_kernel(core->context(), core->device.info.id, source, name, compiler_options);
-  return detail::Access::make<Kernel>(
-      detail::process::make_guarded<detail::KernelState>(std::move(kernel)));
+  return Access::make<Kernel>(make_guarded<detail::KernelState>(
+      detail::build_kernel(core->context(), core->device.info.id, source, name, compiler_options)));
+}
+
+Program Engine::build_program(std::string_view source, std::string_view compiler_options) const {
+  const auto& core = Access::core(*this);
+  if (source.empty()) detail::reject("build_program: the source is empty");
+  return Access::make<Program>(make_guarded<detail::ProgramState>(detail::build_program(
+      core->context(), core->device.info.id, source, "the program", compiler_options)));
+}
+
+Kernel Program::kernel(std::string_view name) const {
+  detail::process::require_driver();
+  if (!state_) detail::reject("this Program is empty, so it has no kernel {}", name);
+  return Access::make<Kernel>(
+      make_guarded<detail::KernelState>(detail::create_kernel(state_->program, name)));
 }
 
 cl_kernel Kernel::native() const noexcept { return state_ ? state_->kernel() : nullptr; }
-
-void Chunk::watch(cl_event command) const {
-  detail::LaunchRecord::required(record_).watch(command);
-}
-
-cl_int Chunk::launch_with(cl_kernel kernel,
-                          std::initializer_list<detail::KernelArgument> arguments) const {
-  return detail::launch_with(record_, kernel, {&count, 1}, arguments);
-}
 
 }  // namespace clferry

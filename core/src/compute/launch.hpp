@@ -32,7 +32,9 @@ class Launch final : public Operation {
   /// For the trace. Call before submitting.
   void set_chunk(std::size_t position) noexcept { batch_.set_chunk(position); }
 
-  [[nodiscard]] bool borrows() const noexcept override { return !ended() && !called_; }
+  /// For a callback that uses nothing of the caller's. Call before submitting.
+  void borrow_nothing() noexcept { borrows_ = false; }
+  [[nodiscard]] bool borrows() const noexcept override { return borrows_ && !ended() && !called_; }
 
  private:
   [[nodiscard]] Outcome advance(Mode mode) override;
@@ -68,6 +70,7 @@ class Launch final : public Operation {
   ComputeBatch batch_;
   std::exception_ptr callback_error_;
   Clock::time_point enqueued_;
+  bool borrows_ = true;
   bool handed_over_ = false;
   bool yields_to_burst_ = false;  ///< At the latest step.
   std::atomic<bool> called_ = false;

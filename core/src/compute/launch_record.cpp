@@ -1,15 +1,12 @@
 #include "compute/launch_record.hpp"
 
-#include <algorithm>
+#include "plan/launch_plan.hpp"
+
 #include <array>
 #include <mutex>
 
 namespace clferry::detail {
 namespace {
-
-std::string count_of(std::span<const std::size_t> items) {
-  return items.size() == 1 ? std::to_string(items[0]) : fmt::format("{} x {}", items[0], items[1]);
-}
 
 std::string name_of(cl_kernel kernel) {
   return text_or_nothing(
@@ -30,9 +27,6 @@ std::string_view advice_for(cl_int status) {
       return "; the value's size is not the one declared (std::size_t is a ulong)";
     case CL_INVALID_KERNEL_ARGS:
       return "; the kernel has more arguments";
-    case CL_INVALID_WORK_GROUP_SIZE:
-      return "; they must be a multiple of its work-group size (in a stream, set the granularity "
-             "to that and pad the data)";
     case CL_INVALID_CONTEXT:
       return "; the kernel was built in another context";
     default:
@@ -41,27 +35,29 @@ std::string_view advice_for(cl_int status) {
 }
 
 Command launch_kernel(cl_device_id device, cl_command_queue queue, cl_kernel kernel,
-                      std::span<const std::size_t> items,
-                      const std::function<void()>& set_arguments) {
+                      const NDRange& range, const std::function<void()>& set_arguments) {
   if (kernel == nullptr) reject("launch: the kernel is null");
-  if (std::find(items.begin(), items.end(), 0) != items.end()) {
-    reject("launch: a grid of {} has no work-items", count_of(items));
-  }
   const std::lock_guard lock(mutex_of(kernel));
   set_arguments();
   // OpenCL 1.2 does not choose the work-group size of a kernel that requires one.
-  std::array<std::size_t, 3> required = {};
+  RequiredGroup required = {};
   check(clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
                                  sizeof(required), required.data(), nullptr),
         "asking about a kernel");
   Command command(queue, "running a kernel");
+  const std::size_t* local = required[0] != 0 ? required.data() : nullptr;
+  if (range.local.dimensions() > 0) local = range.local.counts().data();
   const cl_int status = clEnqueueNDRangeKernel(
-      queue, kernel, static_cast<cl_uint>(items.size()), nullptr, items.data(),
-      required[0] != 0 ? required.data() : nullptr, 0, nullptr, command.event_slot());
+      queue, kernel, static_cast<cl_uint>(range.global.dimensions()), nullptr,
+      range.global.counts().data(), local, 0, nullptr, command.event_slot());
   if (status != CL_SUCCESS) {
+    const bool group_is_wrong =
+        status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE;
     throw Error(ErrorCode::driver,
                 fmt::format("launching kernel {} on {} work-items failed{}", name_of(kernel),
-                            count_of(items), advice_for(status)),
+                            to_string(range.global),
+                            group_is_wrong ? "; " + work_group_advice(range, required)
+                                           : std::string(advice_for(status))),
                 status);
   }
   return command;
@@ -78,21 +74,42 @@ void set_argument(cl_kernel kernel, cl_uint index, std::size_t bytes, const void
               status);
 }
 
+void check_arguments(cl_context context, cl_kernel kernel, std::size_t count,
+                     const std::function<void()>& set_arguments) {
+  constexpr std::string_view kWhat = "asking about a kernel";
+  if (kernel == nullptr) reject("launch: the kernel is null");
+  if (query<cl_context>(clGetKernelInfo, kernel, CL_KERNEL_CONTEXT, kWhat) != context)
+    reject("launch: kernel {} was built in another context", name_of(kernel));
+  // A kernel remembers its arguments, so one that is left out would be that of an earlier launch.
+  if (const auto taken = query<cl_uint>(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS, kWhat);
+      taken != count) {
+    reject("launch: kernel {} takes {} arguments, not {}", name_of(kernel), taken, count);
+  }
+  const std::lock_guard lock(mutex_of(kernel));
+  set_arguments();
+}
+
 LaunchRecord& LaunchRecord::required(LaunchRecord* record) {
   if (record == nullptr) reject("only a callback's own Chunk or FrameStep can launch or watch");
   return *record;
 }
 
-cl_int LaunchRecord::launch(cl_kernel kernel, std::span<const std::size_t> items,
+cl_int LaunchRecord::launch(cl_kernel kernel, const NDRange& range,
                             const std::function<void()>& set_arguments) {
   try {
-    batch_.add(launch_kernel(resources_.device, batch_.queue(), kernel, items, set_arguments),
+    const NDRange rounded = rounded_up(range);
+    if (is_empty(rounded)) return CL_SUCCESS;
+    batch_.add(launch_kernel(resources_.device, batch_.queue(), kernel, rounded, set_arguments),
                /*is_kernel=*/true, resources_.meter.trace().enabled() ? name_of(kernel) : "");
     return CL_SUCCESS;
   } catch (const Error& error) {
-    if (!error_) error_ = std::current_exception();
-    return error.status() != CL_SUCCESS ? error.status() : CL_INVALID_VALUE;
+    return refuse(error);
   }
+}
+
+cl_int LaunchRecord::refuse(const Error& error) {
+  if (!error_) error_ = std::make_exception_ptr(error);
+  return error.status() != CL_SUCCESS ? error.status() : CL_INVALID_VALUE;
 }
 
 void LaunchRecord::watch(cl_event command) {

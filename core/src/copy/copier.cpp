@@ -160,9 +160,9 @@ std::shared_ptr<Operation> Copier::add_to_batch(PlannedCopy& copy) {
 
 // Afterwards, not beside the copy, since pinning holds up the driver's other work.
 void Copier::pin_ring_after(Operation& copy) {
-  const auto task =
-      std::make_shared<BackgroundTask>(transfers_.scheduler, scratch_.callback_threads,
-                                       "pinning the staging memory", [this] { ring_.pin_all(); });
+  const auto task = std::make_shared<BackgroundTask>(
+      transfers_.scheduler, scratch_.callback_threads, "pinning the staging memory",
+      [this](BackgroundTask&) { ring_.pin_all(); });
   copy.when_ended([this, task] { transfers_.scheduler.submit(task); });
   ring_.mark_used();
 }

@@ -90,7 +90,8 @@ class ScratchCopy final : public OperationGroup {
     if (state != FlipKernel::State::unbuilt) return false;
     if (!std::exchange(asked_for_kernel_, true)) {
       adopt({std::make_shared<BackgroundTask>(scheduler(), resources_.callback_threads,
-                                              "a bottom-up copy", [&kernel] { kernel.build(); })},
+                                              "a bottom-up copy",
+                                              [&kernel](BackgroundTask&) { kernel.build(); })},
             Mode::run);
     }
     return true;

@@ -2,12 +2,12 @@
 
 namespace clferry::detail {
 
-cl::Kernel build_kernel(cl_context context, cl_device_id device, std::string_view source,
-                        std::string_view name, std::string_view compiler_options) {
+cl::Program build_program(cl_context context, cl_device_id device, std::string_view source,
+                          std::string_view what, std::string_view compiler_options) {
   const char* text = source.data();
   const std::size_t length = source.size();
   cl_int status = CL_SUCCESS;
-  const cl::Program program(clCreateProgramWithSource(context, 1, &text, &length, &status));
+  cl::Program program(clCreateProgramWithSource(context, 1, &text, &length, &status));
   check(status, "creating a program");
 
   status = clBuildProgram(program(), 1, &device, std::string(compiler_options).c_str(), nullptr,
@@ -17,10 +17,13 @@ cl::Kernel build_kernel(cl_context context, cl_device_id device, std::string_vie
       return clGetProgramBuildInfo(program(), device, CL_PROGRAM_BUILD_LOG, rest...);
     });
     throw Error(ErrorCode::build_failed,
-                fmt::format("kernel {} does not compile:\n{}\nthe build failed", name, log),
-                status);
+                fmt::format("{} does not compile:\n{}\nthe build failed", what, log), status);
   }
+  return program;
+}
 
+cl::Kernel create_kernel(const cl::Program& program, std::string_view name) {
+  cl_int status = CL_SUCCESS;
   cl::Kernel kernel(clCreateKernel(program(), std::string(name).c_str(), &status));
   if (status == CL_INVALID_KERNEL_NAME) {
     const std::string names = text_or_nothing([&](auto... rest) {
@@ -33,6 +36,13 @@ cl::Kernel build_kernel(cl_context context, cl_device_id device, std::string_vie
   }
   check(status, "creating a kernel");
   return kernel;
+}
+
+cl::Kernel build_kernel(cl_context context, cl_device_id device, std::string_view source,
+                        std::string_view name, std::string_view compiler_options) {
+  return create_kernel(
+      build_program(context, device, source, fmt::format("kernel {}", name), compiler_options),
+      name);
 }
 
 }  // namespace clferry::detail

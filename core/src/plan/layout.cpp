@@ -34,6 +34,10 @@ bool is_packed(const Extent& extent, Pitches pitches) {
 
 Pitches validated(const Extent& extent, Pitches pitches, std::string_view side) {
   const std::size_t row = extent.rows == 1 ? extent.row_bytes : magnitude(pitches.row);
+  if (row == 0 && extent.row_bytes > 0) {
+    reject("the {}'s row pitch is 0, which suits only a single row; for rows with no gaps it is {}",
+           side, extent.row_bytes);
+  }
   if (row < extent.row_bytes) {
     reject("the {}'s row pitch is {} bytes but its rows are {}; pitches are in bytes, not pixels",
            side, pitches.row, extent.row_bytes);
@@ -41,6 +45,12 @@ Pitches validated(const Extent& extent, Pitches pitches, std::string_view side) 
   const std::size_t slice_span = checked_mad(extent.rows - 1, row, extent.row_bytes, "the box");
   const std::size_t slice =
       extent.slices == 1 ? checked_mad(extent.rows, row, 0, "the box") : magnitude(pitches.slice);
+  if (slice == 0 && slice_span > 0) {
+    reject(
+        "the {}'s slice pitch is 0, which suits only a single slice; for slices with no gaps it is "
+        "{}",
+        side, extent.rows * row);
+  }
   if (slice < slice_span) {
     reject("the {}'s slice pitch is {} bytes but each slice spans {}", side, pitches.slice,
            slice_span);

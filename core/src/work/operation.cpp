@@ -65,7 +65,7 @@ Operation::Outcome Operation::step(Mode mode) noexcept {
   Outcome outcome = Outcome::waiting;
   try {
     if (!started_) {
-      const Gate gate = failed() ? Gate::open : pass_gate();
+      const Gate gate = stops_waiting() ? Gate::open : pass_gate();
       if (gate == Gate::parked) return Outcome::away;
       if (gate == Gate::open) {
         started_ = true;
@@ -76,6 +76,8 @@ Operation::Outcome Operation::step(Mode mode) noexcept {
     if (started_) outcome = advance(mode);
   } catch (...) {
     fail(std::current_exception());
+    // A cl_event that cannot be asked about would be waited for without end.
+    outlasts_prerequisites_ = false;
     outcome = Outcome::progressed;
   }
   if (outcome == Outcome::ended) {
@@ -97,13 +99,17 @@ void Operation::warn_of_stall(StallWatch& watch) const {
                         "event that is never set");
 }
 
+bool Operation::stops_waiting() const noexcept {
+  return failed() && (!outlasts_prerequisites_ || cancel_requested());
+}
+
 Operation::Gate Operation::pass_gate() {
   while (!after_.operations.empty()) {
     const std::shared_ptr<Operation> prerequisite = after_.operations.back();
     if (park_on(*prerequisite)) return Gate::parked;
     fail_if_cancelled();
     if (!failed()) inherit_failure(*prerequisite);
-    if (failed()) return Gate::open;
+    if (stops_waiting()) return Gate::open;
     const std::lock_guard lock(mutex_);
     after_.operations.pop_back();
     backoff_.progressed(Clock::now());
@@ -114,8 +120,10 @@ Operation::Gate Operation::pass_gate() {
                                      "polling a cl_event of a wait list");
     if (state > CL_COMPLETE) return Gate::polling;
     if (state < CL_COMPLETE) {
-      throw InheritedError(
-          {ErrorCode::driver, fmt::format("{}: {}: a cl_event", describe(), kInherited), state});
+      fail(std::make_exception_ptr(InheritedError(
+          {ErrorCode::driver, fmt::format("{}: {}: a cl_event", describe(), kInherited), state})));
+      if (stops_waiting()) return Gate::open;
+      continue;
     }
     check(clWaitForEvents(1, &event), "waiting for a cl_event of a wait list");
   }

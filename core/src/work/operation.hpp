@@ -139,6 +139,9 @@ class Operation : public std::enable_shared_from_this<Operation> {
   /// Sleeps after that are the time waited over this.
   [[nodiscard]] virtual int sleep_divisor() const noexcept { return tuning::kSleepDivisor; }
 
+  /// Before it is submitted: has it wait for all of its prerequisites even if one of them fails.
+  void outlast_prerequisites() noexcept { outlasts_prerequisites_ = true; }
+
   /// Keeps the first failure.
   void fail(std::exception_ptr error) noexcept;
   [[nodiscard]] bool failed() const noexcept { return static_cast<bool>(error_); }
@@ -165,6 +168,7 @@ class Operation : public std::enable_shared_from_this<Operation> {
   enum class Gate { open, polling, parked };
   using Dependants = boost::container::small_vector<std::shared_ptr<Operation>, 1>;
 
+  [[nodiscard]] bool stops_waiting() const noexcept;
   [[nodiscard]] Gate pass_gate();
   [[nodiscard]] bool park_on(Operation& prerequisite);
   void inherit_failure(Operation& prerequisite);
@@ -181,6 +185,7 @@ class Operation : public std::enable_shared_from_this<Operation> {
   Clock::time_point next_poll_ = {};
   std::exception_ptr error_;
   bool started_ = false;
+  bool outlasts_prerequisites_ = false;
 
   std::atomic<bool> ended_ = false;
   std::atomic<bool> cancelled_ = false;

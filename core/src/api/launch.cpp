@@ -1,0 +1,150 @@
+#include "api/launch.hpp"
+
+#include "api/access.hpp"
+#include "api/core.hpp"
+#include "api/event_state.hpp"
+#include "compute/fill.hpp"
+#include "compute/launch.hpp"
+#include "compute/launch_record.hpp"
+#include "plan/launch_plan.hpp"
+
+#include <boost/container/small_vector.hpp>
+
+#include <bit>
+
+namespace clferry {
+namespace detail {
+namespace {
+
+/// A copy of a `KernelArgument`, which needs nothing of the caller's any more.
+struct CapturedArgument {
+  std::size_t bytes = 0;
+  /// Empty for local memory and for a buffer.
+  boost::container::small_vector<std::byte, 2 * sizeof(cl_ulong)> value = {};
+  std::shared_ptr<Storage> storage = {};
+};
+
+using CapturedArguments = std::vector<CapturedArgument>;
+
+CapturedArguments capture(cl_context context, std::span<const KernelArgument> arguments) {
+  CapturedArguments captured;
+  captured.reserve(arguments.size());
+  for (const KernelArgument& argument : arguments) {
+    CapturedArgument& copy = captured.emplace_back();
+    copy.bytes = argument.buffer != nullptr ? sizeof(cl_mem) : argument.bytes;
+    if (const auto* const value = static_cast<const std::byte*>(argument.value))
+      copy.value.assign(value, value + argument.bytes);
+    if (argument.buffer == nullptr) continue;
+    if (const auto& state = Access::state(*argument.buffer)) {
+      require_same_context(context, state->core->context(), "launch", "a Buffer argument");
+      copy.storage = state->storage;
+    }
+  }
+  return captured;
+}
+
+void set_arguments(cl_kernel kernel, const CapturedArguments& arguments) {
+  cl_uint index = 0;
+  for (const CapturedArgument& argument : arguments) {
+    const void* value = argument.value.empty() ? nullptr : argument.value.data();
+    cl_mem memory = nullptr;
+    if (argument.storage) {
+      argument.storage->require_unmapped("launch");
+      memory = argument.storage->native();
+      value = &memory;
+    }
+    set_argument(kernel, index++, argument.bytes, value);
+  }
+}
+
+/// Starts commands of the engine's own on the compute queue. `name` has static storage.
+Event start_commands(const std::shared_ptr<Core>& core, std::string_view name,
+                     Launch::Commands commands, const WaitList& after) {
+  const auto launch =
+      std::make_shared<Launch>(core->compute, name, std::move(commands), prerequisites_of(after));
+  launch->borrow_nothing();
+  launch->try_early_start();
+  return start(core, launch);
+}
+
+}  // namespace
+
+Event launch(const Engine& engine, cl_kernel kernel, const NDRange& range,
+             std::span<const KernelArgument> arguments, const WaitList& after) {
+  const auto& core = Access::core(engine);
+  const NDRange rounded = rounded_up(range);
+  CapturedArguments captured = capture(core->context(), arguments);
+  check_arguments(core->context(), kernel, captured.size(),
+                  [&] { set_arguments(kernel, captured); });
+  if (is_empty(range)) return event_without_work(core, kNothingToCopy, prerequisites_of(after));
+  auto commands = [&resources = core->compute, rounded, captured = std::move(captured),
+                   kept = retained<cl::Kernel>(clRetainKernel, kernel, "retaining a kernel")](
+                      ComputeBatch& batch) {
+    LaunchRecord record(resources, batch);
+    if (record.launch(kept(), rounded, [&] { set_arguments(kept(), captured); }) != CL_SUCCESS)
+      record.rethrow();
+    return true;
+  };
+  return start_commands(core, "a launch", std::move(commands), after);
+}
+
+Event fill(const Engine& engine, const BufferView& destination, std::span<const std::byte> pattern,
+           const WaitList& after) {
+  const auto& core = Access::core(engine);
+  if (!std::has_single_bit(pattern.size()) || pattern.size() > kLongestFillPatternBytes) {
+    reject("fill: the value has {} bytes, but OpenCL fills only with a power of two up to {}",
+           pattern.size(), kLongestFillPatternBytes);
+  }
+  if (destination.size() % pattern.size() != 0) {
+    reject("fill: the destination's {} bytes are no whole number of {}-byte values",
+           destination.size(), pattern.size());
+  }
+  if (destination.size() == 0)
+    return event_without_work(core, kNothingToCopy, prerequisites_of(after));
+  const BufferState& state = *Access::state(destination);
+  require_same_context(core->context(), state.core->context(), "fill", "the buffer");
+  state.storage->require_unmapped("fill");
+  auto commands = [storage = state.storage, offset = Access::offset(destination),
+                   bytes = destination.size(),
+                   value = std::vector(pattern.begin(), pattern.end())](ComputeBatch& batch) {
+    storage->require_unmapped("fill");
+    enqueue_fill(batch, storage->native(), offset, bytes, value);
+    return true;
+  };
+  return start_commands(core, "a fill", std::move(commands), after);
+}
+
+cl_int launch_with(LaunchRecord* record, cl_kernel kernel, const NDRange& range,
+                   std::span<const KernelArgument> arguments) {
+  return LaunchRecord::required(record).launch(
+      kernel, range, [&] { set_arguments(kernel, capture(record->context(), arguments)); });
+}
+
+}  // namespace detail
+
+Event Engine::launch(cl_kernel kernel, const NDRange& range,
+                     std::initializer_list<detail::KernelArgument> arguments,
+                     const WaitList& after) const {
+  return detail::launch(*this, kernel, range, arguments, after);
+}
+
+Event Engine::fill_bytes(const BufferView& destination, std::span<const std::byte> pattern,
+                         const WaitList& after) const {
+  return detail::fill(*this, destination, pattern, after);
+}
+
+void Chunk::watch(cl_event command) const {
+  detail::LaunchRecord::required(record_).watch(command);
+}
+
+cl_int Chunk::launch_with(cl_kernel kernel,
+                          std::initializer_list<detail::KernelArgument> arguments) const {
+  return launch_with(kernel, {.global = {count}}, arguments);
+}
+
+cl_int Chunk::launch_with(cl_kernel kernel, const NDRange& range,
+                          std::initializer_list<detail::KernelArgument> arguments) const {
+  return detail::launch_with(record_, kernel, range, arguments);
+}
+
+}  // namespace clferry
