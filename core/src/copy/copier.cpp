@@ -148,8 +148,11 @@ std::shared_ptr<Operation> Copier::add_to_batch(PlannedCopy& copy) {
   const std::lock_guard lock(batches_mutex_);
   std::weak_ptr<SmallCopyBatch>& latest = batches_[direction == Direction::upload ? 0 : 1];
   std::shared_ptr<SmallCopyBatch> batch = latest.lock();
+  latest_batched_ = Clock::now();
   if (batch && batch->try_add(copy)) return batch;
-  batch = std::make_shared<SmallCopyBatch>(transfers_.scheduler, transfers_.meter,
+  // This thread collects the earlier batches itself; see `tuning::kBatchGap`.
+  transfers_.scheduler.try_poll();
+  batch = std::make_shared<SmallCopyBatch>(transfers_.scheduler, transfers_.meter, latest_batched_,
                                            transfers_.queues[queue_for(copy.shape())], direction,
                                            copy.plan.route);
   std::ignore = batch->try_add(copy);

@@ -71,6 +71,7 @@ class Copier {
   const ScratchResources scratch_;
 
   std::atomic<unsigned> unawaited_copies_ = 0;
+  std::atomic<Clock::time_point> latest_batched_ = Clock::time_point();
   std::mutex batches_mutex_;
   /// The latest of uploads, and of downloads. Not owned, so that an error nobody saw is logged.
   std::array<std::weak_ptr<SmallCopyBatch>, 2> batches_;

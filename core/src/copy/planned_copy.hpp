@@ -18,9 +18,8 @@ namespace clferry::detail {
 /// the cache lines are still its own.
 struct StreamBuffer {
   PinnedLease block = {};
-  /// The input that the next download is to leave in the buffer, and that upload's margin.
+  /// The input that the next download is to leave in the buffer.
   std::span<const std::byte> refill = {};
-  std::size_t refill_margin_bytes = 0;
   /// The input that the buffer has a copy of.
   std::span<const std::byte> holds = {};
 };

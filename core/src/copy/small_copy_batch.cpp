@@ -5,10 +5,12 @@
 
 namespace clferry::detail {
 
-SmallCopyBatch::SmallCopyBatch(Scheduler& scheduler, Meter& meter, cl_command_queue queue,
+SmallCopyBatch::SmallCopyBatch(Scheduler& scheduler, Meter& meter,
+                               const std::atomic<Clock::time_point>& latest, cl_command_queue queue,
                                Direction direction, Route route)
     : Operation(scheduler, {}, route),
       meter_(meter),
+      latest_(latest),
       queue_(queue),
       direction_(direction),
       path_(route.path) {
@@ -28,7 +30,6 @@ bool SmallCopyBatch::try_add(PlannedCopy& copy) {
     last_block_ = block.get();
   }
   entries_.push_back({issue_copy(queue_, copy.shape(), /*blocking=*/false), copy.shape().bytes()});
-  latest_ = Clock::now();
   if (entries_.size() == tuning::kCopiesPerBatch) close();
   return true;
 }
@@ -38,15 +39,14 @@ void SmallCopyBatch::close() noexcept {
 }
 
 Operation::Outcome SmallCopyBatch::advance(Mode mode) {
-  if (!is_polled_) {
-    const std::unique_lock lock(mutex_, std::try_to_lock);
-    if (!lock || mode == Mode::submit) return Outcome::waiting;
-    const bool is_awaited = mode == Mode::poll || scheduler().waiter_polls();
-    if (!is_closed_ && !is_awaited && Clock::now() - latest_ < tuning::kBatchGap)
-      return Outcome::waiting;
+  is_polled_ = mode == Mode::poll ||
+               (mode == Mode::run &&
+                (scheduler().waiter_polls() || Clock::now() - latest_.load() >= tuning::kBatchGap));
+  if (!is_polled_) return Outcome::waiting;
+  if (const std::unique_lock lock(mutex_, std::try_to_lock); lock) {
     close();
-    is_polled_ = true;
-    return Outcome::progressed;
+  } else {
+    return Outcome::waiting;
   }
   if (!entries_.back().command.poll()) return Outcome::waiting;
   for (Entry& entry : entries_) {

@@ -4,6 +4,7 @@
 #include "work/meter.hpp"
 #include "work/operation.hpp"
 
+#include <atomic>
 #include <mutex>
 #include <vector>
 
@@ -14,8 +15,9 @@ namespace clferry::detail {
 /// does, and so they end together and fail together.
 class SmallCopyBatch final : public Operation {
  public:
-  SmallCopyBatch(Scheduler& scheduler, Meter& meter, cl_command_queue queue, Direction direction,
-                 Route route);
+  /// `latest` is when the engine last added a copy to any batch.
+  SmallCopyBatch(Scheduler& scheduler, Meter& meter, const std::atomic<Clock::time_point>& latest,
+                 cl_command_queue queue, Direction direction, Route route);
 
   /// Enqueues the copy, unless the batch is closed or goes another way. Throws if the driver
   /// refuses the command.
@@ -41,14 +43,14 @@ class SmallCopyBatch final : public Operation {
   void close() noexcept;
 
   Meter& meter_;
+  const std::atomic<Clock::time_point>& latest_;
   cl_command_queue queue_;
   const Direction direction_;
   const Path path_;
-  bool is_polled_ = false;
+  bool is_polled_ = false;  ///< At the latest step.
 
   std::mutex mutex_;  ///< Guards what follows until the batch is closed.
   bool is_closed_ = false;
-  Clock::time_point latest_ = Clock::now();
   std::vector<Entry> entries_;
   /// The copies' buffers and pinned blocks, with repeats left out.
   std::vector<std::shared_ptr<const void>> held_;

@@ -186,9 +186,13 @@ HostCopy Transfer::host_copy(const Piece& piece) const {
   const std::size_t margin = role.is_pipelined
                                  ? role.pipeline_margin_bytes
                                  : std::min(before, whole.bytes() - before - part.bytes());
-  return {part.destination.host, part.destination.pitches,
-          part.source.host,      part.source.pitches,
-          part.extent,           choose_loop(direction_, whole.extent, margin, resources_.tuning)};
+  return {
+      part.destination.host,
+      part.destination.pitches,
+      part.source.host,
+      part.source.pitches,
+      part.extent,
+      choose_loop(direction_, whole.extent, margin, copy_.plan.copy_threads, resources_.tuning)};
 }
 
 void Transfer::post(std::optional<HostJob>& job, const HostCopy& copy,
@@ -212,12 +216,10 @@ void Transfer::post_emptying(Piece& piece) {
   StreamBuffer* const own = copy_.stream_buffer;
   if (own == nullptr || own->refill.empty()) return post(piece.after, emptying);
   const Extent extent{own->refill.size()};
-  const CopyLoop loop =
-      choose_loop(Direction::upload, extent, own->refill_margin_bytes, resources_.tuning);
-  if (loop == CopyLoop::cached) emptying.loop = CopyLoop::streaming_before_overwrite;
+  emptying.loop = CopyLoop::streaming_before_overwrite;
   post(piece.after, emptying,
        HostCopy{own->block->bytes.data(), packed(extent), own->refill.data(), packed(extent),
-                extent, loop});
+                extent, CopyLoop::cached});
   own->holds = own->refill;
 }
 

@@ -110,9 +110,8 @@ void cut_into_pieces(const CopyFacts& facts, const Tuning& tuning, CopyPlan& pla
   const Path path = plan.route.path;
   // Page faults, taken one by one in the middle of a copy, would cost far more than the copy.
   plan.faults_in = facts.destination_is_untouched;
-  const bool only_empties_ring = shape.direction() == Direction::download && shape.is_one_row() &&
-                                 !facts.role.is_pipelined && !plan.faults_in;
-  plan.copy_threads = only_empties_ring ? tuning.download_threads : tuning.copy_threads;
+  const bool needs_all_threads = facts.role.is_pipelined || plan.faults_in;
+  plan.copy_threads = needs_all_threads ? tuning.copy_threads : tuning.one_way_threads;
 
   if (path != Path::staged && path != Path::on_host) {
     const bool on_device = path == Path::on_device;
@@ -159,12 +158,12 @@ std::size_t next_piece_bytes(const CopyFacts& facts, const CopyPlan& plan, std::
 }
 
 CopyLoop choose_loop(Direction direction, const Extent& extent, std::size_t margin_bytes,
-                     const Tuning& tuning) {
+                     unsigned copy_threads, const Tuning& tuning) {
   if (extent.row_bytes < tuning::kShortestVectorRowBytes) return CopyLoop::plain;
   if (direction == Direction::on_host && volume(extent) <= tuning::kSmallCopyBytes)
     return CopyLoop::plain;
   // Near either end of the work, too little else is copied to evict a piece before its DMA.
-  const bool is_evicted = margin_bytes >= tuning.caches_bytes;
+  const bool is_evicted = margin_bytes >= copy_threads * tuning.cache_bytes;
   return direction == Direction::upload && tuning.fills_through_cache && is_evicted
              ? CopyLoop::cached
              : CopyLoop::streaming;

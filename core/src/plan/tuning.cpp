@@ -9,20 +9,20 @@ Tuning tune(const Host& host, const TuningLimits& limits) {
   using tuning::kMiB;
   // A core stages 7 to 13 GB/s, so these fill a PCIe 5 link in both directions, and in one.
   constexpr unsigned kMostThreads = 14;
-  constexpr unsigned kMostDownloadThreads = 8;
+  constexpr unsigned kMostOneWayThreads = 8;
   constexpr unsigned kCoresToOutrunMemory = 6;
 
   Tuning result;
   result.copy_threads = limits.copy_threads.value_or(std::min(host.usable_cpus - 1, kMostThreads));
-  result.download_threads = std::min(result.copy_threads, kMostDownloadThreads);
+  result.one_way_threads = std::min(result.copy_threads, kMostOneWayThreads);
   const unsigned cores = std::min(result.copy_threads + 1, host.usable_cpus);
-  result.caches_bytes = std::min(cores, kMostThreads) * host.cache_bytes;
+  result.cache_bytes = host.cache_bytes;
   result.fills_through_cache = cores >= kCoresToOutrunMemory;
   result.has_few_cores = cores <= 2;
 
   // Each command idles the link for a few microseconds, which counts only once the link is full.
   const std::size_t block_bytes = result.fills_through_cache ? 8 * kMiB : 4 * kMiB;
-  const std::size_t twice_the_caches = 2 * std::min(cores, kMostDownloadThreads) * host.cache_bytes;
+  const std::size_t twice_the_caches = 2 * std::min(cores, kMostOneWayThreads) * host.cache_bytes;
   result.ring_blocks = std::clamp<std::size_t>(twice_the_caches / block_bytes + 1, 4, 6);
   // Under a tight cap, four blocks must still fit, or nothing would overlap.
   result.block_bytes =

@@ -17,11 +17,11 @@ namespace clferry::detail {
 struct Tuning {
   /// Threads that copy, besides the one that polls the driver, which copies too.
   unsigned copy_threads = 0;
-  /// How many of them empty the staging buffers of a download. More would not be faster, and their
-  /// caches would call for a larger ring.
-  unsigned download_threads = 0;
-  /// The second-level caches of all that copy.
-  std::size_t caches_bytes = 0;
+  /// How many of them work on a copy in one direction. More would not be faster, and their caches
+  /// would call for a larger ring.
+  unsigned one_way_threads = 0;
+  /// The second-level cache of each.
+  std::size_t cache_bytes = 0;
 
   /// The ring of each direction has this many pinned blocks of this size.
   std::size_t ring_blocks = 0;
@@ -67,7 +67,8 @@ inline constexpr std::size_t kIdleDownloadBytes = 2 * kMiB;
 /// After this many small copies that the caller did not wait for, the next ones go in batches.
 inline constexpr unsigned kCopiesBeforeBatching = 4;
 inline constexpr std::size_t kCopiesPerBatch = 32;
-/// A batch is closed when no copy has joined it for this long.
+/// Two threads in one driver slow each other. So the scheduler's thread leaves the batches to the
+/// thread that fills them, until no copy has been added for this long.
 inline constexpr Microseconds kBatchGap{100};
 
 /// Copies that need no staging are still cut up, so that others can get between the pieces and no

@@ -218,7 +218,6 @@ StreamBuffer* Pipeline::paired_staging(ChunkInFlight& flight, std::size_t port_i
     const std::size_t end = std::min(next + plan.chunk + job_.halo, *plan.total);
     buffer->refill =
         port.range.subspan(begin * port.element_bytes, (end - begin) * port.element_bytes);
-    buffer->refill_margin_bytes = margin_bytes(next, port);
   }
   return buffer;
 }
