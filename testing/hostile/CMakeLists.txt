@@ -26,6 +26,7 @@ endfunction()
 set(also_for_races staged discrete aligned-apu)
 hostile_test(properties *Properties.* ONLY ${also_for_races} LABELS threads)
 hostile_test(properties *Properties.* SKIP ${also_for_races})
+hostile_test(properties *Properties.* ONLY mesa)
 hostile_test(sweeps *Sweep.* SKIP plain staged)
 # These choose their own models, or need none.
 hostile_test(cases -*Properties.*:*Sweep.*:CalLife.*:Scale.* ONLY discrete LABELS threads)

@@ -34,7 +34,7 @@ set_target_properties(
   clferry_accelerator PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${layer_dir}
                                  INSTALL_RPATH "$ORIGIN/..")
 clferry_compile_as_one_unit(clferry_accelerator)
-clferry_export_only(clferry_accelerator clGetLayerInfo clInitLayer)
+clferry_export_only(clferry_accelerator clGetLayerInfo clInitLayer clInitLayerWithProperties)
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/loader/exports.map)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${exports})

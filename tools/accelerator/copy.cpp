@@ -6,6 +6,8 @@
 #include <clferry/error.hpp>
 #include <clferry/log.hpp>
 
+#include <algorithm>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -44,6 +46,7 @@ Copy::~Copy() {
   for (cl_event event : {untimed_start_marker_, start_marker_, user_event_, end_marker_}) {
     if (event != nullptr) next.clReleaseEvent(event);
   }
+  for (cl_event event : wait_list_) next.clReleaseEvent(event);
   if (scratch_ != nullptr) next.clReleaseMemObject(scratch_);
   next.clReleaseContext(context_);
 }
@@ -64,6 +67,9 @@ bool Copy::enqueue_start_marker(cl_command_queue queue, const Call& call) {
                                             &start_marker_)
           : next.clEnqueueMarkerWithWaitList(queue, call.count, call.after, &start_marker_);
   if (status != CL_SUCCESS) return false;
+  for (cl_event event : std::span(call.after, call.count)) {
+    if (next.clRetainEvent(event) == CL_SUCCESS) wait_list_.push_back(event);
+  }
   if (call.done == nullptr || !has_property(queue, CL_QUEUE_PROFILING_ENABLE)) return true;
 
   scratch_ = next.clCreateBuffer(context_, 0, 1, nullptr, nullptr);
@@ -100,7 +106,14 @@ cl_event Copy::event_for_program() const {
 
 void Copy::wait_for_end_marker() const { next.clWaitForEvents(1, &end_marker_); }
 
-cl_int Copy::start_marker_status() const { return status_of(start_marker_); }
+cl_int Copy::start_marker_status() const {
+  const cl_int status = status_of(start_marker_);
+  if (status != CL_COMPLETE) return status;
+  // On Intel's CPU runtime a marker succeeds after a failed event, where a copy would not.
+  const auto has_failed = [](cl_event event) { return status_of(event) < 0; };
+  return std::ranges::any_of(wait_list_, has_failed) ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+                                                     : CL_COMPLETE;
+}
 
 void Copy::start() {
   started_ = Clock::now();

@@ -26,6 +26,7 @@ enum class Decision {
   pinned,
   shared_memory,
   single_queue,
+  no_pinned_memory,
   unsafe,
   queue_busy,
   no_engine,

@@ -4,6 +4,7 @@
 #include "events.hpp"
 #include "layer.hpp"
 
+#include <clferry/detail/quirks.hpp>
 #include <clferry/log.hpp>
 
 #include <algorithm>
@@ -23,8 +24,10 @@ Decision decide_for(const DeviceInfo& device) {
   if (device.route.path != Path::staged) return Decision::shared_memory;
   // The engine's queue would be a second one beside the program's.
   if (device.queues == QueueMode::single) return Decision::single_queue;
-  // This simulator runs a queue inside clFlush, where it would wait for ever for the copy's end.
-  if (device.platform == "Oclgrind") return Decision::unsafe;
+  const detail::Quirks quirks = detail::quirks_of(device.id);
+  // The start marker would wait for the copy's end, which waits for the start marker.
+  if (quirks.user_event_stalls_earlier_commands) return Decision::unsafe;
+  if (quirks.cannot_pin) return Decision::no_pinned_memory;
   return Decision::taken_over;
 }
 

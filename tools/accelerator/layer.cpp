@@ -1,4 +1,4 @@
-// The two functions by which a loader finds an OpenCL layer.
+// The functions by which a loader finds an OpenCL layer.
 
 #include "layer.hpp"
 
@@ -121,5 +121,14 @@ CLFERRY_API cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, c
   }
   *table_out = &table;
   return CL_SUCCESS;
+}
+
+// Khronos's loader ignores a layer without this since v2026.05.29. It forbids such a layer an exit
+// handler because it unloads the layer, but this one is linked so that it stays loaded.
+CLFERRY_API cl_int clInitLayerWithProperties(cl_uint entries, const cl_icd_dispatch* target,
+                                             cl_uint* entries_out,
+                                             const cl_icd_dispatch** table_out,
+                                             const cl_properties* /*properties*/) {
+  return clInitLayer(entries, target, entries_out, table_out);
 }
 }

@@ -4,12 +4,12 @@
 #include "profiler.hpp"
 #include "registry.hpp"
 
+#include <clferry/error.hpp>
+
 #include <utility>
 
 namespace clferry::accelerator {
 namespace {
-
-constexpr cl_uint kNvidia = 0x10DE;
 
 using Contexts = Registry<cl_context, Engines>;
 using Queues = Registry<cl_command_queue, Queue>;
@@ -41,8 +41,13 @@ cl_command_queue record_queue(cl_command_queue handle, cl_context context, cl_de
   queue->context = context;
   queue->device = device;
   queue->in_order = (flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
-  queue->on_nvidia = query<cl_uint>(next.clGetDeviceInfo, device, CL_DEVICE_VENDOR_ID) == kNvidia;
+  try {
+    queue->quirks = detail::quirks_of(device);
+  } catch (const Error&) {
+    return handle;  // Nothing is taken over on a queue that the layer has not recorded.
+  }
   queue->shares_host_memory =
+      queue->quirks.is_apu ||
       query<cl_bool>(next.clGetDeviceInfo, device, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE;
   queue->has_added_profiling = profiles_commands && (flags & CL_QUEUE_PROFILING_ENABLE) == 0;
   queue->properties = std::move(properties);

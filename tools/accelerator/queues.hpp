@@ -6,6 +6,8 @@
 #include "engines.hpp"
 #include "write_run.hpp"
 
+#include <clferry/detail/quirks.hpp>
+
 #include <CL/cl_icd.h>
 
 #include <atomic>
@@ -20,7 +22,7 @@ struct Queue {
   cl_context context = nullptr;
   cl_device_id device = nullptr;
   bool in_order = true;
-  bool on_nvidia = false;
+  detail::Quirks quirks;
   bool shares_host_memory = false;
   /// The layer has turned profiling on, and hides that from the program.
   bool has_added_profiling = false;

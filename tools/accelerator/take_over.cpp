@@ -32,7 +32,7 @@ bool is_sound_wait_list(const Call& call) {
 bool suits_queue(const MemoryFacts& facts, const Queue& queue) {
   if (facts.context != queue.context) return false;
   // There the call waits for the copy, which a callback may not.
-  if (queue.on_nvidia && in_callback()) return false;
+  if (queue.quirks.user_event_delays_errors && in_callback()) return false;
   if (facts.sub_buffer_offset == 0) return true;
   const std::size_t alignment =
       query<cl_uint>(next.clGetDeviceInfo, queue.device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / CHAR_BIT;
@@ -117,7 +117,8 @@ Outcome try_take_over(Queue& queue, const Request& request, const MemoryFacts& f
 
   auto copy = std::make_unique<Copy>(std::move(device.engine), request, *transfer);
   const CommandKind kind = kind_of(request, call);
-  if (queue.on_nvidia) return run_within_call(queue, *copy, call, kind, transfer->bytes());
+  if (queue.quirks.user_event_delays_errors)
+    return run_within_call(queue, *copy, call, kind, transfer->bytes());
   return call.blocking != CL_FALSE ? run_blocking(queue, *copy, call, kind)
                                    : run_non_blocking(queue, std::move(copy), call, kind);
 }

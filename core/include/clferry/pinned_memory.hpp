@@ -31,7 +31,8 @@ class [[nodiscard]] CLFERRY_API PinnedMemory {
     return {reinterpret_cast<T*>(bytes().data()), bytes().size() / sizeof(T)};
   }
 
-  /// False if the driver or the cap refused; the memory then works as ordinary memory does.
+  /// False if the driver cannot pin, or it or the cap refused; the memory then works as ordinary
+  /// memory does.
   [[nodiscard]] bool is_pinned() const noexcept;
 
  private:

@@ -38,6 +38,7 @@ Core::Core(cl::Context owned, cl_device_id id, const Options& options)
               copy_threads, callback_threads, meter}),
       compute{context(), id, queues, *scheduler, callback_threads, meter},
       streams{device, *pinned, device_memory, copier, compute} {
+  if (device.quirks.flush_is_barrier) queues.add_alternate_queues();
   logger.write(
       LogLevel::info,
       fmt::format("{}: {} path ({}), {} ({}), {} copy threads, pinned limit {}", device.info.name,

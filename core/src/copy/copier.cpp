@@ -15,6 +15,11 @@ PinnedLease block_under(const Endpoint& end, const Extent& extent) {
   return find_pinned({end.host + span.lowest, span.bytes});
 }
 
+bool touches_a_mapping(const Endpoint& host, const Extent& extent) {
+  const Footprint span = footprint(extent, host.pitches);
+  return overlaps_mapped_block({host.host + span.lowest, span.bytes});
+}
+
 /// Kernels must heed a buffer's access flags, which copies ignore, and are slow in host memory.
 bool kernel_can_copy(const CopyRequest& request) {
   const bool uploading = request.shape.direction() == Direction::upload;
@@ -70,6 +75,10 @@ PlannedCopy Copier::plan(CopyRequest request, bool may_block) {
                   .follows_unawaited_copies =
                       !has_one_queue && unawaited_copies_ >= tuning::kCopiesBeforeBatching,
                   .ring_is_unused = ring_.is_unused()};
+  facts.host_is_mapped = facts.host_is_pinned && blocks[destination_is_pinned ? 0 : 1]->mapping;
+  facts.host_is_partly_mapped = transfers_.device.quirks.copy_must_stay_in_mapping &&
+                                !facts.host_is_mapped && shape.host().is_host() &&
+                                touches_a_mapping(shape.host(), shape.extent);
   if (shape.bytes() > tuning::kSmallCopyBytes) {
     facts.copy_threads_sleep = transfers_.threads.are_asleep();
     facts.timings = timer_.timings_for(shape, /*or_larger=*/request.role.is_pipelined);

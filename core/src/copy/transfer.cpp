@@ -57,6 +57,10 @@ StagingRing::Result Transfer::take_staging(std::size_t bytes, bool may_pin) {
   const StagingRing::Result result =
       resources_.ring.take({direction_, bytes, pieces_.empty(), may_pin});
   was_held_up_ |= result.pinned_more || result.refused;
+  if (result.refused && copy_.plan.must_stage) {
+    const PinnedLease block = ordinary_block(bytes);
+    return {.buffer = {block, block->bytes}};
+  }
   if (result.refused) {
     CopyFacts facts = copy_.facts;
     facts.staging_was_refused = true;
@@ -120,7 +124,7 @@ bool Transfer::issue(Mode mode) {
     if (failed() || piece.path == Path::on_host) continue;
     const CopyShape shape = command_shape(piece);
     piece.command =
-        issue_copy(resources_.queues[queue_for(copy_.shape())], shape, /*blocking=*/false);
+        issue_copy(resources_.queues.next_for(queue_for(copy_.shape())), shape, /*blocking=*/false);
     piece.command->flush();
     if (piece.path == Path::pinned && direction_ == Direction::download &&
         !copy_.facts.memory_is_shared) {

@@ -45,6 +45,18 @@ Queues::Queues(cl_context context, cl_device_id device, bool single, bool profil
   if (compute_ == nullptr) compute_ = single ? by_role_[0] : create();
 }
 
+void Queues::add_alternate_queues() {
+  if (single_) return;
+  upload_alternate_.queue = create();
+  download_alternate_.queue = create();
+}
+
+cl_command_queue Queues::next_for(QueueRole role) const noexcept {
+  if (role != QueueRole::upload && role != QueueRole::download) return (*this)[role];
+  const Alternate& alternate = role == QueueRole::upload ? upload_alternate_ : download_alternate_;
+  return alternate.queue != nullptr && alternate.turns++ % 2 == 1 ? alternate.queue : (*this)[role];
+}
+
 cl_command_queue Queues::create() {
   cl_int status = CL_SUCCESS;
   cl::CommandQueue queue(

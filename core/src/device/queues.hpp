@@ -5,6 +5,7 @@
 #include "base/opencl.hpp"
 
 #include <array>
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -34,9 +35,16 @@ class Queues {
  public:
   Queues(cl_context context, cl_device_id device, bool single, bool profiling, HostQueue host);
 
+  /// Gives uploads and downloads a second queue each, which `next_for` uses in turn with the first.
+  /// For a driver on which the link would otherwise fall idle at each flush.
+  void add_alternate_queues();
+
   [[nodiscard]] cl_command_queue operator[](QueueRole role) const noexcept {
     return by_role_[static_cast<std::size_t>(role)];
   }
+
+  /// The queue for the next piece of a copy. Two pieces need not get the same one.
+  [[nodiscard]] cl_command_queue next_for(QueueRole role) const noexcept;
 
   [[nodiscard]] bool is_single() const noexcept { return single_; }
   [[nodiscard]] bool computes_on_host_queue() const noexcept { return host_queue_() != nullptr; }
@@ -89,6 +97,13 @@ class Queues {
   cl::CommandQueue host_queue_;
   std::array<cl_command_queue, 5> by_role_ = {};
   cl_command_queue compute_ = nullptr;
+
+  struct Alternate {
+    cl_command_queue queue = nullptr;
+    mutable std::atomic<unsigned> turns = 0;
+  };
+  Alternate upload_alternate_;
+  Alternate download_alternate_;
 
   mutable std::mutex mutex_;  ///< Never held across a call to the driver.
   std::condition_variable unlocked_;

@@ -43,6 +43,13 @@ Pages allocate_pages(std::size_t bytes) {
   return pages;
 }
 
+std::unique_ptr<PinnedBlock> ordinary_block(std::size_t bytes) {
+  auto block = std::make_unique<PinnedBlock>();
+  block->pages = allocate_pages(bytes);
+  block->bytes = {block->pages.get(), bytes};
+  return block;
+}
+
 MappedRange::MappedRange(cl_command_queue queue, cl_mem buffer, cl_map_flags flags,
                          std::size_t offset, std::size_t bytes, Logger logger)
     : queue_(queue), buffer_(buffer), logger_(logger) {
@@ -159,14 +166,12 @@ void DriverMemory::map(PinnedBlock& block, QueueRole role, cl_map_flags flags,
 
 std::unique_ptr<PinnedBlock> DriverMemory::allocate_pinned(std::size_t bytes) const {
   const ScopedAffinity on_device_node(nearby_cpus_);
-  auto block = std::make_unique<PinnedBlock>();
+  // Where memory is shared, plain pages serve as well as a mapped buffer on most drivers.
+  const bool needs_no_buffer =
+      device_.quirks.cannot_pin || (device_.in_place && !device_.quirks.locks_unmapped_pages);
+  auto block = needs_no_buffer ? ordinary_block(bytes) : std::make_unique<PinnedBlock>();
   block->platform = device_.platform;
-  if (device_.in_place) {
-    // No standing buffer: streams make their own over these pages.
-    block->pages = allocate_pages(bytes);
-    block->bytes = {block->pages.get(), bytes};
-    return block;
-  }
+  if (needs_no_buffer) return block;
   // GPU drivers map whole pages. Where one does not, a second try leaves room to align the block.
   for (const std::size_t slack : {std::size_t{0}, kZeroCopyAlignmentBytes}) {
     block->mapping.reset();
@@ -190,7 +195,7 @@ std::unique_ptr<PinnedBlock> DriverMemory::pin(std::span<std::byte> host) const 
   auto block = std::make_unique<PinnedBlock>();
   block->bytes = host;
   block->platform = device_.platform;
-  if (device_.in_place) return block;
+  if (device_.in_place || device_.quirks.cannot_pin) return block;
   block->claim = try_claim(host);
   if (!block->claim) reject("a part of the memory is pinned already");
   block->buffer = create_over(host, CL_MEM_READ_WRITE);

@@ -57,6 +57,9 @@ struct PinnedBlock {
   std::unique_ptr<MappedRange> mapping;
 };
 
+/// A block of plain pages, which no driver knows. Throws `ErrorCode::out_of_memory`.
+[[nodiscard]] std::unique_ptr<PinnedBlock> ordinary_block(std::size_t bytes);
+
 /// A block in use. Every copy holds one for its memory, so no block is reused under the device.
 using PinnedLease = std::shared_ptr<const PinnedBlock>;
 

@@ -29,9 +29,7 @@ PinnedLease PinnedPool::allocate(std::size_t bytes, Purpose purpose) {
   try {
     if (!block) block = grow(bytes, nullptr, &shelf);
   } catch (const Error& error) {
-    block = std::make_shared<PinnedBlock>();
-    block->pages = allocate_pages(bytes);
-    block->bytes = {block->pages.get(), bytes};
+    block = ordinary_block(bytes);
     count_fallback(bytes, error);
   }
   PinnedLease lease = lend(std::move(block), bytes, &shelf);

@@ -1,6 +1,8 @@
 #include "memory/pinned_registry.hpp"
 
+#include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <mutex>
 
@@ -10,6 +12,7 @@ namespace {
 struct PinnedRanges {
   struct Range {
     std::size_t bytes;
+    bool is_mapped;
     std::weak_ptr<const PinnedBlock> lease;
   };
 
@@ -28,8 +31,9 @@ PinnedRanges& pinned_ranges() {
 void register_pinned(const PinnedLease& lease) {
   PinnedRanges& ranges = pinned_ranges();
   const std::lock_guard lock(ranges.mutex);
-  ranges.by_start.insert_or_assign(lease->bytes.data(),
-                                   PinnedRanges::Range{lease->bytes.size(), lease});
+  ranges.by_start.insert_or_assign(
+      lease->bytes.data(),
+      PinnedRanges::Range{lease->bytes.size(), lease->mapping != nullptr, lease});
 }
 
 void unregister_pinned(const std::byte* address) noexcept {
@@ -49,6 +53,17 @@ PinnedLease find_pinned(std::span<const std::byte> host) {
   const std::size_t skipped = reinterpret_cast<std::uintptr_t>(host.data()) -
                               reinterpret_cast<std::uintptr_t>(entry->first);
   return skipped + host.size() <= entry->second.bytes ? entry->second.lease.lock() : nullptr;
+}
+
+bool overlaps_mapped_block(std::span<const std::byte> host) {
+  PinnedRanges& ranges = pinned_ranges();
+  const std::lock_guard lock(ranges.mutex);
+  // Mapped blocks never overlap each other, so only the last that starts before the end can.
+  const auto last = std::find_if(
+      std::make_reverse_iterator(ranges.by_start.lower_bound(host.data() + host.size())),
+      ranges.by_start.rend(), [](const auto& entry) { return entry.second.is_mapped; });
+  return last != ranges.by_start.rend() &&
+         std::less{}(host.data(), last->first + last->second.bytes);
 }
 
 }  // namespace clferry::detail

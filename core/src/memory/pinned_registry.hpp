@@ -17,4 +17,7 @@ void unregister_pinned(const std::byte* address) noexcept;
 /// The block that holds all of `host`, if any.
 [[nodiscard]] PinnedLease find_pinned(std::span<const std::byte> host);
 
+/// Whether any byte of `host` is in a block that a driver has mapped.
+[[nodiscard]] bool overlaps_mapped_block(std::span<const std::byte> host);
+
 }  // namespace clferry::detail

@@ -27,6 +27,14 @@ bool can_flip(const CopyFacts& facts, const Quirks& quirks) {
                           quirks.rect_pitch_multiple);
 }
 
+/// Whether the driver would lock many pages of which the copy touches few.
+bool locks_mostly_gaps(const CopyFacts& facts, const Quirks& quirks) {
+  if (!quirks.rect_locks_whole_span || facts.host_is_mapped || facts.mode == PathMode::driver)
+    return false;
+  const std::size_t span_bytes = footprint(facts.shape.extent, facts.shape.host().pitches).bytes;
+  return span_bytes > std::max(tuning::kSmallCopyBytes, 4 * facts.shape.bytes());
+}
+
 /// For a contiguous copy of ordinary memory that is large enough to stage, when the settings leave
 /// the choice to the engine.
 CopyPlan choose_staging_or_driver(const CopyFacts& facts, const Quirks& quirks,
@@ -66,6 +74,10 @@ CopyPlan choose_path(const CopyFacts& facts, const Quirks& quirks, const Tuning&
     return {{Path::on_device, "both ends are on the device"}};
   if (shape.direction() == Direction::on_host)
     return {{Path::on_host, "both ends are on the host"}};
+  if (quirks.copy_must_stay_in_mapping && facts.host_is_partly_mapped) {
+    return {.route = {Path::staged, "this driver would overrun the pinned part of the memory"},
+            .must_stage = true};
+  }
   if (facts.staging_was_refused) {
     return {{facts.host_is_pinned ? Path::pinned : Path::driver,
              "no pinned memory could be had for staging"}};
@@ -76,6 +88,8 @@ CopyPlan choose_path(const CopyFacts& facts, const Quirks& quirks, const Tuning&
   }
   if (needs_repacking(shape, quirks.rect_pitch_multiple))
     return {{Path::staged, "the rows must be repacked for one DMA"}};
+  if (locks_mostly_gaps(facts, quirks))
+    return {{Path::staged, "this driver would lock all the memory between the rows"}};
   if (facts.host_is_pinned) return {{Path::pinned, "the host memory is pinned"}};
   if (shape.bytes() <= tuning::kSmallCopyBytes)
     return {{Path::driver, "the driver's own way is the fastest for a small copy"}};
@@ -83,8 +97,21 @@ CopyPlan choose_path(const CopyFacts& facts, const Quirks& quirks, const Tuning&
   if (facts.memory_is_shared)
     return {{Path::driver, "the device shares the host's memory, so staging would copy twice"}};
   if (facts.mode == PathMode::staged) return {{Path::staged, "the path setting asks for it"}};
+  if (quirks.cannot_pin)
+    return {{Path::driver, "this driver has no pinned memory, so staging would copy twice"}};
   if (!shape.is_one_row()) return {{Path::staged, "drivers are slow with rows of ordinary memory"}};
   return choose_staging_or_driver(facts, quirks, tuning);
+}
+
+/// Whether any command of a copy from an image to a buffer would start past the buffer's first
+/// byte.
+bool reads_image_to_an_offset(const CopyShape& shape) {
+  static_assert(tuning::kScratchPieceBytes <= tuning::kDevicePieceBytes,
+                "a copy into scratch memory must be a single command");
+  const Endpoint& to = shape.destination;
+  return shape.source.is_image() && !to.is_image() && !to.is_host() &&
+         (to.offset != 0 || !is_packed(shape.extent, to.pitches) ||
+          shape.bytes() > tuning::kDevicePieceBytes);
 }
 
 Method choose_method(const CopyFacts& facts, const Quirks& quirks, const CopyPlan& plan) {
@@ -93,7 +120,8 @@ Method choose_method(const CopyFacts& facts, const Quirks& quirks, const CopyPla
   if (facts.role.is_scratch_part || facts.staging_was_refused) return Method::pieces;
   if (quirks.rect_needs_whole_pitches && lacks_last_pitch(shape)) return Method::last_row_apart;
   if (plan.method != Method::pieces) return plan.method;
-  if (needs_scratch(shape, path == Path::staged, quirks.rect_pitch_multiple))
+  if (needs_scratch(shape, path == Path::staged, quirks.rect_pitch_multiple) ||
+      (quirks.image_copy_needs_zero_offset && reads_image_to_an_offset(shape)))
     return Method::through_scratch;
   const int dimensions = shape.extent.slices > 1 ? 3 : shape.extent.rows > 1 ? 2 : 1;
   if (!facts.may_block || shape.bytes() > tuning::kSmallCopyBytes ||

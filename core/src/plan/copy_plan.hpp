@@ -38,6 +38,10 @@ struct CopyFacts {
 
   // Its memory
   bool host_is_pinned = false;
+  /// It lies in a mapped buffer. Where memory is shared, pinned memory may be plain pages instead.
+  bool host_is_mapped = false;
+  /// Some of it lies in a mapped buffer, and some outside. Known only where a quirk asks.
+  bool host_is_partly_mapped = false;
   /// The destination is host memory whose pages do not exist yet.
   bool destination_is_untouched = false;
   /// The device's end is a buffer in device memory whose flags let a kernel do the copy's part.
@@ -84,6 +88,10 @@ struct CopyPlan {
   bool is_timed = false;
   /// The staging ring is to be pinned once the copy has ended.
   bool pins_ring_afterwards = false;
+
+  /// Handing the host memory to the driver would be wrong, so if no pinned memory can be had, the
+  /// copy is staged through ordinary memory.
+  bool must_stage = false;
 
   // For pieces
   std::size_t piece_bytes = 0;  ///< The largest.

@@ -14,10 +14,17 @@ void ChunkSlot::bind(const StreamResources& resources, std::span<std::byte> host
                                                     host.size())) {
     claim_ = try_claim(host);
   }
+  if (claim_) {
+    try {
+      // Intel's driver takes read-only pages only if the host may not write them either.
+      over_host_ = resources.pinned.driver().create_over(
+          host, writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY | CL_MEM_HOST_READ_ONLY);
+    } catch (const Error&) {
+      claim_.reset();  // A driver may be unable to lock these pages. A copy still works.
+    }
+  }
   is_in_place_ = claim_ != nullptr;
   if (is_in_place_) {
-    over_host_ = resources.pinned.driver().create_over(
-        host, writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY);
     buffer_ = over_host_();
     return;
   }

@@ -4,6 +4,8 @@ clferry_add_test_program(
           host_queue_test.cpp image_test.cpp mirrored_buffer_test.cpp rect_test.cpp
   LIBRARIES clferry clferry_strict)
 clferry_add_device_test(core.surfaces COMMAND core_surface_tests)
+clferry_add_device_test(core.surfaces.images ONLY mesa
+                        COMMAND core_surface_tests --gtest_filter=Images.*)
 # ThreadSanitizer takes a minute over the large boxes, and finds the same threads in the small ones.
 clferry_add_device_test(
   core.surfaces.small ONLY staged amd LABELS threads
