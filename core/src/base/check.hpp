@@ -30,8 +30,14 @@ template <class... Arguments>
 }
 
 /// `a * b + c`, or a rejection saying that `what` overflows.
-[[nodiscard]] std::size_t checked_mad(std::size_t a, std::size_t b, std::size_t c,
-                                      std::string_view what);
+[[nodiscard]] inline std::size_t checked_mad(std::size_t a, std::size_t b, std::size_t c,
+                                             std::string_view what) {
+  std::size_t result = 0;
+  if (__builtin_mul_overflow(a, b, &result) || __builtin_add_overflow(result, c, &result)) {
+    reject("{} overflows ({} x {} + {}); was a negative number passed as a size?", what, a, b, c);
+  }
+  return result;
+}
 
 [[nodiscard]] std::string message_of(const std::exception_ptr& error);
 

@@ -14,13 +14,16 @@ void copy_range(const HostCopy& box, std::size_t begin, std::size_t end) noexcep
   const std::size_t row = begin / extent.row_bytes;
   Box at{begin % extent.row_bytes, row % extent.rows, row / extent.rows, {}};
   const bool has_padding = !is_packed(extent, box.destination_pitches);
+  constexpr std::size_t kPrefetchBytes = 4096;
+  const std::size_t rows_ahead = kPrefetchBytes / extent.row_bytes + 1;
   const CopyFunction copy = copy_function(box.loop);
   while (begin < end) {
     const std::size_t bytes = std::min(end - begin, extent.row_bytes - at.x);
     std::byte* const destination = box.destination + offset_of(at, box.destination_pitches);
-    if (has_padding && at.x == 0 && at.y + 1 < extent.rows) {
+    if (has_padding && at.x == 0 && at.y + rows_ahead < extent.rows) {
       // The lines at the ends of a row are not all ours, so they must be fetched to be written.
-      const std::byte* const next_row = destination + box.destination_pitches.row;
+      const std::byte* const next_row =
+          destination + static_cast<std::ptrdiff_t>(rows_ahead) * box.destination_pitches.row;
       prefetch_for_writing(next_row);
       prefetch_for_writing(next_row + extent.row_bytes - 1);
     }

@@ -190,13 +190,9 @@ HostCopy Transfer::host_copy(const Piece& piece) const {
   const std::size_t margin = role.is_pipelined
                                  ? role.pipeline_margin_bytes
                                  : std::min(before, whole.bytes() - before - part.bytes());
-  return {
-      part.destination.host,
-      part.destination.pitches,
-      part.source.host,
-      part.source.pitches,
-      part.extent,
-      choose_loop(direction_, whole.extent, margin, copy_.plan.copy_threads, resources_.tuning)};
+  return {part.destination.host, part.destination.pitches,
+          part.source.host,      part.source.pitches,
+          part.extent,           choose_loop(direction_, whole.extent, margin, resources_.tuning)};
 }
 
 void Transfer::post(std::optional<HostJob>& job, const HostCopy& copy,

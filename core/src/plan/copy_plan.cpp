@@ -138,7 +138,11 @@ void cut_into_pieces(const CopyFacts& facts, const Tuning& tuning, CopyPlan& pla
   const Path path = plan.route.path;
   // Page faults, taken one by one in the middle of a copy, would cost far more than the copy.
   plan.faults_in = facts.destination_is_untouched;
-  const bool needs_all_threads = facts.role.is_pipelined || plan.faults_in;
+  // A pipeline runs in both directions only once it is well under way, and rows and page faults
+  // cost a core more than plain copying.
+  const bool needs_all_threads =
+      (facts.role.is_pipelined && facts.role.pipeline_margin_bytes >= tuning.ring_bytes()) ||
+      !shape.is_one_row() || plan.faults_in;
   plan.copy_threads = needs_all_threads ? tuning.copy_threads : tuning.one_way_threads;
 
   if (path != Path::staged && path != Path::on_host) {
@@ -186,13 +190,15 @@ std::size_t next_piece_bytes(const CopyFacts& facts, const CopyPlan& plan, std::
 }
 
 CopyLoop choose_loop(Direction direction, const Extent& extent, std::size_t margin_bytes,
-                     unsigned copy_threads, const Tuning& tuning) {
+                     const Tuning& tuning) {
   if (extent.row_bytes < tuning::kShortestVectorRowBytes) return CopyLoop::plain;
   if (direction == Direction::on_host && volume(extent) <= tuning::kSmallCopyBytes)
     return CopyLoop::plain;
   // Near either end of the work, too little else is copied to evict a piece before its DMA.
-  const bool is_evicted = margin_bytes >= copy_threads * tuning.cache_bytes;
-  return direction == Direction::upload && tuning.fills_through_cache && is_evicted
+  const bool is_evicted = margin_bytes >= tuning.ring_bytes();
+  // A short row is over before the loop's prefetching gets going, so each store would miss.
+  const bool is_long = extent.row_bytes >= tuning::kMinGrainBytes;
+  return direction == Direction::upload && tuning.fills_through_cache && is_evicted && is_long
              ? CopyLoop::cached
              : CopyLoop::streaming;
 }

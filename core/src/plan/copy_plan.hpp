@@ -112,8 +112,7 @@ struct CopyPlan {
 /// The loop that copies a piece on the host. `margin_bytes` is how much the link carries before the
 /// piece or after it, whichever is less.
 [[nodiscard]] CopyLoop choose_loop(Direction direction, const Extent& extent,
-                                   std::size_t margin_bytes, unsigned copy_threads,
-                                   const Tuning& tuning);
+                                   std::size_t margin_bytes, const Tuning& tuning);
 
 /// How much of a piece one thread copies at a time.
 [[nodiscard]] std::size_t grain_bytes(std::size_t piece_bytes, unsigned copy_threads);

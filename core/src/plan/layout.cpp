@@ -71,6 +71,10 @@ Footprint footprint(const Extent& extent, Pitches pitches) {
 }
 
 void collapse(Extent& extent, Pitches& a, Pitches& b) {
+  if (extent.rows == 1 && extent.slices == 1) {
+    a = b = packed(extent);
+    return;
+  }
   const auto rows = static_cast<std::ptrdiff_t>(extent.rows);
   if (extent.slices > 1 && a.slice == rows * a.row && b.slice == rows * b.row) {
     extent = {extent.row_bytes, extent.rows * extent.slices, 1};

@@ -16,7 +16,6 @@ Tuning tune(const Host& host, const TuningLimits& limits) {
   result.copy_threads = limits.copy_threads.value_or(std::min(host.usable_cpus - 1, kMostThreads));
   result.one_way_threads = std::min(result.copy_threads, kMostOneWayThreads);
   const unsigned cores = std::min(result.copy_threads + 1, host.usable_cpus);
-  result.cache_bytes = host.cache_bytes;
   result.fills_through_cache = cores >= kCoresToOutrunMemory;
   result.has_few_cores = cores <= 2;
 

@@ -20,8 +20,6 @@ struct Tuning {
   /// How many of them work on a copy in one direction. More would not be faster, and their caches
   /// would call for a larger ring.
   unsigned one_way_threads = 0;
-  /// The second-level cache of each.
-  std::size_t cache_bytes = 0;
 
   /// The ring of each direction has this many pinned blocks of this size.
   std::size_t ring_blocks = 0;
@@ -66,7 +64,7 @@ inline constexpr std::size_t kIdleDownloadBytes = 2 * kMiB;
 
 /// After this many small copies that the caller did not wait for, the next ones go in batches.
 inline constexpr unsigned kCopiesBeforeBatching = 4;
-inline constexpr std::size_t kCopiesPerBatch = 32;
+inline constexpr std::size_t kCopiesPerBatch = 128;
 /// Two threads in one driver slow each other. So the scheduler's thread leaves the batches to the
 /// thread that fills them, until no copy has been added for this long.
 inline constexpr Microseconds kBatchGap{100};

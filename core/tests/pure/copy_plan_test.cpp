@@ -150,8 +150,7 @@ TEST_F(CopyPlans, UseSmallPiecesOnlyWhereCpuAndLinkCannotOverlap) {
 
 TEST_F(CopyPlans, FillThroughTheCacheOnlyWhereLaterPiecesEvictTheBuffer) {
   const auto loop = [this](Direction direction, std::size_t row_bytes, std::size_t margin_bytes) {
-    return detail::choose_loop(direction, {row_bytes, 1024}, margin_bytes, tuning.one_way_threads,
-                               tuning);
+    return detail::choose_loop(direction, {row_bytes, 1024}, margin_bytes, tuning);
   };
   EXPECT_EQ(loop(Direction::upload, kMiB, 500 * kMiB), CopyLoop::cached);
   EXPECT_EQ(loop(Direction::upload, kMiB, kMiB), CopyLoop::streaming);
