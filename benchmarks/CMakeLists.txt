@@ -3,6 +3,7 @@ find_package(benchmark CONFIG REQUIRED)
 add_library(
   clferry_bench_harness OBJECT
   harness/comparison.cpp
+  harness/console.cpp
   harness/copies.cpp
   harness/cuda_link.cpp
   harness/data.cpp

@@ -1,5 +1,6 @@
 // clferry_bench: reads its flags, opens the device and runs the families of cases.
 
+#include "harness/console.hpp"
 #include "harness/suite.hpp"
 
 #include <clferry/clferry.hpp>
@@ -28,7 +29,7 @@ wall time of clferry; vs_NAME is that twin's time over clferry's, so above 1 clf
 Google Benchmark's options work too, among them:
   --benchmark_list_tests     list the cases
   --benchmark_filter=REGEX   run the cases that match, such as ^upload/ordinary
-  --benchmark_out=FILE       also write JSON, which scripts/bench-report reads
+  --benchmark_out=FILE       also write the results as JSON
   --benchmark_repetitions=N  run each case N times)";
 
 struct Flags {
@@ -115,7 +116,7 @@ int run(support::Arguments arguments) {
   Workbench workbench(std::move(engine), arena_bytes, no_cuda.empty());
   Suite suite(workbench, max_bytes, flags.quick);
   suite.add_families();
-  const std::size_t cases = benchmark::RunSpecifiedBenchmarks();
+  const std::size_t cases = run_and_print_cases();
   benchmark::ClearRegisteredBenchmarks();
   benchmark::Shutdown();
   if (cases == 0) throw support::UsageError("no case matches the filter");

@@ -5,6 +5,14 @@
 bench=$1
 
 follows_conventions "$bench"
+exits 0 "$bench" --help
+omits 'scripts/'
+# A page takes long enough for a rate below 1 GB/s, which must not be printed as "841m".
+exits 0 "$bench" --quick --max-size 4K --benchmark_filter='^upload/ordinary/4KiB'
+prints ' GBps=[0-9]+\.[0-9]+ '
+omits '=[0-9.]+[a-zA-Z]'
+exits 0 "$bench" --quick --max-size 4K --benchmark_filter='^upload/ordinary/4KiB' --benchmark_format=json
+prints '"GBps": [0-9]'
 exits 2 "$bench" --max-size=lots
 complains "--max-size.*lots"
 exits 2 "$bench" --max-size

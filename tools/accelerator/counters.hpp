@@ -27,6 +27,7 @@ enum class Decision {
   shared_memory,
   single_queue,
   no_pinned_memory,
+  path_setting,
   unsafe,
   queue_busy,
   no_engine,

@@ -21,6 +21,7 @@ namespace {
 thread_local bool starting_engine = false;
 
 Decision decide_for(const DeviceInfo& device) {
+  if (device.route.path == Path::driver) return Decision::path_setting;
   if (device.route.path != Path::staged) return Decision::shared_memory;
   // The engine's queue would be a second one beside the program's.
   if (device.queues == QueueMode::single) return Decision::single_queue;

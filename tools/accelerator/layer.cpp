@@ -8,7 +8,6 @@
 #include "events.hpp"
 #include "host_memory.hpp"
 #include "memory.hpp"
-#include "profiler.hpp"
 #include "queues.hpp"
 
 #include <clferry/error.hpp>
@@ -117,7 +116,6 @@ CLFERRY_API cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, c
     intercept_copies(table);
     intercept_host_memory(table);
     intercept_device_commands(table);
-    if (profiles_commands) intercept_waits(table);
   }
   *table_out = &table;
   return CL_SUCCESS;

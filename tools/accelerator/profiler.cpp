@@ -2,6 +2,7 @@
 
 #include "events.hpp"
 
+#include <clferry/detail/process.hpp>
 #include <clferry/log.hpp>
 
 #include <algorithm>
@@ -71,10 +72,17 @@ void record_times(const ProfiledCommand& command) {
   }
 }
 
-/// Takes each queue's oldest commands, for as long as `has_ended(event)`.
-template <class Predicate>
-void collect_while(const Predicate& has_ended) {
-  if (in_callback()) return;
+/// Oclgrind answers with zero until the command has run.
+bool has_times(cl_event event) {
+  cl_ulong end = 0;
+  return read_time(event, CL_PROFILING_COMMAND_END, end) && end != 0;
+}
+
+/// Takes each queue's oldest commands for as long as they have ended. One that has failed never has
+/// times, but asking for a status may make a driver flush, so that is done only now and then.
+void collect(bool looks_for_failures) {
+  constexpr std::size_t kLongBacklog = 1024;
+  if (in_callback() || detail::process::driver_is_gone()) return;
   Unrecorded& all = unrecorded();
   ProfiledCommands ended;
   {
@@ -84,7 +92,10 @@ void collect_while(const Predicate& has_ended) {
       commands.splice(commands.end(), all.arrivals, all.arrivals.begin());
     }
     for (auto& [queue, commands] : all.by_queue) {
-      while (!commands.empty() && has_ended(commands.front().event)) {
+      while (!commands.empty()) {
+        cl_event oldest = commands.front().event;
+        const bool asks_status = looks_for_failures || commands.size() > kLongBacklog;
+        if (!has_times(oldest) && !(asks_status && status_of(oldest) <= CL_COMPLETE)) break;
         ended.splice(ended.end(), commands, commands.begin());
       }
     }
@@ -96,23 +107,12 @@ void collect_while(const Predicate& has_ended) {
   }
 }
 
-/// Oclgrind answers with zero until the command has run.
-bool has_times(cl_event event) {
-  cl_ulong end = 0;
-  return read_time(event, CL_PROFILING_COMMAND_END, end) && end != 0;
-}
-
-template <auto kEntry, class... Arguments>
-cl_int CL_API_CALL wait_and_collect(Arguments... arguments) {
-  const cl_int status = (next.*kEntry)(arguments...);
-  collect_ended_commands();
-  return status;
-}
-
 }  // namespace
 
 void profile(const Queue& queue, const CommandInfo& command, cl_event event,
              Clock::time_point issued) {
+  [[maybe_unused]] static const bool registered =
+      (detail::process::at_exit(collect_ended_commands), true);
   next.clRetainEvent(event);
   {
     const std::lock_guard lock(unrecorded().arrivals_mutex);
@@ -120,17 +120,9 @@ void profile(const Queue& queue, const CommandInfo& command, cl_event event,
         {queue.handle, queue.device, traces_commands ? queue.engines : nullptr, event, issued,
          command.kind, std::string(command.name), command.bytes, command.counter});
   }
-  collect_while(has_times);
+  collect(/*looks_for_failures=*/false);
 }
 
-void collect_ended_commands() {
-  // A command that has failed never has times.
-  collect_while([](cl_event event) { return has_times(event) || status_of(event) <= CL_COMPLETE; });
-}
-
-void intercept_waits(cl_icd_dispatch& table) {
-  intercept(table.clFinish, wait_and_collect<&cl_icd_dispatch::clFinish>);
-  intercept(table.clWaitForEvents, wait_and_collect<&cl_icd_dispatch::clWaitForEvents>);
-}
+void collect_ended_commands() noexcept { collect(/*looks_for_failures=*/true); }
 
 }  // namespace clferry::accelerator

@@ -9,7 +9,7 @@
 
 #include <clferry/activity.hpp>
 
-#include <CL/cl_icd.h>
+#include <CL/cl.h>
 
 #include <cstddef>
 #include <string>
@@ -46,10 +46,8 @@ cl_int enqueue_profiled(const Queue& queue, const CommandInfo& command, cl_event
   return status;
 }
 
-/// Records the commands that have ended, and forgets those that have failed.
-void collect_ended_commands();
-
-/// Collects after each of the program's waits. No driver call is then needed at exit.
-void intercept_waits(cl_icd_dispatch& table);
+/// Records the commands that have ended, and forgets those that have failed. Each profiled command
+/// does the same for those before it, and so does exit.
+void collect_ended_commands() noexcept;
 
 }  // namespace clferry::accelerator

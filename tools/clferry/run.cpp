@@ -79,6 +79,22 @@ bool is_32_bit(const fs::path& program) {
   return std::memcmp(identity.data(), ELFMAG, SELFMAG) == 0 && identity[EI_CLASS] == ELFCLASS32;
 }
 
+/// Why the system says that `program`, which exists, does not.
+std::string missing_interpreter(const fs::path& program) {
+  std::array<char, 256> start = {};
+  std::ifstream(program, std::ios::binary).getline(start.data(), start.size());
+  std::string_view line = start.data();
+  if (!line.starts_with("#!")) return "the dynamic linker that it names is missing";
+  line.remove_prefix(std::min(line.find_first_not_of(" \t", 2), line.size()));
+  const std::string_view interpreter = line.substr(0, line.find_first_of(" \t"));
+  if (interpreter.ends_with('\r')) {
+    return "its first line ends as on Windows, so its interpreter is not found; convert it with "
+           "dos2unix";
+  }
+  return fmt::format("its interpreter '{}' {}", interpreter,
+                     fs::exists(interpreter) ? "cannot be started" : "does not exist");
+}
+
 /// Returns only if it cannot, with the exit status.
 int become(std::vector<std::string> command) {
   std::vector<char*> words(command.size() + 1);
@@ -87,6 +103,12 @@ int become(std::vector<std::string> command) {
 
   const int error = errno;
   const std::string& name = command.front();
+  const fs::path program = locate(name);
+  if (error == ENOENT && program.has_parent_path() && access(program.c_str(), F_OK) == 0) {
+    support::complain("clferry run",
+                      fmt::format("cannot start '{}': {}", name, missing_interpreter(program)));
+    return kCannotExecute;
+  }
   const bool is_only_here =
       error == ENOENT && name.find('/') == std::string::npos && access(name.c_str(), F_OK) == 0;
   support::complain(

@@ -83,8 +83,8 @@ constexpr std::array<DecisionText, accelerator::kDecisions> kDecisionTexts = {{
     {"passed on: single queue", "the device is kept to one queue",
      "The accelerator needs queues of its own. 'clferry devices' says why this device has only "
      "one."},
-    {"passed on: no pinned memory", "this driver has no pinned memory, so staging would copy twice",
-     ""},
+    {"passed on: cannot pin", "this driver has no pinned memory, so staging would copy twice", ""},
+    {"passed on: CLFERRY_PATH", "CLFERRY_PATH leaves those to the driver", ""},
     {"passed on: not safe", "it was not safe to take those over",
      "Check the calls for errors. On NVIDIA's driver, also make large transfers outside event "
      "callbacks, and while no user event is unset."},

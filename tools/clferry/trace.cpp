@@ -27,7 +27,7 @@ constexpr const char* kTraceCommand = "clferry trace";
 /// Takes a time as this command prints one. A bare number is in milliseconds, as on the axis.
 double parse_seconds(std::string_view text, std::string_view option) {
   const std::map<std::string_view, double> units = {
-      {"", 1e-3}, {"s", 1}, {"ms", 1e-3}, {"us", 1e-6}};
+      {"", 1e-3}, {"s", 1}, {"ms", 1e-3}, {"us", 1e-6}, {"ns", 1e-9}};
   double number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   const std::string_view rest = text.substr(static_cast<std::size_t>(end - text.data()));

@@ -17,7 +17,8 @@ std::string format_figure(double value) {
 std::string format_time(double seconds) {
   if (seconds >= 0.9995) return format_figure(seconds) + " s";
   if (seconds >= 0.9995e-3) return format_figure(seconds * 1e3) + " ms";
-  return format_figure(seconds * 1e6) + " us";
+  if (seconds >= 0.9995e-6) return format_figure(seconds * 1e6) + " us";
+  return fmt::format("{:.0f} ns", seconds * 1e9);
 }
 
 std::string format_rate(double bytes_per_second) { return format_figure(bytes_per_second / 1e9); }

@@ -18,6 +18,20 @@ exits 143 "$clferry" run sh -c 'kill -TERM $$'
 exits 127 "$clferry" run no-such-program
 complains "cannot start 'no-such-program'"
 
+printf '#! /no/such/shell -e\n' >script
+printf '#!/bin/sh\r\ntrue\r\n' >from_windows
+echo 'int main(void) { return 0; }' >linked.c
+exits 0 "$cc" linked.c -o linked -Wl,--dynamic-linker=/no/such/ld.so
+chmod +x script from_windows
+exits 126 "$clferry" run ./script
+complains "cannot start './script': its interpreter '/no/such/shell' does not exist"
+exits 126 env PATH="$work" "$clferry" run script
+complains "its interpreter '/no/such/shell' does not exist"
+exits 126 "$clferry" run ./from_windows
+complains 'ends as on Windows'
+exits 126 "$clferry" run ./linked
+complains 'dynamic linker that it names is missing'
+
 printf '\177ELF\001\001\001' >old32
 chmod +x old32
 exits 126 "$clferry" run ./old32

@@ -13,6 +13,7 @@ TEST(Text, AFigureHasThreeDigitsAndNoPrefixOrExponent) {
   EXPECT_EQ(format_figure(0), "0");
   EXPECT_EQ(format_time(0.0009996), "1.00 ms");
   EXPECT_EQ(format_time(12.3e-6), "12.3 us");
+  EXPECT_EQ(format_time(0.32e-6), "320 ns");
 }
 
 TEST(Text, WrapsAtSpacesAndNeverInsideAWord) {

@@ -82,8 +82,8 @@ no_trace() {
 no_trace '' 'it is empty'
 no_trace 'hello' 'the text at line 1, column 1 is not JSON'
 no_trace '[{"ph":"M","na' 'it ends before its first event'
-no_trace '{"devices": [{"name": "kernel"}]}' "it has none of clferry's events"
-no_trace '[{"ph":"M","name":"process_name"},{"ph":"X","name":"paint","ts":1,"dur":1}]' 'it has none'
+no_trace '{"devices": [{"name": "kernel"}]}' 'it has no list of events'
+no_trace '[{"ph":"M","name":"process_name"},{"ph":"X","name":"paint","ts":1,"dur":1}]' 'none of its 1 events has a category'
 exits 1 "$clferry" trace missing.json
 complains 'cannot read missing.json: No such file'
 exits 1 "$clferry" trace .

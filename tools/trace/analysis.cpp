@@ -38,6 +38,7 @@ const std::string* Analysis::intern(std::string_view name) {
 }
 
 void Analysis::name_engine(std::int64_t engine, std::string_view device_name) {
+  if (device_name.empty()) return;
   if (const auto found = positions_.find(engine); found != positions_.end()) {
     engines_[found->second].device_name = shortened(device_name);
     return;

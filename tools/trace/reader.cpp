@@ -167,9 +167,13 @@ ReadOutcome read_trace(std::istream& in, const Handlers& handlers) {
   const ReadOutcome& outcome = parser.outcome;
   if (parser.has_event || (parser.has_engine && outcome.ignored_events == 0)) return outcome;
   if (!outcome.damage.empty()) throw std::runtime_error(outcome.damage);
-  throw std::runtime_error(outcome.is_cut_short && outcome.ignored_events == 0
-                               ? "it ends before its first event"
-                               : "it has none of clferry's events");
+  if (outcome.ignored_events != 0) {
+    throw std::runtime_error(fmt::format(
+        R"(none of its {} events has a category of clferry's, and numbers for "ts" and "dur")",
+        outcome.ignored_events));
+  }
+  throw std::runtime_error(outcome.is_cut_short ? "it ends before its first event"
+                                                : "it has no list of events");
 }
 
 }  // namespace clferry::trace

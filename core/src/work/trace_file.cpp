@@ -23,6 +23,9 @@ constexpr std::size_t kMostPendingBytes = std::size_t{32} << 20;
 constexpr std::string_view kSeparator = ",\n";
 constexpr std::string_view kClosing = "\n]\n";
 
+/// On the system's clock, because ThreadSanitizer does not see a lock taken by the steady one.
+auto lock_deadline() { return std::chrono::system_clock::now() + kFlushTimeout; }
+
 /// Never destroyed, because engines may record until the process ends.
 struct OpenTraceFiles {
   std::timed_mutex mutex;
@@ -34,7 +37,7 @@ struct OpenTraceFiles {
 TraceFile& TraceFile::open(const std::string& path, const Logger& logger) {
   static auto* const files = new OpenTraceFiles;
   [[maybe_unused]] static const int registered = std::atexit([] {
-    const std::unique_lock lock(files->mutex, kFlushTimeout);
+    const std::unique_lock lock(files->mutex, lock_deadline());
     if (!lock) return;
     for (const auto& [name, file] : files->by_path) file->flush();
   });
@@ -82,7 +85,7 @@ void TraceFile::flush() noexcept {
   // A forked child has no writing thread, and the pending events are its parent's.
   if (system::process_id() != owner_process_) return;
   // A signal handler that calls exit may have interrupted this very thread in `append`.
-  std::unique_lock lock(mutex_, kFlushTimeout);
+  std::unique_lock lock(mutex_, lock_deadline());
   if (!lock) return;
   const std::size_t wanted_bytes = appended_bytes_;
   while (written_bytes_ < wanted_bytes && !has_failed_) {

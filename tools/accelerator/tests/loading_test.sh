@@ -54,6 +54,8 @@ accelerated 0 env CLFERRY_QUEUES=1 "$client" libOpenCL.so.1 finish
 both 'passed on: single queue +1'
 accelerated 0 env CLFERRY_PATH=zero-copy "$client" libOpenCL.so.1 finish
 both 'passed on: shared memory +1'
+accelerated 0 env CLFERRY_PATH=driver "$client" libOpenCL.so.1 finish
+both 'passed on: CLFERRY_PATH +1'
 
 # Without --summary, a run in which nothing was taken over is still worth a line.
 exits 0 env CLFERRY_PATH=zero-copy "$clferry" run --accelerate -- "$client" libOpenCL.so.1 finish
@@ -89,6 +91,3 @@ done
 exits 0 sh -c '"$@" <&-' sh "$clferry" run --accelerate --summary -- \
   sh -c 'test ! -e /proc/self/fd/0 && "$0" libOpenCL.so.1 finish' "$client"
 both 'taken over +1 +8 MiB'
-
-exits 2 "$clferry" run --summary -- true
-complains '--summary needs --accelerate'

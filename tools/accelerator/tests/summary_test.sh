@@ -12,7 +12,7 @@ mv "$work/out" "$work/alone"
 exits 0 "$clferry" run --accelerate --summary -- "$@"
 diff "$work/alone" "$work/out"
 
-timed='[0-9.]+ (us|ms|s) +[0-9.]+$'
+timed='[0-9.]+ (ns|us|ms|s) +[0-9.]+$'
 complains "^  writes +passed on: too small +20 +1.95 MiB +$timed"
 complains "^  CL_MEM_COPY_HOST_PTR +taken over +1 +4 MiB +$timed"
 complains '^  CL_MEM_USE_HOST_PTR +passed on +1 +400 KiB +- +-$'
