@@ -29,6 +29,7 @@ add_executable(
   accelerated.cpp
   cal.cpp
   il.cpp
+  il_first_launch.cpp
 )
 target_link_libraries(clferry_bench PRIVATE clferry_bench_harness clferry::cal clferry_il)
 clferry_compile_as_one_unit(clferry_bench clferry_bench_harness)

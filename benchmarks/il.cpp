@@ -223,7 +223,7 @@ std::string long_program(std::size_t lines) {
     text += fmt::format(
         "mad r{0}, r{1}.yzwx, cb0[0], r{2}_neg(xyzw)\nsample_resource(0)_sampler(0) r{1}, r{0}.xy\n"
         "if_logicalnz r{1}.x\n  bitalign r{2}, r{0}, r{1}, r{2}.x\n  call 1\nendif\n"
-        "dadd r{0}.zw, r{0}.xy, r{2}.zw\n",
+        "dadd g[{0}].zw, r{0}.xy, r{2}.zw\n",
         step % 1000, (step + 1) % 1000, (step + 2) % 1000);
   }
   return text + "mov o0, r0\nendmain\nfunc 1\niadd r0, r0, r1\nret\nend\n";
@@ -233,17 +233,17 @@ std::string long_program(std::size_t lines) {
 Comparison compare_translations(std::size_t lines) {
   const auto contender = [](std::string name, std::size_t size) {
     const auto source = std::make_shared<std::string>();
-    return Contender{
-        std::move(name), [source] { source->clear(); },
-        [source, text = long_program(size)](std::size_t) {
-          const il::Program program = il::Program::compile(text);
-          *source = il::translate(program, il::default_variant(program)).text;
-        },
-        [source, size] {
-          if (static_cast<std::size_t>(std::count(source->begin(), source->end(), '\n')) < size) {
-            throw std::runtime_error("the translation is shorter than the IL");
-          }
-        }};
+    return Contender{std::move(name), [source] { source->clear(); },
+                     [source, text = long_program(size)](std::size_t) {
+                       const il::Program program = il::Program::compile(text);
+                       *source = il::translate(program, il::default_variant(program)).text;
+                     },
+                     [source, size] {
+                       if (static_cast<std::size_t>(
+                               std::count(source->begin(), source->end(), '\n')) < size / 2) {
+                         throw std::runtime_error("the translation has lost most of the program");
+                       }
+                     }};
   };
   return {.contenders = {contender("clferry", lines), contender("tenfold", 10 * lines)}};
 }

@@ -4,6 +4,10 @@
 #include "porting/ported_function.hpp"
 #include "usage.hpp"
 
+#include <clferry/detail/quirks.hpp>
+
+#include <pthread.h>
+
 #include <algorithm>
 
 namespace clferry::cal {
@@ -24,6 +28,18 @@ Engine open_engine(const ListedDevice& listed, bool profiling) {
   return Engine::open(std::to_string(listed.index), options);
 }
 
+/// A driver for the CPU keeps a group's arrays on the stack of one of its threads. That stack has
+/// the default size, which glibc sets to only 2 MiB under `ulimit -s unlimited`.
+std::size_t room_for_arrays(const DeviceInfo& info) {
+  pthread_attr_t defaults;
+  std::size_t stack_bytes = 0;
+  pthread_attr_init(&defaults);
+  pthread_attr_getstacksize(&defaults, &stack_bytes);
+  pthread_attr_destroy(&defaults);
+  if (info.kind != DeviceKind::cpu || stack_bytes == 0) return il::kMaxGroupArrayBytes;
+  return std::min(stack_bytes / 2, il::kMaxGroupArrayBytes);
+}
+
 }  // namespace
 
 Device::Device(CALuint ordinal, const ListedDevice& listed, KernelFolders folders)
@@ -35,7 +51,9 @@ Device::Device(CALuint ordinal, const ListedDevice& listed, KernelFolders folder
       memory_(std::make_shared<Budget>("local memory", listed.info.memory_bytes,
                                        "free other resources first")),
       max_group_threads_(
-          query<std::size_t>(clGetDeviceInfo, engine_.device(), CL_DEVICE_MAX_WORK_GROUP_SIZE)) {}
+          query<std::size_t>(clGetDeviceInfo, engine_.device(), CL_DEVICE_MAX_WORK_GROUP_SIZE)),
+      group_array_bytes_(room_for_arrays(listed.info)),
+      loses_negations_(detail::quirks_of(engine_.device()).loses_negations) {}
 
 const Engine& Device::timed_engine() {
   if (times_everything_) return engine_;

@@ -31,6 +31,10 @@ class Device {
   [[nodiscard]] const Engine& engine() const { return engine_; }
   [[nodiscard]] const std::shared_ptr<Budget>& memory() const { return memory_; }
   [[nodiscard]] std::size_t max_group_threads() const { return max_group_threads_; }
+  /// See `il::Launch::group_array_bytes`.
+  [[nodiscard]] std::size_t group_array_bytes() const { return group_array_bytes_; }
+  /// See `il::Launch::driver_loses_negations`.
+  [[nodiscard]] bool loses_negations() const { return loses_negations_; }
 
   /// An engine in the same context whose commands have timestamps. They slow every command down, so
   /// only launches whose time somebody asked for go there.
@@ -58,6 +62,8 @@ class Device {
   Engine engine_;
   std::shared_ptr<Budget> memory_;
   std::size_t max_group_threads_;
+  std::size_t group_array_bytes_;
+  bool loses_negations_;
 
   std::mutex lazy_mutex_;
   std::optional<Engine> timed_engine_;

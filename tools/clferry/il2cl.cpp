@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <system_error>
 #include <vector>
 
@@ -81,6 +82,7 @@ void apply(const FormatChoice& choice, const il::Interface& interface, il::Varia
 int translate(support::Arguments arguments) {
   std::vector<FormatChoice> formats;
   std::optional<il::Size3> group;
+  il::Style style{.comments = true};
   support::CommandLine line(
       "clferry il2cl", "FILE",
       "Prints the OpenCL C for the AMD IL in FILE, or on standard input if FILE is -.\n"
@@ -90,6 +92,8 @@ int translate(support::Arguments arguments) {
               [&](const std::string& text) { formats.push_back(parse_format(text)); });
   line.custom("group", "X[xY[xZ]]", "a compute shader's group size, if it declares only a maximum",
               [&](const std::string& text) { group = parse_group(text); });
+  line.custom("name", "NAME", "the kernel's name; il_main otherwise",
+              [&](const std::string& text) { style.name = text; });
   const std::string path = line.parse(arguments, 1, 1).front();
 
   try {
@@ -100,10 +104,12 @@ int translate(support::Arguments arguments) {
       throw support::UsageError("--group: this is a pixel shader, which has no groups");
     }
     variant.group_size = group.value_or(variant.group_size);
-    fmt::print("{}", il::translate(program, variant).text);
+    fmt::print("{}", il::translate(program, variant, style).text);
   } catch (const il::CompileError& error) {
     fmt::print(stderr, "{}:{}\n", path == "-" ? "<stdin>" : path, error.what());
     return 1;
+  } catch (const std::invalid_argument& error) {
+    throw support::UsageError(fmt::format("--name: {}", error.what()));
   }
   return 0;
 }

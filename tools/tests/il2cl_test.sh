@@ -10,7 +10,7 @@ cat >"$work/my kernel.il" <<'IL'
 il_ps_2_0
 dcl_resource_id(0)_type(2d,unnorm)_fmtx(float)_fmty(float)_fmtz(float)_fmtw(float)
 sample_resource(0)_sampler(0) r0, vWinCoord0.xy
-add o0, r0, r0
+add o0, r0, r0 ; Twice as bright.
 end
 IL
 printf 'il_cs_2_0\ndcl_max_thread_per_group 256\nmov g[vaTid.x], vTidInGrp\nend' >"$work/compute.il"
@@ -21,7 +21,7 @@ follows_conventions "$clferry" il2cl
 exits 0 "$clferry" il2cl "$work/my kernel.il"
 prints '^kernel void il_main\('
 prints '^// +0 +i0 +i0, FLOAT32_4, read$'
-prints '// 4: add$'
+prints 'const float4 result0 = r0 \+ r0;  // Twice as bright.$'
 mv "$work/out" "$work/from_file"
 exits 0 "$clferry" il2cl - <"$work/my kernel.il"
 cmp "$work/out" "$work/from_file" || fail "standard input gave other text"
@@ -33,6 +33,11 @@ exits 2 "$clferry" il2cl --format FLOAT_3 "$work/my kernel.il"
 complains "'FLOAT_3' is not a CAL format"
 exits 2 "$clferry" il2cl --format i7=FLOAT_1 "$work/my kernel.il"
 complains "no 'i7'; it has i0 o0"
+
+exits 0 "$clferry" il2cl --name brighten "$work/my kernel.il"
+prints '^kernel void brighten\('
+exits 2 "$clferry" il2cl --name my-kernel "$work/my kernel.il"
+complains "--name: 'my-kernel' cannot name a kernel"
 
 exits 0 "$clferry" il2cl --group 16x8 "$work/compute.il"
 prints 'reqd_work_group_size\(16, 8, 1\)'

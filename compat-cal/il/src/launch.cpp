@@ -66,6 +66,7 @@ Variant choose_variant(const Module& module, const Launch& launch) {
     if (used && sampler != Sampler{}) variant.samplers.emplace(number, sampler);
   }
   variant.aliased = launch.aliased;
+  variant.hides_negations = launch.driver_loses_negations;
   variant.interpolants = launch.interpolants && !module.interpolated_inputs.empty();
   if (interface.kind == ShaderKind::compute) variant.group_size = launch.group_size;
   return variant;
@@ -128,13 +129,15 @@ Argument fill(const Parameter& parameter, const Launch& launch) {
   return {parameter.binding};
 }
 
+}  // namespace
+
 /// A kernel that streams wants long rows. One that loops over its inputs wants a small tile, whose
 /// threads share what they fetch. Few shapes are used, since some drivers compile each anew.
 std::array<std::size_t, 3> pixel_group(const Module& module, const Launch& launch) {
   const bool tiled = module.loops_over_inputs;
-  constexpr std::size_t kStackSlots = kMaxGroupArrayBytes / sizeof(Vector);
-  const std::size_t fitting = std::min(
-      launch.device_group_threads, kStackSlots / std::max(module.interface.scratch_registers, 1U));
+  const std::size_t slots = launch.group_array_bytes / sizeof(Vector);
+  const std::size_t fitting = std::min(launch.device_group_threads,
+                                       slots / std::max(module.interface.scratch_registers, 1U));
   const std::size_t threads =
       std::bit_floor(std::clamp<std::size_t>(fitting, 1, tiled ? 128 : 256));
   std::size_t width = std::min<std::size_t>(tiled ? 4 : 64, threads);
@@ -145,8 +148,6 @@ std::array<std::size_t, 3> pixel_group(const Module& module, const Launch& launc
   }
   return {width, threads / width, 1};
 }
-
-}  // namespace
 
 Argument argument_for(const Surface& surface, Measure measure) {
   if (measure == Measure::shape) {
@@ -185,10 +186,11 @@ LaunchPlan plan_launch(const Program& program, const Launch& launch) {
   const std::size_t threads =
       plan.range.local_size[0] * plan.range.local_size[1] * plan.range.local_size[2];
   const std::size_t array_bytes = threads * module.interface.scratch_registers * sizeof(Vector);
-  if (array_bytes > kMaxGroupArrayBytes) {
-    throw LaunchError(
-        fmt::format("the indexed arrays of {} threads take {} bytes, and a group may have {}",
-                    threads, array_bytes, kMaxGroupArrayBytes));
+  if (array_bytes > launch.group_array_bytes) {
+    throw LaunchError(fmt::format(
+        "the indexed arrays of {} threads take {} bytes, and a group may have {}{}", threads,
+        array_bytes, launch.group_array_bytes,
+        array_bytes > kMaxGroupArrayBytes ? "" : " on this stack; run `ulimit -s 8192` first"));
   }
   if (threads > launch.device_group_threads) {
     throw LaunchError(fmt::format("a group on this device has at most {} threads, not {}",

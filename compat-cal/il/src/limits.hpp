@@ -9,15 +9,13 @@ namespace clferry::il {
 inline constexpr std::size_t kMaxInstructions = 250'000;  ///< Before and after expansion.
 inline constexpr std::size_t kMaxBlockDepth = 200;        ///< Clang stops at 256 brackets.
 inline constexpr std::uint32_t kMaxMacroOperands = 256;
-/// The indexed arrays of a whole group, which PoCL keeps on one stack, of 8 MiB by default.
-inline constexpr std::size_t kMaxGroupArrayBytes = std::size_t{4} << 20;
 
 // The language's.
 inline constexpr std::size_t kMaxCallDepth = 32;
 inline constexpr std::uint32_t kMaxGroupThreads = 1024;
 inline constexpr std::uint32_t kMaxLdsBytes = 32 * 1024;
 inline constexpr std::uint32_t kMaxLdsWordsPerThread = 64;
-inline constexpr std::uint32_t kMaxArraySlots = 4096;  ///< Of all indexed arrays together.
+inline constexpr std::uint32_t kMaxArraySlots = 4096;  ///< Of all arrays and private UAVs.
 inline constexpr std::uint32_t kConstantBufferCount = 16;
 inline constexpr std::uint32_t kOutputCount = 8;
 inline constexpr std::uint32_t kInputRegisterCount = 8;

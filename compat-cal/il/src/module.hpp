@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <set>
+#include <string>
 #include <vector>
 
 #include "clferry/il/program.hpp"
@@ -133,10 +134,23 @@ struct Controls {
   bool fences_memory = false;
 };
 
+/// A comment of the IL, in printable ASCII. Each covers one line.
+struct Comment {
+  std::uint32_t line = 0;
+  std::string text;
+};
+
+/// Places in `Module::comments`.
+struct CommentRange {
+  std::uint32_t first = 0;
+  std::uint32_t end = 0;
+};
+
 struct Instruction {
   const Opcode* opcode = nullptr;
   std::uint32_t offset = 0;  ///< In the text.
   std::uint32_t line = 0;
+  CommentRange comments;  ///< Those since the previous instruction, and those on its own line.
   Operand destination;
   std::array<Operand, 4> sources;
   Controls controls;
@@ -144,12 +158,6 @@ struct Instruction {
   // Places in `Module::code`, set by expansion.
   std::uint32_t opener = 0;  ///< The block that this continues, closes or jumps out of.
   std::uint32_t closer = 0;  ///< Of an opener, its end.
-
-  // Set by `place_barriers`.
-  bool barrier_before = false;
-  bool barrier_is_global = false;  ///< It orders `g[]` and UAVs, not only LDS.
-  bool holds_barrier = false;      ///< Of an opener.
-  bool divergent_loop = false;  ///< Of a loop: threads of a group may leave it at different times.
 
   [[nodiscard]] Form form() const { return opcode->form; }
 };
@@ -184,6 +192,15 @@ void for_each_operand(AnyInstruction& instruction, Visit visit) {
   }
 }
 
+/// The lanes of a destination that take a result, not a forced 0 or 1.
+constexpr LaneMask result_lanes(const Operand& destination) {
+  LaneMask mask = 0;
+  for (std::size_t lane = 0; lane < 4; ++lane) {
+    if (is_lane(destination.lanes[lane])) mask |= 1U << lane;
+  }
+  return mask;
+}
+
 /// How an input, a UAV or a block of LDS is addressed.
 enum class Layout : std::uint8_t { raw, structured, buffer, one_d, two_d };
 constexpr bool is_typed(Layout layout) { return layout >= Layout::buffer; }
@@ -192,7 +209,8 @@ struct Resource {
   Layout layout = Layout::raw;
   bool normalised = false;   ///< Coordinates run from 0 to 1.
   std::uint32_t stride = 0;  ///< Bytes, if structured.
-  std::uint32_t bytes = 0;   ///< Of LDS.
+  std::uint32_t bytes = 0;   ///< Of LDS and of a private UAV.
+  bool is_private = false;   ///< A UAV of which each thread has its own, with no binding.
 
   bool operator==(const Resource&) const = default;
 };
@@ -214,6 +232,14 @@ struct Declarations {
   [[nodiscard]] const std::map<std::uint32_t, Resource>& resources(Space space) const {
     if (space == Space::input) return inputs;
     return space == Space::uav ? uavs : lds;
+  }
+
+  /// The slots of 16 bytes that a thread's indexed arrays and private UAVs take.
+  [[nodiscard]] std::uint64_t private_slots() const {
+    std::uint64_t total = 0;
+    for (const auto& [number, slots] : array_slots) total += slots;
+    for (const auto& [id, uav] : uavs) total += (uav.bytes + 15) / 16;
+    return total;
   }
 };
 
@@ -239,14 +265,16 @@ struct Module {
   std::vector<Instruction> code;
   std::vector<TempOrigin> temps;
   std::vector<Vector> immediates;
+  std::vector<Comment> comments;
 
   Interface interface;
   std::vector<BindingUse> uses;                 ///< Parallel to `interface.bindings`.
   std::set<std::uint32_t> interpolated_inputs;  ///< The `v#` in use that interpolants replace.
   bool loops_over_inputs = false;
 
-  /// Some threads could miss a barrier, so all must walk the flow around barriers together.
-  bool lock_step = false;
+  /// Roughly the most lanes that are live at once: those that the program writes, counting only
+  /// the largest expansion of a macro.
+  std::uint32_t register_lanes = 0;
 
   /// The place in `interface.bindings` of a binding that exists.
   [[nodiscard]] std::size_t binding(BindingKind kind, std::uint32_t index) const;

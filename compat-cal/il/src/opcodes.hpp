@@ -27,8 +27,9 @@ constexpr bool is_wide(Type type) {
 enum class Form : std::uint8_t {
   // Arithmetic.
   move,              ///< Lane by lane, bit for bit.
-  conditional_move,  ///< Lane by lane, where `code` holds.
-  lanewise,          ///< `code` for each lane.
+  conditional_move,  ///< Lane by lane, where the first source is not 0.0.
+  wide_move,         ///< A pair, bit for bit, to every pair. `dmovc` chooses between two.
+  lanewise,          ///< `code` on a vector of the lanes in the write mask.
   broadcast,         ///< `code` once, to every lane or pair.
   lanes,             ///< `code` lists x;y;z;w. An empty entry leaves its lane alone.
   transpose,
@@ -78,10 +79,12 @@ enum class Space : std::uint8_t { none, input, uav, lds };
 
 /// One row of the opcode table.
 ///
-/// `code` is OpenCL C with holes: `$a`, `$b`, `$c` and `$e` are the sources at the current lane
-/// (or the pair xy, if wide), and `$ax` to `$ew` name a lane. `$z` is `_zeroop`, `$r` is `_relop`,
-/// `$v` is `_cmpval`; `$p` and `$s` are an atomic's pointer and address space. Names that start
-/// with `il_` come from emit/library.cpp.
+/// `code` is OpenCL C with holes. `$a`, `$b`, `$c` and `$e` are the sources: a vector of the lanes
+/// being computed, or the pair xy if the type is wide. `$A` to `$E` are the same where C accepts a
+/// scalar beside a vector, and `$ax` to `$ew` name one lane. `$n` is the number of lanes being
+/// computed, or nothing for one. `$z` is `_zeroop`, `$r` is `_relop`, `$v` is `_cmpval`; `$p` and
+/// `$s` are an atomic's pointer and address space. Names that start with `il_` come from
+/// emit/library.cpp.
 struct Opcode {
   std::string_view name;
   Form form;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "clferry/il/translate.hpp"
+#include "clferry/il/launch.hpp"
 #include "module.hpp"
 
 namespace clferry::il {
@@ -30,9 +30,17 @@ struct Parameter {
 /// Sizes stop here, so that an address of all ones is always out of range.
 inline constexpr std::uint32_t kLargestSize = 0xFFFFFFF0;
 
+/// The name in OpenCL C of a binding's buffer.
+[[nodiscard]] inline std::string buffer_name(const Binding& binding) {
+  return binding.kind == BindingKind::global ? "g" : binding.name;
+}
+
 /// Throws `LaunchError` if the variant is not one that the module can have.
 void check_variant(const Module& module, const Variant& variant);
 
 [[nodiscard]] std::vector<Parameter> list_parameters(const Module& module, const Variant& variant);
+
+/// The work-group in which a launch runs a pixel shader.
+[[nodiscard]] std::array<std::size_t, 3> pixel_group(const Module& module, const Launch& launch);
 
 }  // namespace clferry::il

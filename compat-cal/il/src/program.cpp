@@ -30,7 +30,6 @@ Program Program::compile(std::string_view text) {
   check(source, syntax);
   auto module = std::make_shared<Module>(expand(source, std::move(syntax)));
   describe_interface(*module);
-  place_barriers(*module);
   return Program(std::move(module));
 }
 

@@ -19,4 +19,15 @@ inline std::string lower_case(std::string_view text) {
   return lower;
 }
 
+/// The text with `filling` in the place of every `hole`.
+inline std::string replaced(std::string_view text, std::string_view hole,
+                            std::string_view filling) {
+  std::string result;
+  for (std::size_t at = 0; (at = text.find(hole)) != std::string_view::npos;) {
+    result.append(text.substr(0, at)).append(filling);
+    text.remove_prefix(at + hole.size());
+  }
+  return result.append(text);
+}
+
 }  // namespace clferry::il

@@ -1,7 +1,9 @@
 clferry_add_test_program(
   il_tests
-  SOURCES barrier_test.cpp launch_test.cpp limits_test.cpp syntax_test.cpp
+  SOURCES barrier_test.cpp launch_test.cpp limits_test.cpp pass_test.cpp printing_test.cpp
+          syntax_test.cpp
   LIBRARIES clferry_il)
+target_include_directories(il_tests PRIVATE ../src)
 clferry_add_test(il.translator COMMAND il_tests)
 
 clferry_add_test_program(
@@ -23,6 +25,10 @@ clferry_add_test(
   il.oclgrind LABELS plain
   COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind_test.sh $<TARGET_FILE:il_device_tests>
   ENVIRONMENT CLFERRY_TEST_IL_SEEDS=45)
+
+clferry_add_test(
+  il.amd_compiler LABELS plain
+  COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/amd_compiler_test.sh $<TARGET_FILE:il_device_tests>)
 
 # The fuzzer compiles the whole library again, as one unit.
 get_target_property(units clferry_il SOURCES)

@@ -17,7 +17,7 @@ std::string compute_kernel(std::initializer_list<std::string_view> parts) {
 }
 
 std::size_t barriers(const std::string& kernel) { return occurrences(kernel, " barrier("); }
-bool in_lock_step(const std::string& kernel) { return occurrences(kernel, "parked") != 0; }
+bool in_lock_step(const std::string& kernel) { return occurrences(kernel, "resume_at") != 0; }
 
 TEST(Barriers, StandOnlyBetweenAccessesWhoseOrderMatters) {
   EXPECT_EQ(barriers(compute_kernel({kLoad, kLoad})), 0);
@@ -25,6 +25,7 @@ TEST(Barriers, StandOnlyBetweenAccessesWhoseOrderMatters) {
   EXPECT_EQ(barriers(compute_kernel({kStore, "fence_threads_lds\n", kLoad})), 1);
   EXPECT_EQ(barriers(compute_kernel({kStore, "fence_lds\n", kLoad, kStore})), 2);
   EXPECT_EQ(barriers(compute_kernel({"lds_add_id(0) r0, r1\nlds_add_id(0) r1, r0\n"})), 0);
+  EXPECT_EQ(barriers(compute_kernel({"lds_inc_id(0) r0, r1\nlds_inc_id(0) r1, r0\n"})), 1);
   EXPECT_EQ(barriers(compute_kernel({"lds_add_id(0) r0, r1\nlds_max_id(0) r1, r0\n"})), 1);
 }
 

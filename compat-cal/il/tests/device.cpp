@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 #include <iostream>
 #include <memory>
 #include <stdexcept>
@@ -68,6 +70,11 @@ class Device {
     const Interface& interface = program.interface();
     Launch& launch = job.launch;
     launch.device_group_threads = device_info<std::size_t>(id_, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+    // Of the drivers for the CPU, only Intel's has a build number in its version.
+    launch.driver_loses_negations =
+        device_info<cl_device_type>(id_, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU &&
+        std::string_view(device_info<std::array<char, 1024>>(id_, CL_DEVICE_VERSION).data())
+                .find("(Build ") != std::string_view::npos;
     if (launch.group_size[0] == 0) launch.group_size = interface.group_size.value_or(Size3{});
     if (launch.group_count[0] == 0) launch.group_count = {1, 1, 1};
     std::map<std::size_t, std::shared_ptr<_cl_mem>> buffers;
@@ -77,6 +84,12 @@ class Device {
       launch.surfaces[place] = bound.surface;
       if (job.offer_constants) launch.surfaces[place].contents = bound.bytes;
       buffers[place] = upload(bound.bytes);
+    }
+    for (const auto& [name, original] : job.aliases) {
+      const std::size_t place = interface.find(name).value();
+      launch.surfaces[place] = job.bound.at(original).surface;
+      buffers[place] = buffers.at(interface.find(original).value());
+      launch.aliased = true;
     }
 
     const LaunchPlan plan = plan_launch(program, launch);
@@ -122,6 +135,10 @@ class Device {
   }
 
   std::shared_ptr<_cl_kernel> build(const KernelSource& source) {
+    if (const char* folder = std::getenv("CLFERRY_TEST_IL_KERNELS")) {
+      const std::string name = std::to_string(std::hash<std::string>()(source.text)) + ".cl";
+      std::ofstream(std::filesystem::path(folder) / name) << source.text;
+    }
     const char* text = source.text.c_str();
     const auto program =
         owned(clCreateProgramWithSource(context_.get(), 1, &text, nullptr, &status_),

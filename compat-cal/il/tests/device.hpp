@@ -45,9 +45,12 @@ struct Job {
   std::map<std::string, Memory> bound{};
   Launch launch{};  ///< All but the surfaces. A compute shader defaults to one declared group.
   bool offer_constants = false;  ///< Whether the host has the constants' bytes.
+  /// More names, each with the name in `bound` whose resource it shares.
+  std::map<std::string, std::string> aliases{};
 };
 
-/// Throws if OpenCL fails, or if the kernel wrote past the end of a buffer.
+/// Throws if OpenCL fails, or if the kernel wrote past the end of a buffer. If the variable
+/// CLFERRY_TEST_IL_KERNELS names a folder, the OpenCL C is saved there too.
 std::map<std::string, Memory> run(Job job);
 
 inline std::uint32_t bits(float value) { return std::bit_cast<std::uint32_t>(value); }

@@ -59,6 +59,136 @@ TEST(Groups, AWavefrontReversesItsBuffersInPlaceWithNoFence) {
   EXPECT_EQ(bound["uav0"].as(), reversed);
 }
 
+TEST(Groups, ALoadPrecedesAStoreUnderAnotherNameOfItsResource) {
+  Words rising(64);
+  std::iota(rising.begin(), rising.end(), 0);
+  for (const auto& [name, load] :
+       {std::pair("uav1", "dcl_raw_uav_id(1)\nuav_raw_load_id(1) r2, r1.y"),
+        {"i0", "dcl_resource_id(0)_type(1d,unnorm)\nload_resource(0) r2, r1.x"},
+        {"i0",
+         "dcl_resource_id(0)_type(1d,unnorm)\nutof r1, r1\nsample_resource(0)_sampler(0) r2, "
+         "r1.x"}}) {
+    const std::string il = std::string(R"(il_cs_2_0
+        dcl_num_thread_per_group 64
+        dcl_raw_uav_id(0)
+        dcl_literal l0, 63, 4, 0, 0
+        umul r0.x, vTid.x, l0.y
+        ixor r1.x, vTid.x, l0.x
+        umul r1.y, r1.x, l0.y
+        )") + load + "\nuav_raw_store_id(0) mem.x, r0.x, r2\nend";
+    auto bound = run({.il = il, .bound = {{"uav0", words(rising)}}, .aliases = {{name, "uav0"}}});
+    EXPECT_EQ(bound["uav0"].as(), Words(rising.rbegin(), rising.rend())) << load;
+  }
+}
+
+TEST(Groups, EachThreadKeepsItsOwnLoopCounterAcrossABarrier) {
+  const Words results = results_of(R"(
+      dcl_literal l1, 3, 0, 0, 0
+      mov r1.x, vTid.x
+      whileloop
+        udiv r1.x, r1.x, l1.x
+        iadd r2.x, r2.x, l0.y
+        break_logicalz r1.x
+      endloop
+      fence_threads
+      mov r0, r2.x)",
+                                   64);
+  EXPECT_EQ(results, for_each_thread(64, [](std::uint32_t t) {
+              return Words(4, t < 3 ? 1 : t < 9 ? 2 : t < 27 ? 3 : 4);
+            }));
+}
+
+TEST(Groups, ALoopMayFollowABarrierInATinyGroup) {
+  const Words results = results_of(R"(
+      mov r1, l0.w
+      fence_threads
+      whileloop
+        mov g[r1.x + 100], r1
+        udiv r1.x, r1.x, g[0].x
+        iadd r0, r0, l0.y
+        break_logicalnz r1.x
+      endloop)",
+                                   2);
+  EXPECT_EQ(results, Words(8, 1));
+}
+
+TEST(Groups, ANegatedValueCrossesABarrier) {
+  const Words results = results_of(R"(
+      itof r1, vTid.x
+      ftoi r0.x, r1_neg(x)
+      f2d r2, r1.x
+      d2f r0.y, r2_neg(y)
+      mov r0.z, r1_neg(z)
+      mul_ieee r0.w, r1, r1.1_neg(w)
+      fence_threads)",
+                                   64);
+  EXPECT_EQ(results, for_each_thread(64, [](std::uint32_t t) {
+              const std::uint32_t negated = bits(-static_cast<float>(t));
+              return Words{0U - t, negated, negated, negated};
+            }));
+}
+
+TEST(Groups, LdsAtomicsThatDoNotCommuteKeepTheirOrder) {
+  for (const char* pair : {"lds_mskor_id(0) r1.x, l1.y, l1.z\nlds_mskor_id(0) r2.x, l1.y, l1.w",
+                           "lds_cmp_id(0) r1.x, l0.x, l1.z\nlds_cmp_id(0) r2.x, l1.z, l1.w",
+                           "lds_rsub_id(0) r1.x, l1.z\nlds_rsub_id(0) r2.x, l2.x"}) {
+    const Words results = results_of(std::string(R"(
+        dcl_lds_id(0) 256
+        dcl_literal l1, 128, 255, 100, 200
+        dcl_literal l2, 300, 0, 0, 0
+        umul r1.x, vTid.x, l0.w
+        ixor r2.x, r1.x, l1.x
+        lds_store_id(0) r1.x, l0.x
+        )") + pair + "\nlds_load_id(0) r0, r1.x",
+                                     64);
+    EXPECT_EQ(results, Words(4 * 64, 200)) << pair;
+  }
+}
+
+TEST(Groups, EachThreadHasItsOwnPrivateUav) {
+  const Words results = results_of(R"(
+      dcl_typeless_uav_id(8)_stride(4)_length(16)_access(private)
+      uav_raw_store_id(8) mem.x, l0.w, vaTid.x
+      fence_threads_memory
+      uav_raw_load_id(8) r0, l0.x)",
+                                   64, 2);
+  EXPECT_EQ(results, for_each_thread(128, [](std::uint32_t t) { return Words{0, t, 0, 0}; }));
+}
+
+// Oclgrind's device has exactly 32 KiB, so there the next two fail if the kernel takes any more.
+
+TEST(Groups, ADivergentLoopWithBarriersMayUseAllOfLds) {
+  const Words results = results_of(R"(
+      dcl_lds_id(0) 32768
+      umul r1.x, vTid.x, l0.w
+      lds_store_id(0) r1.x, l0.w
+      mov r2.x, vTid.x
+      whileloop
+        lds_load_id(0) r3.x, l0.x
+        iadd r3.x, r3.x, l0.y
+        lds_store_id(0) r1.x, r3.x
+        ushr r2.x, r2.x, l0.z
+        break_logicalz r2.x
+      endloop
+      lds_load_id(0) r0, r1.x)",
+                                   64);
+  EXPECT_EQ(results, for_each_thread(64, [](std::uint32_t t) { return Words(4, t < 4 ? 5 : 6); }));
+}
+
+TEST(Groups, NeighbourExchangeMayUseAllOfLds) {
+  const Words results = results_of(R"(
+      dcl_lds_size_per_thread 64
+      dcl_literal l1, 0, 100, 200, 300
+      iadd r1, vTid.x, l1
+      lds_write_vec mem, r1
+      lds_read_vec_neighborExch r0, vTid.x0)",
+                                   128);
+  EXPECT_EQ(results, for_each_thread(128, [](std::uint32_t t) {
+              const std::uint32_t first = t / 4 * 4 + t % 4 * 100;
+              return Words{first, first + 1, first + 2, first + 3};
+            }));
+}
+
 TEST(Groups, ThreadIdsInThreeDimensions) {
   const Size3 size{4, 3, 2};
   const Size3 count{2, 2, 3};

@@ -45,6 +45,22 @@ float to_float(Word word) { return std::bit_cast<float>(word); }
 int to_int(Word word) { return static_cast<int>(word); }
 Word truth(bool holds) { return holds ? ~0U : 0U; }
 
+template <typename Real>
+bool is_below(Real a, Real b) {
+  return a < b || (a == b && std::signbit(a) && !std::signbit(b));
+}
+
+/// What an LDS instruction with no result leaves in its word.
+Word lds_result(const std::string& name, Word old, Word b, Word c) {
+  if (name == "lds_store_id(0)") return b;
+  if (name == "lds_add_id(0)") return old + b;
+  if (name == "lds_rsub_id(0)") return b - old;
+  if (name == "lds_inc_id(0)") return old >= b ? 0 : old + 1;
+  if (name == "lds_cmp_id(0)") return old == b ? c : old;
+  if (name == "lds_mskor_id(0)") return (old & ~b) | c;
+  throw std::logic_error("the interpreter lacks " + name);
+}
+
 Word lane_result(const std::string& name, Word a, Word b, Word c) {
   const float x = to_float(a);
   const float y = to_float(b);
@@ -55,6 +71,8 @@ Word lane_result(const std::string& name, Word a, Word b, Word c) {
   if (name == "ixor") return a ^ b;
   if (name == "iand") return a & b;
   if (name == "ior") return a | b;
+  if (name == "ishl") return a << (b % 32);
+  if (name == "udiv") return b == 0 ? ~0U : a / b;
   if (name == "ushr") return a >> (b % 32);
   if (name == "ishr") return static_cast<Word>(to_int(a) >> (b % 32));
   if (name == "ilt") return truth(to_int(a) < to_int(b));
@@ -67,7 +85,8 @@ Word lane_result(const std::string& name, Word a, Word b, Word c) {
   if (name == "itof") return bits(static_cast<float>(to_int(a)));
   if (name == "add") return bits(x + y);
   if (name == "mad") return bits(product + to_float(c));
-  if (name == "min") return bits(std::min(x, y));
+  if (name == "min") return is_below(x, y) ? a : b;
+  if (name == "max") return is_below(x, y) ? b : a;
   if (name == "flr") return bits(std::floor(x));
   if (name == "lt") return truth(x < y);
   if (name == "ftoi") return static_cast<Word>(static_cast<int>(x));
@@ -157,21 +176,30 @@ class Interpreter {
     const std::string& name = statement.name;
     const bool integer = name[0] == 'i' || name[0] == 'u' || name == "bitalign";
     const char kind = integer ? 'i' : name[0] == 'd' ? 'd' : 'f';
+    const bool changes_lds = name.starts_with("lds") && name != "lds_load_id(0)";
     std::array<Four, 4> in{};
     for (std::size_t i = 0; i < statement.places.size(); ++i) {
-      if (i > 0 || name == "lds_store_id(0)" || name == "lds_add_id(0)") {
+      if (i > 0 || changes_lds) {
         in[i] = read(statement.places[i], thread, kind);
       }
     }
     const auto real = [&](std::size_t i) { return std::bit_cast<std::array<double, 2>>(in[i])[0]; };
     const auto twice = [](double value) { return std::bit_cast<Four>(std::array{value, value}); };
     Four result{};
-    if (name == "lds_store_id(0)" || name == "lds_add_id(0)") {
-      lds(in[0][0]) = in[1][0] + (name == "lds_add_id(0)" ? lds(in[0][0]) : 0);
+    if (changes_lds) {
+      lds(in[0][0]) = lds_result(name, lds(in[0][0]), in[1][0], in[2][0]);
+      return;
+    }
+    if (name == "uav_raw_store_id(1)") {
+      std::copy_n(in[2].begin(), 4, &global_.at(in[1][0] / 4));
       return;
     }
     if (name == "lds_load_id(0)") {
       result.fill(lds(in[1][0]));
+    } else if (name.ends_with("_raw_load_id(0)")) {
+      std::copy_n(&global_.at(in[1][0] / 4), 4, result.begin());
+    } else if (name == "dmin" || name == "dmax") {
+      result = twice(is_below(real(1), real(2)) == (name == "dmin") ? real(1) : real(2));
     } else if (name == "dadd") {
       result = twice(real(1) + real(2));
     } else if (name == "dmad") {

@@ -203,6 +203,9 @@ TEST(Plan, RefusesWhatDoesNotSuitTheProgram) {
                  "at most 32 threads");
   expect_refusal("il_cs\ndcl_indexed_temp_array x0[4096]\nend", {.group_size = {65, 1, 1}},
                  "arrays of 65 threads take 4259840 bytes");
+  expect_refusal("il_cs\ndcl_indexed_temp_array x0[4096]\nend",
+                 {.group_size = {64, 1, 1}, .group_array_bytes = 1 << 20},
+                 "may have 1048576 on this stack; run `ulimit -s 8192` first");
   expect_refusal("il_ps\ndcl_uav_id(0)_type(1d)\nuav_add_id(0) r0, r0\nend",
                  {.surfaces = {{Format::unsigned_int8_1, 4}}}, "atomics on uav0");
 }

@@ -37,6 +37,7 @@ dcl_raw_uav_id(0)
 dcl_arena_uav_id(0)
 dcl_struct_uav_id(1) 16
 dcl_uav_id(2)_type(2d)_fmtx(uint)
+dcl_typeless_uav_id(3)_stride(4)_length(24)_access(private)
 dcl_lds_id(0) 32
 dcl_struct_lds_id(1) 24, 2
 )";
@@ -146,6 +147,26 @@ TEST(Opcodes, DoublesAndLongs) { expect_answers(wide_cases()); }
 TEST(Opcodes, MasksSwizzlesAndModifiers) { expect_answers(operand_cases()); }
 TEST(Opcodes, ControlFlow) { expect_answers(flow_cases()); }
 TEST(Opcodes, Memory) { expect_answers(memory_cases()); }
+
+/// An instruction becomes a scalar or a vector of the lanes in its mask, each with its own helpers.
+TEST(Opcodes, EachSizeOfVector) {
+  for (const std::string_view mask : {"__z_", "_y_w", "xy_w"}) {
+    std::vector<OpcodeCase> masked;
+    for (const auto family : {float_cases, integer_cases}) {
+      for (OpcodeCase test : family()) {
+        const std::size_t at = test.il.find(" D,");
+        if (at == std::string::npos || test.il.find('|') != std::string::npos) continue;
+        test.il.insert(at + 2, "." + std::string(mask));
+        for (std::size_t lane = 0; lane < 4; ++lane) {
+          if (mask[lane] == '_') test.expected[lane] = kKept;
+        }
+        masked.push_back(test);
+      }
+    }
+    ASSERT_GT(masked.size(), 100);
+    expect_answers(masked);
+  }
+}
 
 TEST(Opcodes, EachHasACase) {
   // These need a pixel shader or a whole group: see pixel_test.cpp and group_test.cpp.

@@ -15,8 +15,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     if (!std::all_of(message.begin(), message.end(), printable)) std::abort();
     return 0;
   }
-  const std::string text = il::translate(*program, il::default_variant(*program)).text;
-  if (!std::all_of(text.begin(), text.end(), [&](char c) { return c == '\n' || printable(c); }) ||
+  const il::Variant variant = il::default_variant(*program);
+  const std::string text = il::translate(*program, variant).text;
+  const std::string commented = il::translate(*program, variant, {.comments = true}).text;
+  if (!std::all_of(commented.begin(), commented.end(),
+                   [&](char c) { return c == '\n' || printable(c); }) ||
+      commented.find("\\\n") != std::string::npos || commented.find("?\?/") != std::string::npos ||
       std::count(text.begin(), text.end(), '{') != std::count(text.begin(), text.end(), '}')) {
     std::abort();
   }

@@ -3,7 +3,8 @@
 #include "interpreter.hpp"
 
 // r0 to r5 hold anything, and r6 is the same in all threads. r7 to r9 are made fit for their use
-// just before it, r10 is a thread's first slot, and from r20 on each loop has a counter.
+// just before it, r10 is a thread's first slot, and from r20 on each loop or value that needs one
+// has a register of its own.
 
 namespace clferry::il::test {
 namespace {
@@ -16,6 +17,7 @@ dcl_literal l0, 0, 1, 2, 3
 dcl_literal l1, 4, 8, 63, 1664525
 dcl_literal l2, 2172649471, 1065353216, 2149580799, 1072693248
 dcl_literal l3, 5, 17, 33, 255
+dcl_literal l4, 2147483648, 128, 16, 0
 imad r10.x___, vTid, l1.y, l0.x
 imad r7.x___, vTid, l1.x, l0.x
 lds_store_id(0) r7.x, vTid
@@ -27,6 +29,7 @@ class Generator {
       : random_(seed), lds_(static_cast<LdsUse>(seed % 3)), text_(kRandomHead) {}
 
   std::string program() {
+    if (below(3) == 0) exchange_in_place();
     for (int i = 0; i < 6; ++i) line({"mov r", std::to_string(i), ", ", slot(i)});
     line({"iadd r6, l3, vTGroupid"});
     line({"call 0"});
@@ -69,6 +72,7 @@ class Generator {
   }
 
   static std::string slot(int offset) { return "g[r10.x+" + std::to_string(offset) + "]"; }
+  std::string new_register() { return "r" + std::to_string(20 + own_registers_++); }
   std::string any_register() { return "r" + std::to_string(below(6)); }
   std::string lane() { return one_of({".x", ".y", ".z", ".w"}); }
 
@@ -107,7 +111,7 @@ class Generator {
       line({one_of({"mov ", "itof "}), destination(), ", ", source()});
     } else {
       line({one_of({"iadd ", "ixor ", "ushr ", "ishr ", "ilt ", "uge ", "imax ", "umod ",
-                    "umul_high "}),
+                    "umul_high ", "ishl ", "udiv "}),
             destination(), ", ", source(), ", ", source()});
     }
   }
@@ -131,6 +135,72 @@ class Generator {
           name.ends_with("mad") ? ", " + operand("r7") : ""});
   }
 
+  /// Adds a register to one of those that are stored at the end.
+  void keep(const std::string& reg) {
+    const std::string sum = any_register();
+    line({"imad ", sum, ", ", sum, ", l1.w, ", reg});
+  }
+
+  /// The least or the greatest of two zeros, whose signs are random.
+  void compare_zeros() {
+    const bool wide = below(3) == 0;
+    line({"iand r7, ", source(false), ", l4.", wide ? "wxwx" : "x"});
+    line({"iand r8, ", source(false), ", l4.", wide ? "wxwx" : "x"});
+    line({wide ? "d" : "", one_of({"min", "max"}), " r7, r7, r8\nushr r7, r7, l3.y"});
+    keep("r7");
+  }
+
+  /// The threads that take a branch hold a float or a double there, and add to it. The others hold
+  /// a small integer in the same lanes, which looks like a denormal.
+  void add_in_some_threads() {
+    const bool wide = below(2) == 0;
+    const std::string value = new_register();
+    roll();
+    line({"iand r9.x___, r9.x, l0.y\niand ", value, ", ", source(false), ", l3.w"});
+    line({"imad ", value, wide ? "._y__" : "", ", r9.x, l2.", wide ? "w" : "y", ", ", value});
+    line({"iand r8, ", source(false), wide ? ", l2.z" : ", l2.x"});
+    line({"ior r8, r8", wide ? ", l2.w" : ", l2.y", "\nif_logicalnz r9.x"});
+    line({wide ? "dadd " : "add ", value, wide ? ".xy__, " : ", ", value, ", r8\nendif"});
+    keep(value);
+  }
+
+  /// Counts the digits of a number. The count starts and steps alike in all threads, and they leave
+  /// the loop at different times.
+  void count_upwards() {
+    const std::string count = new_register();
+    line({"ushr r7.x___, ", any_register(), lane(), ", vTid\nmov ", count, ".x___, l0", lane()});
+    line({"whileloop\nudiv r7.x___, r7.x, l3", lane()});
+    line({"iadd ", count, ".x___, ", count, ".x, l0", one_of({".y", ".w"})});
+    line({"break_logicalz r7.x\nendloop"});
+    if (lds_ == LdsUse::anywhere && below(2) == 0) line({"fence_threads"});
+    keep(count + ".x");
+  }
+
+  /// Loads another thread's slot under one name, and stores to its own under another.
+  void exchange_in_place() {
+    line({"dcl_raw_srv_id(0)\ndcl_raw_uav_id(0)\ndcl_raw_uav_id(1)"});
+    line({"iadd r7.x___, vTid, l3", lane(), "\niand r7.x___, r7.x, l1.z"});
+    line({"imad r7.x___, r7.x, l4.y, l4.z\nimad r9.x___, vTid, l4.y, l4.z"});
+    line({one_of({"srv_raw_load_id(0)", "uav_raw_load_id(0)"}), " r8, r7.x"});
+    line({"uav_raw_store_id(1) mem.xyzw, r9.x, r8"});
+  }
+
+  /// Leaves in r7.x the address of a word of LDS, which is another for each thread.
+  void own_lds_word() {
+    line({"iadd r7.x___, vTid, l3", lane(), "\niand r7.x___, r7.x, l1.z"});
+    line({"imad r7.x___, r7.x, l1.x, l0.x"});
+  }
+
+  /// Two atomics of one kind, whose order matters.
+  void ordered_atomics() {
+    const std::string name = one_of({"lds_mskor", "lds_rsub", "lds_inc", "lds_cmp"});
+    for (int i = 0; i < 2; ++i) {
+      own_lds_word();
+      line({"iand r8, ", source(false), name == "lds_cmp" ? ", l0.w" : ", l3.w"});
+      line({name, "_id(0) r7.x, r8.x", name == "lds_mskor" || name == "lds_cmp" ? ", r8.y" : ""});
+    }
+  }
+
   void array_operation() {
     line({"iand r7.x___, ", source(), ", l0.w"});
     if (below(2) == 0) return line({"mov x0[r7.x+0]", one_of({"", ".x_z_"}), ", ", source()});
@@ -138,11 +208,12 @@ class Generator {
   }
 
   void lds_operation() {
-    const std::uint32_t kind = below(7);
+    const std::uint32_t kind = below(9);
+    if (kind >= 7) return ordered_atomics();
     if (kind == 0) return line({one_of({"fence_threads", "fence_lds"})});
     if (kind < 3) {
-      line({"iadd r7.x___, vTid, l3", lane(), "\niand r7.x___, r7.x, l1.z"});
-      return line({"imad r7.x___, r7.x, l1.x, l0.x\nlds_store_id(0) r7.x, ", source(false)});
+      own_lds_word();
+      return line({"lds_store_id(0) r7.x, ", source(false)});
     }
     line({"iand r7.x___, ", source(), ", l3.w\niadd r7.x___, r7.x, l1.y"});
     if (kind == 3) return line({"lds_add_id(0) r7.x, ", source(false)});
@@ -182,7 +253,7 @@ class Generator {
     }
     inner.breakable = true;
     if (kind < 4) {
-      const std::string counter = "r" + std::to_string(20 + loops_++);
+      const std::string counter = new_register();
       inner.in_loop = true;
       line({"iadd ", counter, ", r9.x, l0.y\nwhileloop"});
       if (counted) block(inner, static_cast<int>(below(3)));
@@ -201,7 +272,7 @@ class Generator {
 
   void block(const Scope& scope, int statements) {
     for (int i = 0; i < statements; ++i) {
-      const std::uint32_t kind = below(20);
+      const std::uint32_t kind = below(23);
       if (kind < 5 && scope.depth < 3) {
         nested(scope);
       } else if (kind == 5 && function_ + 1 < kFunctions) {
@@ -212,6 +283,12 @@ class Generator {
         lds_operation();
       } else if (kind == 13) {
         array_operation();
+      } else if (kind == 20) {
+        compare_zeros();
+      } else if (kind == 21) {
+        add_in_some_threads();
+      } else if (kind == 22) {
+        count_upwards();
       } else {
         below(3) == 0 ? real_operation() : integer_operation();
         stir();
@@ -223,7 +300,7 @@ class Generator {
   LdsUse lds_;
   std::string text_;
   std::uint32_t function_ = 0;
-  std::uint32_t loops_ = 0;
+  std::uint32_t own_registers_ = 0;
 };
 
 }  // namespace

@@ -22,7 +22,11 @@ TEST_P(RandomProgram, AgreesWithTheInterpreter) {
   std::generate(global.begin(), global.end(), std::mt19937(GetParam()));
   const Words expected = interpret(il, global);
   ASSERT_NE(expected, global);
-  const Words actual = run({.il = il, .bound = {{"g[]", words(global)}}}).at("g[]").as();
+  Job job{.il = il, .bound = {{"g[]", words(global)}}};
+  if (il.find("uav") != std::string::npos) {
+    job.aliases = {{"i0", "g[]"}, {"uav0", "g[]"}, {"uav1", "g[]"}};
+  }
+  const Words actual = run(job).at("g[]").as();
   const auto at =
       std::mismatch(actual.begin(), actual.end(), expected.begin()).first - actual.begin();
   EXPECT_TRUE(actual == expected) << "thread " << at / 32 << ", slot " << at / 4 % 8 << ", of\n"
@@ -30,7 +34,7 @@ TEST_P(RandomProgram, AgreesWithTheInterpreter) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, RandomProgram,
-                         ::testing::Range(0U, setting("CLFERRY_TEST_IL_SEEDS", 9)));
+                         ::testing::Range(0U, setting("CLFERRY_TEST_IL_SEEDS", 24)));
 
 }  // namespace
 }  // namespace clferry::il::test

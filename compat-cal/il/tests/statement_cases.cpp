@@ -32,6 +32,13 @@ std::vector<OpcodeCase> flow_cases() {
       {kSwitch, {all(7)}, {0, 0, 1, 1}},
       {kSwitch, {all(16)}, {0, 0, 0, 1}},
       {"mov D.x, l0.x | whileloop | switch A.x | case 1 | break | endswitch | iadd D.x, D.x, l0.w | break | endloop", {a}, only(3)},
+      // Integers that look like denormals pass by arithmetic that does not run.
+      {"mov D, A | if_logicalnz B.x | dadd D.xy, D.xy, B.zw | endif", {a, doubles(0, 2)}, a},
+      {"mov D, A | if_logicalnz B.x | add D, D, B.w | endif | add B.x, D.x, B.w | mov D.w, B.x", {a, {0, 0, 0, 2.0}}, {1, 2, 3, 2.0}},
+      {"mov D, A | whileloop | if_logicalnz B.x | add D.x, D.x, B.w | endif | iadd B.y, B.y, l0.y_neg(y) | ushr B.x, B.y, l1.x | break_logicalz B.y | endloop",
+       {a, {0, 3, 0, 2.0}}, a},
+      {"mov D, l0.w | whileloop | if_logicalnz B.x | dadd D.xy, D.xy, B.zw | endif | iadd B.y, B.y, l0.y_neg(y) | ushr B.x, B.y, l1.x | break_logicalz B.y | endloop",
+       {a, {0, 3, 0, 2.0}}, all(3)},
       {"mov r0, A | call 1 | mov D, r0", {a}, {2, 3, 4, 5}},
       {"mov r0, A | call_logicalz B.x, 1 | call_logicalz B.y, 1 | call_logicalnz B.y, 0 | call_logicalnz B.x, 1 | mov D, r0", {a, tests}, {4, 5, 6, 7}},
       {"mov r0, A | call 2 | mov D, r0", {{0, 0, 0, 0}}, {0, 0, 0, 1}},
@@ -91,6 +98,9 @@ std::vector<OpcodeCase> memory_cases() {
       {"bufinfo_resource(0)_uav D.x | bufinfo_uav_resource(1) D.y | bufinfo_resource(2)_uav D.z", {}, {64, 4, 4, kKept}},
       {"resinfo_resource(2)_uav_uint D.xy, l0.x | resinfo_uav_resource(2) D.zw, l0.x", {}, {2, 2, 0.0, 1.0}},
       {"append_buf_alloc_id(1) D.x | append_buf_alloc_id(1) D.y | append_buf_consume_id(1) D.z | append_buf_alloc_id(1) D.w", {}, {0, 1, 2, 1}},
+
+      // uav3 is private and 24 bytes long.
+      {"uav_raw_store_id(3) mem, l1.z, A | uav_arena_store_id(3)_size(byte) l1.w, B.x | uav_raw_load_id(3) D, l1.z | bufinfo_uav_resource(3) D.x", {a, all(9)}, {24, 9, 3, 0}},
 
       // lds0 is raw and 32 bytes long; lds1 has two elements of 24 bytes.
       {"lds_store_id(0) l1.x, A.y | lds_load_id(0) D, l1.x", {a}, all(2)},

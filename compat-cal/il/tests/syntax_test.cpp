@@ -82,16 +82,9 @@ TEST(Spelling, StatementsNeedNoLinesOfTheirOwn) {
                         uav_raw_store_id(9) mem.x, r0, r0
                         ret
                         end)";
-  const auto without_line_numbers = [](std::string_view il) {
-    std::string kernel = translated(il);
-    for (std::size_t at = 0; (at = kernel.find("// ", at)) != std::string::npos; ++at) {
-      kernel.erase(at + 3, kernel.find_first_not_of("0123456789", at + 3) - (at + 3));
-    }
-    return kernel;
-  };
-  const std::string from_lines = without_line_numbers(text);
+  const std::string from_lines = translated(text);
   std::replace(text.begin(), text.end(), '\n', ' ');
-  EXPECT_EQ(without_line_numbers(text), from_lines);
+  EXPECT_EQ(translated(text), from_lines);
   EXPECT_EQ(verdict("il_ps nop mov r0, l1 end"), "1:19: this literal is not declared: 'l1'");
 }
 
@@ -150,7 +143,7 @@ TEST(Spelling, NoTextOfTheIlReachesTheKernel) {
       "v0\n"
       "dcl_resource_id(0)_type(1d)_fmtx(\"intruder)\nadd_prec(intruder) o0, v0, v0 ; */ "
       "intruder\nend");
-  EXPECT_THAT(text, HasSubstr("// 5: add"));
+  EXPECT_THAT(text, HasSubstr(" + "));
   EXPECT_THAT(text, Not(HasSubstr("intruder")));
 }
 
@@ -196,8 +189,12 @@ TEST(Errors, NameThePlaceTheCauseAndTheText) {
       {"dcl_literal l0, 1e39, 0, 0, 0", "2:17: this number does not fit a float: '1e39'"},
       {"dcl_literal l0, 1.0.0, 0, 0, 0", "2:17: expected a number: '1.0.0'"},
       {"dcl_literal l0, 0,0,0,0|dcl_literal l0, 1,0,0,0", "3:13: this contradicts an earlier declaration: 'l0'"},
-      {"dcl_resource_id(0)_type(3d)", "2:25: expected one of 1d, 2d, buffer: '3d)'"},
-      {"dcl_typeless_uav_id(8)_access(private)", "2:31: expected one of read_write, read_only, write_only: 'private)'"},
+      {"dcl_resource_id(0)_type(3d)", "2:25: 3D, cube, array and multisampled resources are not supported: '3d)'"},
+      {"dcl_resource_id(0)_type(2darray)", "2:25: 3D, cube, array and multisampled resources are not supported: '2darray)'"},
+      {"dcl_resource_id(0)_type(4d)", "2:25: expected one of 1d, 2d, buffer: '4d)'"},
+      {"dcl_typeless_uav_id(0)_length(4)_access(private)|uav_add_id(0) r0, r0", "3:1: atomics on a private UAV are not supported: 'uav_add_id(0)'"},
+      {"dcl_typeless_uav_id(0)_length(65540)_access(private)", "2:1: private UAVs and indexed arrays may have 65536 bytes in all: 'dcl_typeless_uav_id(0)_length(65540)_access(private)'"},
+      {"dcl_typeless_uav_id(8)_access(private)", "2:17: expected the modifier _length(...): '_id(8)_access(private)'"},
       {"load_resource(2) r0, r0", "2:1: this resource is not declared: 'load_resource(2)'"},
       {"dcl_resource_id(0)_type(2d)|load_resource(0)_aoffimmi(0.5) r0, r0", "3:27: an offset is from -64 to 63.5 texels: whole, or halves in a sample: '0.5)'"},
       {"dcl_raw_uav_id(0)|uav_struct_load_id(0) r0, r0", "3:1: this resource is declared as another kind: 'uav_struct_load_id(0)'"},

@@ -6,9 +6,9 @@
 
 namespace clferry::il::test {
 
-inline std::string translated(std::string_view il) {
+inline std::string translated(std::string_view il, const Style& style = {}) {
   const Program program = Program::compile(il);
-  return translate(program, default_variant(program)).text;
+  return translate(program, default_variant(program), style).text;
 }
 
 /// What `Program::compile` says, or "compiles".

@@ -111,6 +111,8 @@ constexpr Row kRows[] = {
     // As on ROCm.
     {.driver = Driver::intel_gpu,
      .apply = [](Quirks& quirks) { quirks.rect_locks_whole_span = true; }},
+    // Seen in 2026.2: `v = -x; barrier(); use(v)` gives every work-item the same `v`.
+    {.driver = Driver::intel_cpu, .apply = [](Quirks& quirks) { quirks.loses_negations = true; }},
 
     // Mesa
 

@@ -23,9 +23,19 @@ bool conflict(Accesses earlier, Accesses later) {
          (((earlier | later) & kStore) != 0 || !std::has_single_bit(earlier | later));
 }
 
+/// Whether an LDS instruction has the same outcome in any order with others of its kind. An atomic
+/// that returns the old value shows its order, and so do `rsub`, `inc`, `dec`, `cmp` and `mskor`.
+bool commutes(const Opcode& opcode) {
+  constexpr std::array<std::string_view, 9> kCommuting{"lds_add", "lds_sub",  "lds_min",
+                                                       "lds_max", "lds_umin", "lds_umax",
+                                                       "lds_and", "lds_or",   "lds_xor"};
+  return std::find(kCommuting.begin(), kCommuting.end(), opcode.name) != kCommuting.end();
+}
+
 class BarrierPlacer {
  public:
-  explicit BarrierPlacer(std::span<Instruction> code) : code_(code), blocks_(code.size()) {}
+  BarrierPlacer(std::span<const Instruction> code, std::span<BarrierMark> marks)
+      : code_(code), marks_(marks), blocks_(code.size()) {}
 
   void run() {
     summarise();
@@ -47,8 +57,7 @@ class BarrierPlacer {
     if (opcode.form == Form::owner_write || opcode.form == Form::post_address) return kOwnerWrite;
     if (opcode.space != Space::lds) return 0;
     if (is_load(opcode.form)) return kLoad;
-    // An atomic whose result is used shows its order, like a store.
-    if (opcode.form != Form::atomic || opcode.result() != Type::none) return kStore;
+    if (!commutes(opcode)) return kStore;
     auto found = std::find(atomics_.begin(), atomics_.end(), &opcode);
     if (found == atomics_.end()) found = atomics_.insert(found, &opcode);
     return kFirstAtomic << (found - atomics_.begin());
@@ -57,14 +66,14 @@ class BarrierPlacer {
   void summarise() {
     std::vector<std::size_t> open;
     for (std::size_t place = 0; place < code_.size(); ++place) {
-      Instruction& instruction = code_[place];
+      const Instruction& instruction = code_[place];
       if (opens_block(instruction.form())) {
         open.push_back(place);
         continue;
       }
-      instruction.barrier_before = instruction.barrier_is_global =
+      marks_[place].before = marks_[place].is_global =
           instruction.controls.fences_threads || instruction.controls.fences_memory;
-      blocks_[place] = {accesses_of(*instruction.opcode), instruction.barrier_before};
+      blocks_[place] = {accesses_of(*instruction.opcode), marks_[place].before};
       std::size_t finished = place;
       if (closes_block(instruction.form())) {
         finished = open.back();
@@ -95,11 +104,11 @@ class BarrierPlacer {
     Accesses pending = 0;
     std::size_t one_access_until = 0;
     for (std::size_t place = 0; place < code_.size(); ++place) {
-      Instruction& instruction = code_[place];
+      const Instruction& instruction = code_[place];
       const Form form = instruction.form();
       if (place >= one_access_until && is_one_access(place)) {
-        instruction.barrier_before |= conflict(pending, blocks_[place].accesses);
-        if (instruction.barrier_before) pending = 0;
+        marks_[place].before |= conflict(pending, blocks_[place].accesses);
+        if (marks_[place].before) pending = 0;
         pending |= blocks_[place].accesses;
         if (opens_block(form)) one_access_until = instruction.closer;
       }
@@ -124,20 +133,21 @@ class BarrierPlacer {
     return changed;
   }
 
-  std::span<Instruction> code_;
+  std::span<const Instruction> code_;
+  std::span<BarrierMark> marks_;
   std::vector<Block> blocks_;
   std::vector<const Opcode*> atomics_;
 };
 
-void mark_blocks_with_barriers(std::span<Instruction> code) {
-  std::vector<Instruction*> open;
-  for (Instruction& instruction : code) {
-    if (instruction.barrier_before && !open.empty()) open.back()->holds_barrier = true;
-    if (opens_block(instruction.form())) open.push_back(&instruction);
-    if (!closes_block(instruction.form())) continue;
-    const bool holds_barrier = open.back()->holds_barrier;
+void mark_blocks_with_barriers(std::span<const Instruction> code, std::span<BarrierMark> marks) {
+  std::vector<BarrierMark*> open;
+  for (std::size_t place = 0; place < code.size(); ++place) {
+    if (marks[place].before && !open.empty()) open.back()->inside = true;
+    if (opens_block(code[place].form())) open.push_back(&marks[place]);
+    if (!closes_block(code[place].form())) continue;
+    const bool inside = open.back()->inside;
     open.pop_back();
-    if (holds_barrier && !open.empty()) open.back()->holds_barrier = true;
+    if (inside && !open.empty()) open.back()->inside = true;
   }
 }
 
@@ -145,26 +155,24 @@ void mark_blocks_with_barriers(std::span<Instruction> code) {
 /// loops that have one exit and that all threads leave together. OpenCL also allows a barrier in a
 /// branch that all threads take alike, but PoCL copies the rest of the kernel for each such branch,
 /// which takes exponential time.
-bool has_plain_barriers(std::span<const Instruction> code) {
-  const auto last_barrier = std::find_if(code.rbegin(), code.rend(),
-                                         [](const Instruction& any) { return any.barrier_before; })
-                                .base() -
-                            1;
+bool has_plain_barriers(std::span<const Instruction> code, const Barriers& barriers) {
+  std::size_t last_barrier = code.size() - 1;
+  while (!barriers.marks[last_barrier].before) --last_barrier;
   std::vector<bool> has_exit(code.size());
   std::size_t open_loops = 0;  // Those that hold a barrier.
-  for (auto instruction = code.begin(); instruction != code.end(); ++instruction) {
-    const Form form = instruction->form();
-    const bool target_holds_barrier = code[instruction->opener].holds_barrier;
-    if (instruction->holds_barrier && form != Form::begin_call) {
-      if (form != Form::loop || instruction->divergent_loop) return false;
+  for (std::size_t place = 0; place < code.size(); ++place) {
+    const Form form = code[place].form();
+    const std::uint32_t target = code[place].opener;
+    if (barriers.marks[place].inside && form != Form::begin_call) {
+      if (form != Form::loop || barriers.divergent_loops[place]) return false;
       ++open_loops;
-    } else if (form == Form::end_loop && target_holds_barrier) {
+    } else if (form == Form::end_loop && barriers.marks[target].inside) {
       --open_loops;
-    } else if (is_jump(form) && target_holds_barrier) {
-      const bool only_exit = form == Form::break_jump && !has_exit[instruction->opener];
-      const bool past_all_barriers = open_loops == 0 && instruction >= last_barrier;
+    } else if (is_jump(form) && barriers.marks[target].inside) {
+      const bool only_exit = form == Form::break_jump && !has_exit[target];
+      const bool past_all_barriers = open_loops == 0 && place >= last_barrier;
       if (!only_exit && !past_all_barriers) return false;
-      has_exit[instruction->opener] = true;
+      has_exit[target] = true;
     }
   }
   return true;
@@ -172,26 +180,28 @@ bool has_plain_barriers(std::span<const Instruction> code) {
 
 /// PoCL mixes up the threads' values in a loop with barriers whose last statement is neither its
 /// exit nor a barrier.
-void end_loops_with_barriers(std::span<Instruction> code) {
+void end_loops_with_barriers(std::span<const Instruction> code, std::span<BarrierMark> marks) {
   for (std::size_t place = 1; place < code.size(); ++place) {
-    if (code[place].form() != Form::end_loop || !code[code[place].opener].holds_barrier) continue;
-    const Instruction& last = code[place - 1];
-    code[place].barrier_before =
-        last.form() != Form::break_jump && !(last.form() == Form::fence && last.barrier_before);
+    if (code[place].form() != Form::end_loop || !marks[code[place].opener].inside) continue;
+    const Form last = code[place - 1].form();
+    marks[place].before =
+        last != Form::break_jump && !(last == Form::fence && marks[place - 1].before);
   }
 }
 
 }  // namespace
 
-void place_barriers(Module& module) {
-  if (module.declarations.kind != ShaderKind::compute) return;
-  BarrierPlacer(module.code).run();
-  guard_overwrites(module);
-  mark_blocks_with_barriers(module.code);
-  if (!module.code.front().holds_barrier) return;
-  mark_divergent_loops(module);
-  module.lock_step = !has_plain_barriers(module.code);
-  if (!module.lock_step) end_loops_with_barriers(module.code);
+Barriers place_barriers(const Module& module, bool aliased) {
+  Barriers barriers{std::vector<BarrierMark>(module.code.size()), {}};
+  if (module.declarations.kind != ShaderKind::compute) return barriers;
+  BarrierPlacer(module.code, barriers.marks).run();
+  guard_overwrites(module, aliased, barriers.marks);
+  mark_blocks_with_barriers(module.code, barriers.marks);
+  if (!barriers.any()) return barriers;
+  barriers.divergent_loops = find_divergent_loops(module);
+  barriers.lock_step = !has_plain_barriers(module.code, barriers);
+  if (!barriers.lock_step) end_loops_with_barriers(module.code, barriers.marks);
+  return barriers;
 }
 
 }  // namespace clferry::il

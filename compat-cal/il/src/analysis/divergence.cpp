@@ -68,19 +68,21 @@ class DependenceGraph {
 
 class DivergenceFinder {
  public:
-  explicit DivergenceFinder(Module& module) : module_(module) {
+  explicit DivergenceFinder(const Module& module) : module_(module) {
     for (std::size_t i = 0; i < 4 * module.temps.size(); ++i) at_run_start_.push_back(graph_.add());
     current_ = at_run_start_;
   }
 
-  void run() {
+  std::vector<bool> run() {
     std::vector<Block> loops;
     for (std::uint32_t place = 0; place < module_.code.size(); ++place) {
       visit(module_.code[place], place);
       if (module_.code[place].form() == Form::loop) loops.push_back(open_.back());
     }
     const std::vector<bool> reached = graph_.reached_from(kDivergent);
-    for (const Block& loop : loops) module_.code[loop.opener].divergent_loop = reached[loop.inside];
+    std::vector<bool> divergent(module_.code.size());
+    for (const Block& loop : loops) divergent[loop.opener] = reached[loop.inside];
+    return divergent;
   }
 
  private:
@@ -198,7 +200,7 @@ class DivergenceFinder {
     }
   }
 
-  Module& module_;
+  const Module& module_;
   DependenceGraph graph_;
   std::vector<Node> at_run_start_;
   std::vector<Node> current_;
@@ -209,6 +211,8 @@ class DivergenceFinder {
 
 }  // namespace
 
-void mark_divergent_loops(Module& module) { DivergenceFinder(module).run(); }
+std::vector<bool> find_divergent_loops(const Module& module) {
+  return DivergenceFinder(module).run();
+}
 
 }  // namespace clferry::il

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "analysis/analysis.hpp"
 
@@ -50,13 +51,33 @@ std::uint32_t find_certain_outputs(const std::vector<Instruction>& code) {
   return written;
 }
 
+std::uint32_t count_register_lanes(const Module& module) {
+  std::vector<LaneMask> written(module.temps.size());
+  for (const Instruction& instruction : module.code) {
+    const Operand& destination = instruction.destination;
+    if (destination.reg.file == File::temp) {
+      written[destination.reg.number] |= destination.written_lanes();
+    }
+  }
+  std::map<std::uint32_t, std::uint32_t> by_expansion{{0, 0}};
+  for (std::size_t temp = 0; temp < written.size(); ++temp) {
+    by_expansion[module.temps[temp].expansion] += std::popcount(written[temp]);
+  }
+  const std::uint32_t shared = by_expansion.extract(0).mapped();
+  std::uint32_t largest = 0;
+  for (const auto& [expansion, lanes] : by_expansion) largest = std::max(largest, lanes);
+  return shared + largest;
+}
+
 class InterfaceBuilder {
  public:
   explicit InterfaceBuilder(Module& module) : module_(module), declared_(module.declarations) {}
 
   void run() {
     for (const auto& [id, resource] : declared_.inputs) entry(BindingKind::input, id);
-    for (const auto& [id, resource] : declared_.uavs) entry(BindingKind::uav, id);
+    for (const auto& [id, resource] : declared_.uavs) {
+      if (!resource.is_private) entry(BindingKind::uav, id);
+    }
     for (const std::uint32_t id : declared_.outputs) entry(BindingKind::output, id);
     for (const std::uint32_t id : declared_.constants) entry(BindingKind::constants, id);
     for (const Instruction& instruction : module_.code) visit(instruction);
@@ -70,6 +91,7 @@ class InterfaceBuilder {
     }
     interface.samplers.assign(samplers_.begin(), samplers_.end());
     describe_sizes(interface);
+    module_.register_lanes = count_register_lanes(module_);
   }
 
  private:
@@ -116,6 +138,7 @@ class InterfaceBuilder {
     const Form form = instruction.form();
     const Space space = instruction.opcode->space;
     const std::uint32_t id = instruction.controls.id;
+    if (declared_.resources(space).at(id).is_private) return;
     if (form == Form::counter) {
       Binding& counter = entry(BindingKind::counter, id).binding;
       counter.read = counter.written = true;
@@ -175,7 +198,7 @@ class InterfaceBuilder {
     }
     interface.lds_bytes = thread_bytes * interface.max_group_threads;
     for (const auto& [id, block] : declared_.lds) interface.lds_bytes += block.bytes;
-    for (const auto& [id, slots] : declared_.array_slots) interface.scratch_registers += slots;
+    interface.scratch_registers = static_cast<std::uint32_t>(declared_.private_slots());
     for (const TempOrigin& temp : module_.temps) {
       if (temp.expansion == 0 && temp.reg.file == File::temp) ++interface.registers;
     }

@@ -4,13 +4,14 @@
 
 #include <algorithm>
 
-#include "emit/emitter.hpp"
+#include "emit/emit.hpp"
+#include "lower/lower.hpp"
 #include "parameters.hpp"
+#include "passes/passes.hpp"
+#include "text.hpp"
 
 namespace clferry::il {
 namespace {
-
-constexpr std::string_view kKernelName = "il_main";
 
 /// AMD's hardware flushes single-precision denormals. Warnings would go to the program's terminal.
 constexpr std::string_view kBuildOptions = "-cl-std=CL1.2 -cl-denorms-are-zero -w";
@@ -21,10 +22,10 @@ struct ParameterText {
   std::string meaning;
 };
 
-ParameterText describe_buffer(const Emitter& emitter, std::size_t place) {
-  const Binding& binding = emitter.module.interface.bindings[place];
-  const BindingVariant& bound = emitter.variant.bindings[place];
-  const bool typed = emitter.module.uses[place].typed;
+ParameterText describe_buffer(const Module& module, const Variant& variant, std::size_t place) {
+  const Binding& binding = module.interface.bindings[place];
+  const BindingVariant& bound = variant.bindings[place];
+  const bool typed = module.uses[place].typed;
   std::string meaning = binding.name + ", ";
   if (typed) meaning += fmt::format("{}, ", describe(bound.format).name);
   meaning += binding.read && binding.written ? "read and written"
@@ -32,17 +33,16 @@ ParameterText describe_buffer(const Emitter& emitter, std::size_t place) {
                                              : "written";
   if (bound.whole_vectors) meaning += "; a multiple of 16 bytes";
   // A compiler may keep what it read through `restrict` across a barrier.
-  const bool exclusive = !emitter.variant.aliased && !(binding.read && binding.written);
+  const bool exclusive = !variant.aliased && !(binding.read && binding.written);
   return {fmt::format("global {}{}*{}", binding.written ? "" : "const ",
                       typed ? element_type(bound.format) : "uint", exclusive ? " restrict" : ""),
           buffer_name(binding), meaning};
 }
 
-ParameterText describe_parameter(const Emitter& emitter, const Parameter& parameter) {
+ParameterText describe_parameter(const Module& module, const Variant& variant,
+                                 const Parameter& parameter) {
   using Role = Parameter::Role;
-  const auto buffer = [&] {
-    return buffer_name(emitter.module.interface.bindings[parameter.binding]);
-  };
+  const auto buffer = [&] { return buffer_name(module.interface.bindings[parameter.binding]); };
   const std::string input = fmt::format("v{}", parameter.detail);
   switch (parameter.role) {
     case Role::buffer:
@@ -66,160 +66,112 @@ ParameterText describe_parameter(const Emitter& emitter, const Parameter& parame
     case Role::step_y:
       return {"float4", input + "_step_y", "its change from one row to the next"};
   }
-  return describe_buffer(emitter, parameter.binding);
+  return describe_buffer(module, variant, parameter.binding);
 }
 
 /// Left alone, NVIDIA's compiler saves a few registers by spreading a loop's loads among their
 /// uses, and each pass then waits for memory several times over. With an allowance that covers
 /// every lane and the addresses, it issues the loads together. Only groups of up to 256 threads are
 /// sure to fit whatever it then takes.
-std::string nvidia_options(const Emitter& emitter) {
+std::string nvidia_options(const Module& module, const Variant& variant) {
   constexpr std::uint32_t kSpare = 24;
-  const Module& module = emitter.module;
   if (!module.loops_over_inputs) return {};
-  const auto [x, y, z] = emitter.variant.group_size;
-  const std::uint32_t wanted =
-      std::max((emitter.registers.lanes_in_use() + kSpare + 7) / 8 * 8, 96U);
+  const auto [x, y, z] = variant.group_size;
+  const std::uint32_t wanted = std::max((module.register_lanes + kSpare + 7) / 8 * 8, 96U);
   return x * y * z > 256 ? "" : fmt::format(" -cl-nv-maxrregcount={}", std::min(wanted, 255U));
 }
 
-std::string opening_comment(const Emitter& emitter, const std::vector<ParameterText>& parameters) {
-  const bool pixel = emitter.module.interface.kind == ShaderKind::pixel;
-  const auto [x, y, z] = emitter.variant.group_size;
+std::string launch_advice(const Module& module, const Variant& variant, const std::string& name) {
+  if (module.interface.kind == ShaderKind::compute) {
+    return fmt::format("// Launch {} in three dimensions, in work-groups of {}.\n", name,
+                       fmt::join(variant.group_size, " x "));
+  }
+  const auto [x, y, z] = pixel_group(module, {.domain = {0, 0, 4096, 4096}});
+  return fmt::format(
+      "// Launch {} in two dimensions, over at least the domain's width and height.\n"
+      "// For a large domain, clferry uses work-groups of {} x {}.\n",
+      name, x, y);
+}
+
+std::string opening_comment(const Module& module, const Variant& variant, const std::string& name,
+                            const std::vector<ParameterText>& parameters) {
   std::string text = fmt::format(
       "// An AMD IL {} shader, translated to OpenCL C 1.2 by clferry.\n"
-      "// The comment on a statement gives its line in the IL. r3_xy is lanes x and y of r3.\n//\n"
-      "// Build with: {}\n//   and, where the device has it,{}\n",
-      pixel ? "pixel" : "compute", kBuildOptions, kExactDivideOption);
-  if (const std::string tuning = nvidia_options(emitter); !tuning.empty()) {
+      "// A variable is named after its register: r3_zw has lanes z and w of r3 as its .x and .y.\n"
+      "//\n// Build with: {}\n//   and, where the device has it,{}\n",
+      module.interface.kind == ShaderKind::pixel ? "pixel" : "compute", kBuildOptions,
+      kExactDivideOption);
+  if (const std::string tuning = nvidia_options(module, variant); !tuning.empty()) {
     text += "//   and, for speed on NVIDIA's," + tuning + '\n';
   }
-  text += pixel ? fmt::format(
-                      "// Launch {} in two dimensions, over at least the domain's width "
-                      "and height.\n",
-                      kKernelName)
-                : fmt::format("// Launch {} in three dimensions, in work-groups of {} x {} x {}.\n",
-                              kKernelName, x, y, z);
-  if (!emitter.variant.aliased) text += "// A buffer that is written must not be passed twice.\n";
+  text += launch_advice(module, variant, name);
+  if (!variant.aliased) text += "// A buffer that is written must not be passed twice.\n";
   text += parameters.empty() ? "//\n// It has no arguments.\n" : "//\n// Arguments:\n";
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     text += fmt::format("// {:3}  {:<12} {}\n", i, parameters[i].name, parameters[i].meaning);
   }
-  return text;
+  text += "\n#pragma OPENCL FP_CONTRACT OFF\n";
+  if (module.interface.uses_doubles) text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+  return text + '\n';
 }
 
-std::string signature(const Emitter& emitter, const std::vector<ParameterText>& parameters) {
-  const auto [x, y, z] = emitter.variant.group_size;
+/// The kernel up to the statements that every kernel of its kind begins with.
+std::string kernel_head(const Module& module, const Variant& variant, const std::string& name,
+                        const std::vector<ParameterText>& parameters) {
+  const bool pixel = module.interface.kind == ShaderKind::pixel;
   std::string text;
-  if (emitter.module.interface.kind == ShaderKind::compute) {
-    text = fmt::format("__attribute__((reqd_work_group_size({}, {}, {})))\n", x, y, z);
+  if (!pixel) {
+    text = fmt::format("__attribute__((reqd_work_group_size({})))\n",
+                       fmt::join(variant.group_size, ", "));
   }
-  text += fmt::format("kernel void {}(", kKernelName);
+  text += fmt::format("kernel void {}(", name);
   for (const ParameterText& parameter : parameters) {
     text += fmt::format("\n    {} {}{}", parameter.type, parameter.name,
                         &parameter == &parameters.back() ? "" : ",");
   }
-  return text + (parameters.empty() ? "void) {\n" : ") {\n");
+  text += parameters.empty() ? "void) {\n" : ") {\n";
+  if (!pixel) return text;
+  return text +
+         "  const uint2 in_domain = (uint2)((uint)get_global_id(0), (uint)get_global_id(1));\n"
+         "  if (in_domain.x >= domain.z || in_domain.y >= domain.w) return;\n";
 }
 
-void declare_pixel(const Emitter& emitter, Code& code) {
-  code.line("const uint2 in_domain = (uint2)((uint)get_global_id(0), (uint)get_global_id(1));");
-  code.line("if (in_domain.x >= domain.z || in_domain.y >= domain.w) return;");
-  code.line("const uint2 pixel = domain.xy + in_domain;");
-  if (!emitter.variant.interpolants) return;
-  for (const std::uint32_t input : emitter.module.interpolated_inputs) {
-    code.line(
-        fmt::format("const float4 v{0} = v{0}_origin + v{0}_step_x * (in_domain.x + 0.5f) + "
-                    "v{0}_step_y * (in_domain.y + 0.5f);",
-                    input));
-  }
-}
-
-void declare_memory(const Emitter& emitter, Code& code) {
-  const Declarations& declared = emitter.module.declarations;
-  const auto [x, y, z] = emitter.variant.group_size;
-  constexpr std::string_view kAligned = "__attribute__((aligned(16)))";
-  // LLVM makes a local variable private if it sees every access, and one thread's store before
-  // each load. A volatile access stops that, even one that never runs.
-  const auto declare_shared = [&](const std::string& name, std::uint32_t words) {
-    code.line(fmt::format("local uint {}[{}] {};", name, std::max(words, 1U), kAligned));
-    code.note("Never true; keeps the compiler from making it private.");
-    code.line(fmt::format("if (get_work_dim() > 3u) *(volatile local uint*){} = 0u;", name));
-  };
-  for (const auto& [id, block] : declared.lds)
-    declare_shared(fmt::format("lds{}", id), block.bytes / 4);
-  if (declared.lds_words_per_thread != 0)
-    declare_shared("lds", x * y * z * declared.lds_words_per_thread);
-  if (emitter.exchanges_addresses) declare_shared("addresses", x * y * z);
-  for (const auto& [id, slots] : declared.array_slots) {
-    code.line(fmt::format("uint x{}[{}] {} = {{0}};", id, 4 * slots, kAligned));
-  }
-  if (emitter.module.lock_step) {
-    code.note("Threads walk the code around barriers together; 0 means awake.");
-    code.line("uint parked = 0u;");
-  }
-  if (emitter.votes) {
-    code.line("volatile local uint last_vote;");
-    code.line("uint ballot = 0u;");
-    code.line("last_vote = 0u;");
-    code.line("barrier(CLK_LOCAL_MEM_FENCE);");
-  }
-}
-
-/// Small constant buffers are read once, to the variables that would otherwise be arguments.
-void load_constants(Emitter& emitter) {
-  const Module& module = emitter.module;
-  for (std::size_t place = 0; place < module.uses.size(); ++place) {
-    const Binding& binding = module.interface.bindings[place];
-    if (!binding.fits_arguments || emitter.variant.bindings[place].in_arguments) continue;
-    for (const std::uint32_t slot : module.uses[place].slots) {
-      const Lanes lanes =
-          bound_memory(emitter, place).load_slot(emitter.code, constant(slot).code, kAllLanes);
-      emitter.code.line(
-          fmt::format("const uint4 {}_{} = {};", binding.name, slot, as_vector(lanes)));
+/// Describes the kernel's parameters, and lets the unit's functions mention them.
+std::vector<ParameterText> add_parameters(const Module& module, const Variant& variant,
+                                          ir::Unit& unit) {
+  std::vector<ParameterText> parameters;
+  for (const Parameter& parameter : list_parameters(module, variant)) {
+    ParameterText& text = parameters.emplace_back(describe_parameter(module, variant, parameter));
+    const auto known =
+        std::find_if(unit.names.begin(), unit.names.end(),
+                     [&](const ir::KernelName& any) { return any.name == text.name; });
+    if (known != unit.names.end()) {
+      text.type = type_of(unit, *known);
+    } else {
+      unit.names.push_back({text.name, replaced(text.type, " restrict", "")});
     }
   }
+  return parameters;
 }
 
-template <typename Visit>
-void for_each_output(const Module& module, Visit visit) {
-  for (std::size_t place = 0; place < module.uses.size(); ++place) {
-    const Binding& binding = module.interface.bindings[place];
-    if (binding.kind == BindingKind::output && binding.written)
-      visit(binding, module.uses[place], place);
-  }
-}
-
-void store_outputs(Emitter& emitter) {
-  for_each_output(
-      emitter.module, [&](const Binding& output, const BindingUse& use, std::size_t place) {
-        Lanes value;
-        for (std::size_t lane = 0; lane < 4; ++lane) {
-          if (has_lane(use.written_lanes, lane)) {
-            value[lane] = emitter.registers.read({File::output, output.index}, lane);
-          }
-        }
-        emitter.code.open(
-            fmt::format("if (pixel.x < {0}_shape.x && pixel.y < {0}_shape.y)", output.name));
-        emitter.code.line(fmt::format(
-            "{1}({0}, pixel.y * {0}_shape.z + pixel.x, {2}, {3});", output.name,
-            element_writer(emitter, emitter.variant.bindings[place].format), as_vector(value),
-            use.certain_lanes == use.written_lanes ? constant(use.written_lanes).code
-                                                   : output.name + "_lanes"));
-        emitter.code.close();
-      });
-}
-
-/// What the body needs before it, which is known only once the body has been written.
-std::string declarations(const Emitter& emitter) {
-  Code code;
-  if (emitter.module.interface.kind == ShaderKind::pixel) declare_pixel(emitter, code);
-  declare_memory(emitter, code);
-  emitter.registers.declare(code);
-  for_each_output(emitter.module, [&](const Binding& output, const BindingUse& use, std::size_t) {
-    if (use.certain_lanes != use.written_lanes) code.line("uint " + output.name + "_lanes = 0u;");
-  });
-  return code.text();
+ir::Unit compile(const Module& module, const Variant& variant, bool with_comments) {
+  const Barriers barriers = place_barriers(module, variant.aliased);
+  ir::Unit unit = lower(module, variant, barriers, with_comments);
+  // Splitting first lets a copy outlive the reuse of the register that it was made from.
+  ir::remove_dead_lanes(unit);
+  ir::split_variables(unit);
+  ir::propagate_copies(unit);
+  ir::remove_dead_lanes(unit);
+  ir::split_variables(unit);
+  ir::merge_conditions(unit);
+  ir::infer_types(unit);
+  if (!barriers.any()) return unit;
+  const auto [x, y, z] = variant.group_size;
+  ir::guard_divergent_loops(unit);
+  if (x * y * z <= 2) ir::separate_loops_from_barriers(unit);
+  if (variant.hides_negations) ir::hide_negations(unit);
+  if (barriers.lock_step) ir::run_in_lock_step(unit, word_to_borrow(module, variant));
+  return unit;
 }
 
 }  // namespace
@@ -243,28 +195,18 @@ Variant default_variant(const Program& program) {
 KernelSource translate(const Program& program, const Variant& variant, const Style& style) {
   const Module& module = program.module();
   check_variant(module, variant);
-  Emitter emitter(module, variant);
-  load_constants(emitter);
-  emit_code(emitter);
-  store_outputs(emitter);
-
-  std::vector<ParameterText> parameters;
-  for (const Parameter& parameter : list_parameters(module, variant)) {
-    parameters.push_back(describe_parameter(emitter, parameter));
+  check_kernel_name(style.name);
+  ir::Unit unit = compile(module, variant, style.comments);
+  const std::vector<ParameterText> parameters = add_parameters(module, variant, unit);
+  PrintedUnit printed = print(unit);
+  printed.functions.insert(0, helpers_for(unit, printed.functions + printed.kernel_body));
+  if (style.name != Style{}.name) {
+    printed = {with_prefix(printed.functions, style.name + '_'),
+               with_prefix(printed.kernel_body, style.name + '_')};
   }
-  std::string kernel;
-  for (const auto& [name, function] : emitter.functions) kernel.append(function) += '\n';
-  kernel += signature(emitter, parameters) + declarations(emitter) + '\n';
-  kernel.append(emitter.code.text()) += "}\n";
-
-  std::string text = opening_comment(emitter, parameters) + "\n#pragma OPENCL FP_CONTRACT OFF\n";
-  if (module.interface.uses_doubles) text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
-  text.append("\n").append(library_for(kernel)).append(kernel);
-  for (std::size_t at = 0; (at = text.find(kKernelName, at)) != std::string::npos;) {
-    text.replace(at, kKernelName.size(), style.name);
-    at += style.name.size();
-  }
-  return {std::move(text), style.name, std::string(kBuildOptions), nvidia_options(emitter)};
+  return {opening_comment(module, variant, style.name, parameters) + printed.functions +
+              kernel_head(module, variant, style.name, parameters) + printed.kernel_body + "}\n",
+          style.name, std::string(kBuildOptions), nvidia_options(module, variant)};
 }
 
 }  // namespace clferry::il

@@ -192,6 +192,9 @@ class ReferenceCheck {
     const auto& resources = declared_.resources(opcode.space);
     const auto found = resources.find(instruction.controls.id);
     require(found != resources.end(), instruction.offset, "this resource is not declared");
+    require(
+        !found->second.is_private || (opcode.form != Form::atomic && opcode.form != Form::counter),
+        instruction.offset, "atomics on a private UAV are not supported");
     const Layout layout = found->second.layout;
     bool suits = true;
     if (opcode.name.find("_struct_") != std::string_view::npos) {

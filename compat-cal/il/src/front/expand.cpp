@@ -8,13 +8,22 @@
 namespace clferry::il {
 namespace {
 
-/// Functions share every register and OpenCL C has no recursion, so inlining loses nothing.
+/// Inlines everything, so that the analyses see one list of instructions. A call stays marked, and
+/// lowering makes a function of it again where it can.
 class Expander {
  public:
   Expander(const Source& source, const Syntax& syntax, Module& module)
       : source_(source), syntax_(syntax), module_(module) {}
 
-  void run() { inline_function(syntax_.main, Instruction{}); }
+  void run() {
+    Instruction entry;
+    entry.comments = syntax_.opening_comments;
+    inline_function(syntax_.main, entry);
+    CommentRange& last = module_.code.back().comments;
+    if (syntax_.closing_comments.first != syntax_.closing_comments.end) {
+      last = syntax_.closing_comments;
+    }
+  }
 
  private:
   /// The temps of main and the functions, or the private ones of one expansion of a macro.
@@ -91,6 +100,7 @@ class Expander {
     instruction.opcode = find_opcode(name);
     instruction.offset = origin.offset;
     instruction.line = origin.line;
+    instruction.comments = origin.comments;
     instruction.controls.id = origin.controls.id;
     return instruction;
   }
@@ -108,14 +118,16 @@ class Expander {
 
   void inline_function(const Body& body, const Instruction& call) {
     std::span<const Instruction> code = body.code;
+    Instruction end = made("end call", call);
     while (!code.empty() && code.back().form() == Form::return_jump) {
       count(code.back());
+      end.comments = code.back().comments;
       code = code.first(code.size() - 1);
     }
     enter(body, call);
     append(made("begin call", call));
     expand_code(code, shared_);
-    append(made("end call", call));
+    append(end);
     calls_.pop_back();
   }
 
@@ -187,6 +199,7 @@ Module expand(const Source& source, Syntax syntax) {
   Expander(source, syntax, module).run();
   module.declarations = std::move(syntax.declarations);
   module.immediates = std::move(syntax.immediates);
+  module.comments = source.comments();
   return module;
 }
 

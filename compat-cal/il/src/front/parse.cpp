@@ -23,6 +23,7 @@ class Parser {
       Scanner scanner(source_, begin, end);
       while (!scanner.at_end()) {
         last_statement = scanner.offset();
+        if (size_ == 0) syntax_.opening_comments = take_comments(line_);
         statement(scanner);
         // IL that a C macro has made a string of is all on one line.
         if (!starts_statement(scanner)) scanner.expect_end();
@@ -32,11 +33,20 @@ class Parser {
     if (macro_ != nullptr) source_.fail(macro_offset_, "this macro has no mend");
     if (!has_header_) source_.fail(last_statement, kNoHeader);
     if (!has_end_) source_.fail(last_statement, "the program must finish with 'end', not with");
+    syntax_.closing_comments = take_comments(line_);
     return std::move(syntax_);
   }
 
  private:
   static constexpr std::string_view kNoHeader = "expected the header il_ps_2_0 or il_cs_2_0";
+
+  /// The comments up to the end of a line that nothing has taken yet.
+  CommentRange take_comments(std::uint32_t line) {
+    const std::vector<Comment>& comments = source_.comments();
+    const std::uint32_t first = next_comment_;
+    while (next_comment_ < comments.size() && comments[next_comment_].line <= line) ++next_comment_;
+    return {first, next_comment_};
+  }
 
   void statement(Scanner& scanner) {
     const std::uint32_t offset = scanner.offset();
@@ -63,6 +73,7 @@ class Parser {
   void instruction(Scanner& scanner, Body& body) {
     const std::size_t before = body.code.size();
     parse_instruction(scanner, line_, syntax_, body.code);
+    body.code[before].comments = take_comments(line_);
     size_ += body.code.size() - before - 1;
   }
 
@@ -142,6 +153,7 @@ class Parser {
   Body* macro_ = nullptr;
   std::uint32_t macro_offset_ = 0;
   std::uint32_t line_ = 1;
+  std::uint32_t next_comment_ = 0;
   std::size_t size_ = 0;
   bool has_header_ = false;
   bool has_end_ = false;

@@ -6,7 +6,7 @@ namespace clferry::il {
 namespace {
 
 /// One `dcl_` statement, read up to its operands.
-struct Statement {
+struct Declaration {
   Scanner& scanner;
   Modifiers modifiers;
   std::uint32_t offset;
@@ -21,14 +21,14 @@ constexpr std::string_view kConflict = "this contradicts an earlier declaration"
 
 /// Returns whether this is news. Saying the same thing twice is harmless, and generators do it.
 template <typename Value>
-bool declare(const Statement& statement, std::map<std::uint32_t, Value>& table, std::uint32_t id,
+bool declare(const Declaration& statement, std::map<std::uint32_t, Value>& table, std::uint32_t id,
              const Value& value) {
   const auto [entry, added] = table.try_emplace(id, value);
   if (entry->second != value) statement.fail(kConflict);
   return added;
 }
 
-Operand expect_operand(Statement& statement, File file, std::string_view example) {
+Operand expect_operand(Declaration& statement, File file, std::string_view example) {
   const Operand operand = parse_destination(statement.scanner);
   if (operand.reg.file != file || operand.index.base.file != File::none) {
     statement.scanner.fail_at(operand.offset, fmt::format("expected the form {}", example));
@@ -36,7 +36,7 @@ Operand expect_operand(Statement& statement, File file, std::string_view example
   return operand;
 }
 
-void require_compute(const Statement& statement) {
+void require_compute(const Declaration& statement) {
   if (statement.declared.kind != ShaderKind::compute) {
     statement.fail("only a compute shader can declare this");
   }
@@ -49,7 +49,7 @@ std::uint32_t multiple_of_four(Scanner& scanner, std::uint32_t largest) {
   return value;
 }
 
-void declare_literal(Statement& statement) {
+void declare_literal(Declaration& statement) {
   const Operand name = expect_operand(statement, File::literal, "l0");
   Vector value{};
   for (std::uint32_t& lane : value) {
@@ -64,25 +64,23 @@ void declare_literal(Statement& statement) {
 }
 
 /// The declared size is not a bound: real kernels read past it.
-void declare_constants(Statement& statement) {
+void declare_constants(Declaration& statement) {
   statement.declared.constants.insert(
       expect_operand(statement, File::constants, "cb0[4]").reg.number);
 }
 
-void declare_array(Statement& statement) {
+void declare_array(Declaration& statement) {
   const Operand array = expect_operand(statement, File::array, "x0[4]");
   if (array.index.offset == 0) statement.scanner.fail_at(array.offset, "this array is empty");
   if (!declare(statement, statement.declared.array_slots, array.reg.number, array.index.offset))
     return;
-  std::uint64_t total = 0;
-  for (const auto& [number, slots] : statement.declared.array_slots) total += slots;
-  if (total > kMaxArraySlots) {
+  if (statement.declared.private_slots() > kMaxArraySlots) {
     statement.scanner.fail_at(
         array.offset, fmt::format("indexed arrays may have {} elements in all", kMaxArraySlots));
   }
 }
 
-void declare_input(Statement& statement) {
+void declare_input(Declaration& statement) {
   bool position = statement.modifiers.flag("position");
   if (std::optional<Scanner> usage = statement.modifiers.arguments("usage")) {
     const std::string_view word = usage->peek_word();
@@ -101,14 +99,19 @@ void declare_input(Statement& statement) {
   }
 }
 
-void declare_output(Statement& statement) {
+void declare_output(Declaration& statement) {
   statement.modifiers.ignore({"generic", "color", "usage"});
   statement.declared.outputs.insert(expect_operand(statement, File::output, "o0").reg.number);
 }
 
 /// The bound resource decides the format, so `_fmtx` and its kin are not kept.
-Resource parse_typed_resource(Statement& statement) {
+Resource parse_typed_resource(Declaration& statement) {
   Scanner type = statement.modifiers.required("type");
+  const std::string_view kind = type.peek_word();
+  if (kind.starts_with("3d") || kind.starts_with("cube") || kind.ends_with("array") ||
+      kind.find("ms") != std::string_view::npos) {
+    type.fail("3D, cube, array and multisampled resources are not supported");
+  }
   Resource resource;
   constexpr Layout kLayouts[] = {Layout::one_d, Layout::two_d, Layout::buffer};
   resource.layout = kLayouts[type.choice({"1d", "2d", "buffer"})];
@@ -120,7 +123,7 @@ Resource parse_typed_resource(Statement& statement) {
 }
 
 template <Space kSpace, Layout kLayout>
-void declare_resource(Statement& statement) {
+void declare_resource(Declaration& statement) {
   constexpr std::uint32_t kMaxStride = 1U << 20;
   const std::uint32_t id = statement.modifiers.required_number("id", kResourceCount - 1);
   Resource resource{kLayout};
@@ -132,17 +135,31 @@ void declare_resource(Statement& statement) {
   declare(statement, kSpace == Space::input ? declared.inputs : declared.uavs, id, resource);
 }
 
+void declare_private_uav(Declaration& statement) {
+  const std::uint32_t id = statement.modifiers.required_number("id", kResourceCount - 1);
+  const std::uint32_t length = statement.modifiers.required_number("length", INT32_MAX);
+  statement.modifiers.ignore({"stride"});
+  declare(statement, statement.declared.uavs, id,
+          Resource{.bytes = (length + 3) / 4 * 4, .is_private = true});
+  if (statement.declared.private_slots() > kMaxArraySlots) {
+    statement.fail(fmt::format("private UAVs and indexed arrays may have {} bytes in all",
+                               16 * kMaxArraySlots));
+  }
+}
+
 /// How AMD's OpenCL compiler declares a raw UAV.
-void declare_typeless_uav(Statement& statement) {
+void declare_typeless_uav(Declaration& statement) {
   if (std::optional<Scanner> access = statement.modifiers.arguments("access")) {
-    access->choice({"read_write", "read_only", "write_only"});  // "private" has no resource.
+    const bool is_private =
+        access->choice({"private", "read_write", "read_only", "write_only"}) == 0;
     access->expect_end();
+    if (is_private) return declare_private_uav(statement);
   }
   statement.modifiers.ignore({"stride", "length"});
   declare_resource<Space::uav, Layout::raw>(statement);
 }
 
-void check_lds(const Statement& statement) {
+void check_lds(const Declaration& statement) {
   const Declarations& declared = statement.declared;
   if (!declared.lds.empty() && declared.lds_words_per_thread != 0) {
     statement.fail("the LDS of R7xx and that of Evergreen cannot be mixed");
@@ -157,7 +174,7 @@ void check_lds(const Statement& statement) {
 }
 
 template <Layout kLayout>
-void declare_lds(Statement& statement) {
+void declare_lds(Declaration& statement) {
   require_compute(statement);
   const std::uint32_t id = statement.modifiers.required_number("id", kResourceCount - 1);
   Resource block{kLayout};
@@ -171,7 +188,7 @@ void declare_lds(Statement& statement) {
   if (declare(statement, statement.declared.lds, id, block)) check_lds(statement);
 }
 
-void declare_lds_per_thread(Statement& statement) {
+void declare_lds_per_thread(Declaration& statement) {
   require_compute(statement);
   if (Scanner(statement.scanner).number() == 0) {  // Generators print this when they use none.
     statement.scanner.number();
@@ -184,7 +201,7 @@ void declare_lds_per_thread(Statement& statement) {
   check_lds(statement);
 }
 
-void declare_lds_sharing(Statement& statement) {
+void declare_lds_sharing(Declaration& statement) {
   require_compute(statement);
   if (statement.modifiers.flag("wavefrontabs")) {
     statement.declared.lds_sharing = Sharing::absolute;
@@ -194,7 +211,7 @@ void declare_lds_sharing(Statement& statement) {
 }
 
 template <bool kFixed>
-void declare_group(Statement& statement) {
+void declare_group(Declaration& statement) {
   require_compute(statement);
   Size3 size{1, 1, 1};
   std::size_t axis = 0;
@@ -217,7 +234,7 @@ void declare_group(Statement& statement) {
 }
 
 /// A hint: the launch gives the number of groups.
-void declare_group_count(Statement& statement) {
+void declare_group_count(Declaration& statement) {
   require_compute(statement);
   do {
     statement.scanner.number();
@@ -239,7 +256,7 @@ bool accept_global_flag(Scanner& scanner) {
 
 /// The flags only permit liberties, which we do not take. Skipping any other word could lose a
 /// statement on the same line.
-void declare_global_flags(Statement& statement) {
+void declare_global_flags(Declaration& statement) {
   Scanner& scanner = statement.scanner;
   while (accept_global_flag(scanner)) {
     if (!scanner.accept('|')) scanner.accept(',');
@@ -247,7 +264,7 @@ void declare_global_flags(Statement& statement) {
   if (!scanner.at_end() && !starts_statement(scanner)) scanner.fail("unknown flag or instruction");
 }
 
-using Handler = void (*)(Statement&);
+using Handler = void (*)(Declaration&);
 
 constexpr std::pair<std::string_view, Handler> kDeclarations[] = {
     {"dcl_literal", declare_literal},
@@ -288,7 +305,7 @@ bool parse_declaration(Scanner& scanner, Syntax& syntax, Literals& literals) {
   const std::uint32_t offset = scanner.offset();
   const Handler handler = take_longest_name(scanner, find_declaration);
   if (handler == nullptr) return false;
-  Statement statement{scanner, Modifiers(scanner), offset, syntax, syntax.declarations, literals};
+  Declaration statement{scanner, Modifiers(scanner), offset, syntax, syntax.declarations, literals};
   handler(statement);
   statement.modifiers.expect_all_taken();
   return true;

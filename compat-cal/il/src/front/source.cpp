@@ -26,6 +26,23 @@ std::string without_byte_order_mark(std::string_view text) {
   return narrow;
 }
 
+/// Text that is safe after `//` in C. A backslash at the end, or the trigraph that stands for one,
+/// would make the next line a part of the comment.
+std::string printable_comment(std::string_view text) {
+  std::string printable;
+  for (const char c : text) {
+    const bool continues_utf8 = (c & 0xC0) == 0x80 && printable.ends_with('?');
+    if (c == '/' && printable.ends_with("??")) printable += ' ';
+    if (c == '\t' || c == '\r') {
+      printable += ' ';
+    } else if (!continues_utf8) {
+      printable += c >= ' ' && c <= '~' ? c : '?';
+    }
+  }
+  printable.erase(printable.find_last_not_of(" \\") + 1);
+  return printable.erase(0, printable.find_first_not_of(" ;"));
+}
+
 }  // namespace
 
 Source::Source(std::string_view text) {
@@ -40,19 +57,31 @@ Source::Source(std::string_view text) {
   make_plain();
 }
 
+void Source::keep_comment(std::uint32_t line, std::size_t first, std::size_t end) {
+  for (; first < end; ++line) {
+    const std::size_t length = std::min(plain().substr(first, end - first).find('\n'), end - first);
+    std::string text = printable_comment(std::string_view(original_).substr(first, length));
+    if (!text.empty()) comments_.push_back({line, std::move(text)});
+    first += length + 1;
+  }
+}
+
 void Source::make_plain() {
   plain_ = lower_case(original_) + '\n';
   for (std::size_t at = 0; at + 1 < plain_.size(); ++at) {
     if (plain_[at] == '\r') plain_[at] = plain_[at + 1] == '\n' ? ' ' : '\n';
   }
+  std::uint32_t line = 1;
   for (std::size_t at = 0; at < plain_.size();) {
     const std::string_view rest = std::string_view(plain_).substr(at);
     std::size_t blank = 0;
     if (rest[0] == ';' || rest.starts_with("//")) {
       blank = rest.find('\n');
+      keep_comment(line, at + (rest[0] == ';' ? 1 : 2), at + blank);
     } else if (rest.starts_with("/*")) {
       blank = rest.find("*/", 2);
       if (blank == std::string_view::npos) fail(at, "this comment never ends");
+      keep_comment(line, at + 2, at + blank);
       blank += 2;
     } else if (rest[0] == '\t' || rest[0] == '\f' || rest[0] == '\v' || rest[0] == '\xA0') {
       blank = 1;
@@ -61,7 +90,9 @@ void Source::make_plain() {
     }
     std::replace_if(
         &plain_[at], &plain_[at + blank], [](char c) { return c != '\n'; }, ' ');
-    at += std::max<std::size_t>(blank, 1);
+    for (const std::size_t end = at + std::max<std::size_t>(blank, 1); at < end; ++at) {
+      if (plain_[at] == '\n') ++line;
+    }
   }
 }
 

@@ -36,6 +36,8 @@ struct Syntax {
   std::vector<MacroCall> macro_calls;
   Literals literals;
   std::vector<Vector> immediates;
+  CommentRange opening_comments;  ///< Those before the first statement.
+  CommentRange closing_comments;  ///< Those after the last instruction.
 };
 
 [[nodiscard]] Syntax parse(const Source& source);

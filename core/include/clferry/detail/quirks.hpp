@@ -89,6 +89,8 @@ struct Quirks {
 
   /// The compiler takes the options of `cl_nv_compiler_options`.
   bool takes_nvidia_options = false;
+  /// A negated float that is used across a barrier gets another work-item's value.
+  bool loses_negations = false;
 };
 
 /// Throws `Error` if the driver does not answer.

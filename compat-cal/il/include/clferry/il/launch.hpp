@@ -40,6 +40,9 @@ struct Interpolant {
   std::array<float, 4> lower_right{};
 };
 
+/// The most that the indexed arrays and private UAVs of a whole group may take.
+inline constexpr std::size_t kMaxGroupArrayBytes = std::size_t{4} << 20;
+
 struct Launch {
   std::vector<Surface> surfaces{};  ///< Parallel to `Interface::bindings`.
   Samplers samplers{};
@@ -56,6 +59,11 @@ struct Launch {
 
   /// `CL_DEVICE_MAX_WORK_GROUP_SIZE`.
   std::size_t device_group_threads = 1024;
+  /// A driver that runs on the CPU keeps a group's arrays on one thread's stack, so lower this to
+  /// half of that stack where it is smaller than the usual 8 MiB.
+  std::size_t group_array_bytes = kMaxGroupArrayBytes;
+  /// Set this on Intel's CPU runtime, which mixes up the threads' negated floats at a barrier.
+  bool driver_loses_negations = false;
 };
 
 /// One kernel argument: the buffer of a binding, or `size` bytes of `value`.

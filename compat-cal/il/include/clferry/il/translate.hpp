@@ -23,9 +23,10 @@ struct BindingVariant {
 struct Variant {
   std::vector<BindingVariant> bindings;  ///< Parallel to `Interface::bindings`.
   Samplers samplers;
-  Size3 group_size{};         ///< Compute shaders only.
-  bool aliased = false;       ///< See `Launch::aliased`.
-  bool interpolants = false;  ///< See `Launch::interpolants`.
+  Size3 group_size{};            ///< Compute shaders only.
+  bool aliased = false;          ///< See `Launch::aliased`.
+  bool interpolants = false;     ///< See `Launch::interpolants`.
+  bool hides_negations = false;  ///< See `Launch::driver_loses_negations`.
 
   bool operator==(const Variant&) const = default;
 };

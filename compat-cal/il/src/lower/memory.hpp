@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "emit/code.hpp"
+#include "lower/builder.hpp"
 
 namespace clferry::il {
 
@@ -16,20 +16,25 @@ struct Memory {
   std::string_view space;      ///< "global", "local" or "private".
   bool whole_vectors = false;  ///< No access of 16 aligned bytes can lie partly outside.
 
-  /// Loads these lanes from four words, the first of which is `word`.
-  [[nodiscard]] Lanes load_words(Code& code, const std::string& word, LaneMask lanes) const;
-  void store_words(Code& code, const std::string& word, const Lanes& lanes) const;
+  /// Loads these lanes from four words, the first of which has the number `first`.
+  [[nodiscard]] Words load_words(Builder& builder, Word first, LaneMask lanes) const;
+  void store_words(Builder& builder, Word first, LaneMask lanes, const Words& data) const;
 
   /// The same at an index that counts 16 bytes.
-  [[nodiscard]] Lanes load_slot(Code& code, const std::string& slot, LaneMask lanes) const;
-  void store_slot(Code& code, const std::string& slot, const Lanes& lanes) const;
+  [[nodiscard]] Words load_slot(Builder& builder, Word slot, LaneMask lanes) const;
+  void store_slot(Builder& builder, Word slot, LaneMask lanes, const Words& data) const;
+
+  /// The code that loads all of a slot.
+  [[nodiscard]] std::string slot_code(std::string_view slot) const;
 
   /// A call of the library's `il_<operation>` for this address space.
   [[nodiscard]] std::string call(std::string_view operation, const std::string& size,
-                                 const std::string& arguments) const;
+                                 std::string_view arguments) const;
 };
 
 /// Memory that the kernel declares itself.
 [[nodiscard]] Memory fixed_memory(std::string name, std::string_view space, std::uint32_t words);
+/// The buffer of the binding at this place in the interface.
+[[nodiscard]] Memory bound_memory(const Builder& builder, std::size_t binding);
 
 }  // namespace clferry::il

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "emit/emitter.hpp"
+#include "lower/lower.hpp"
 #include "text.hpp"
 
 namespace clferry::il {
@@ -99,6 +99,7 @@ std::string writer_body(Format format) {
     parts += fmt::format("    if (lanes & {}u) ((global {}*)(p + i))[{}] = e.{};\n", 1U << lane,
                          channel_type(info), lane, kLaneNames[lane]);
   }
+  if (info.element_bytes == sizeof(Vector)) channels = "v";
   return fmt::format(
       "  const {0} e = ({0})({1});\n  if ((lanes & {2}u) == {2}u) {{\n    p[i] = e;\n  }} else "
       "{{\n{3}  }}\n",
@@ -158,17 +159,15 @@ std::string sampler_body(const std::string& reader, const Sampler& sampler,
       body += fmt::format("  const uint {}1 = {};\n", at, axis.texel("floor(" + at + ") + 1.0f"));
     }
   }
-  Lanes border;
-  for (std::size_t lane = 0; lane < 4; ++lane) border[lane] = constant(sampler.border_bits[lane]);
+  const std::string border = fmt::format("(uint4)({:#x}u)", fmt::join(sampler.border_bits, "u, "));
   const auto fetch = [&](int column, int row) {
     std::string index = fmt::format("u{}", column);
     if (axes.size() == 2) index = fmt::format("v{} * shape.z + {}", row, index);
     std::string texel = fmt::format("{}(p, {})", reader, index);
     for (const Axis& axis : axes) {
       if (!axis.has_border()) continue;
-      texel =
-          fmt::format("({}{} < {} ? {} : {})", axis.coordinate,
-                      axis.coordinate == 'u' ? column : row, axis.size, texel, as_vector(border));
+      texel = fmt::format("({}{} < {} ? {} : {})", axis.coordinate,
+                          axis.coordinate == 'u' ? column : row, axis.size, texel, border);
     }
     return texel;
   };
@@ -191,11 +190,16 @@ std::string element_type(Format format) {
   return std::string(channel_type(info)) + (scalar ? "" : std::to_string(info.channels));
 }
 
-std::string element_reader(Emitter& emitter, Format format) {
-  std::string name = "read_" + lower_case(describe(format).name);
-  if (emitter.functions.contains(name)) return name;
+std::string element_reader(Builder& builder, Format format) {
+  std::string name = "il_read_" + lower_case(describe(format).name);
+  if (builder.unit.helpers.contains(name)) return name;
+  if (describe(format).element_bytes == sizeof(Vector)) {
+    builder.unit.helpers[name] =
+        fmt::format("static uint4 {}(global const uint4* p, uint i) {{ return p[i]; }}\n", name);
+    return name;
+  }
   const std::string_view gap = describe(format).channel_bits == 32 ? " " : "\n                 ";
-  emitter.functions[name] = fmt::format(
+  builder.unit.helpers[name] = fmt::format(
       "static uint4 {0}(global const {1}* p, uint i) {{\n  const {1} e = p[i];\n"
       "  return (uint4)({3},{2}{4},{2}{5},{2}{6});\n}}\n",
       name, element_type(format), gap, decoded(format, 0), decoded(format, 1), decoded(format, 2),
@@ -203,33 +207,33 @@ std::string element_reader(Emitter& emitter, Format format) {
   return name;
 }
 
-std::string element_writer(Emitter& emitter, Format format) {
-  std::string name = "write_" + lower_case(describe(format).name);
-  if (emitter.functions.contains(name)) return name;
-  emitter.functions[name] =
+std::string element_writer(Builder& builder, Format format) {
+  std::string name = "il_write_" + lower_case(describe(format).name);
+  if (builder.unit.helpers.contains(name)) return name;
+  builder.unit.helpers[name] =
       fmt::format("static void {}(global {}* p, uint i, uint4 v, uint lanes) {{\n{}}}\n", name,
                   element_type(format), writer_body(format));
   return name;
 }
 
-std::string sampling_function(Emitter& emitter, Format format, std::uint32_t sampler,
+std::string sampling_function(Builder& builder, Format format, std::uint32_t sampler,
                               Layout layout) {
-  const auto set = emitter.variant.samplers.find(sampler);
-  const bool is_default = set == emitter.variant.samplers.end();
+  const auto set = builder.variant.samplers.find(sampler);
+  const bool is_default = set == builder.variant.samplers.end();
   const std::string_view shape = layout == Layout::two_d   ? "2d"
                                  : layout == Layout::one_d ? "1d"
                                                            : "buffer";
-  std::string name = fmt::format("sample_{}_{}", shape, lower_case(describe(format).name));
+  std::string name = fmt::format("il_sample_{}_{}", shape, lower_case(describe(format).name));
   if (!is_default) name += fmt::format("_s{}", sampler);
-  if (emitter.functions.contains(name)) return name;
+  if (builder.unit.helpers.contains(name)) return name;
 
   const Sampler state = is_default ? Sampler{} : set->second;
   const bool linear = state.filter == Filter::linear && can_be_filtered(format);
   std::vector<Axis> axes{
       {'u', layout == Layout::buffer ? "shape.w" : "shape.x", state.wrap_s, linear}};
   if (layout == Layout::two_d) axes.push_back({'v', "shape.y", state.wrap_t, linear});
-  const std::string body = sampler_body(element_reader(emitter, format), state, axes);
-  emitter.functions[name] =
+  const std::string body = sampler_body(element_reader(builder, format), state, axes);
+  builder.unit.helpers[name] =
       fmt::format("static uint4 {}(global const {}* p, uint4 shape, float u{}) {{\n{}}}\n", name,
                   element_type(format), axes.size() == 2 ? ", float v" : "", body);
   return name;
