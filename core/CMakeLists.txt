@@ -2,6 +2,14 @@
 add_library(
   clferry_objects OBJECT
   src/api/buffer.cpp
+  src/api/c/copies.cpp
+  src/api/c/engine.cpp
+  src/api/c/entry_point.cpp
+  src/api/c/event.cpp
+  src/api/c/frame.cpp
+  src/api/c/launch.cpp
+  src/api/c/memory.cpp
+  src/api/c/stream.cpp
   src/api/copies.cpp
   src/api/core.cpp
   src/api/engine.cpp
@@ -78,7 +86,7 @@ add_library(
 )
 target_include_directories(clferry_objects PUBLIC include src)
 target_compile_definitions(clferry_objects PUBLIC CL_TARGET_OPENCL_VERSION=120
-                           PRIVATE CLFERRY_VERSION="${PROJECT_VERSION}")
+                           PRIVATE CLFERRY_BUILDING_LIBRARY CLFERRY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clferry_objects PUBLIC OpenCL::OpenCL Threads::Threads fmt::fmt Boost::headers
                       PRIVATE nlohmann_json::nlohmann_json)
 find_package(PkgConfig QUIET)
@@ -95,7 +103,7 @@ clferry_compile_by_folder(clferry_objects)
 add_library(clferry SHARED $<TARGET_OBJECTS:clferry_objects>)
 add_library(clferry::clferry ALIAS clferry)
 clferry_version_library(clferry)
-clferry_export_only(clferry ${CLFERRY_NAMESPACE_SYMBOLS})
+clferry_export_only(clferry ${CLFERRY_NAMESPACE_SYMBOLS} clferry_*)
 target_compile_features(clferry INTERFACE cxx_std_20)
 target_include_directories(clferry INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -107,7 +115,15 @@ target_compile_definitions(
   clferry INTERFACE CLFERRY_DEFAULT_OPENCL_VERSION=120
   $<BUILD_INTERFACE:$<$<BOOL:$<TARGET_PROPERTY:CLFERRY_OWN_TARGET>>:CL_TARGET_OPENCL_VERSION=120>>)
 
-install(TARGETS clferry EXPORT clferry-targets)
+# The same library for C and for C++ before 20: this target leaves the language level alone.
+add_library(clferry_c INTERFACE)
+add_library(clferry::c ALIAS clferry_c)
+set_target_properties(clferry_c PROPERTIES EXPORT_NAME c)
+target_link_libraries(clferry_c INTERFACE $<LINK_ONLY:clferry> OpenCL::OpenCL)
+target_include_directories(clferry_c INTERFACE $<TARGET_PROPERTY:clferry,INTERFACE_INCLUDE_DIRECTORIES>)
+target_compile_definitions(clferry_c INTERFACE CLFERRY_DEFAULT_OPENCL_VERSION=120)
+
+install(TARGETS clferry clferry_c EXPORT clferry-targets)
 install(DIRECTORY include/clferry TYPE INCLUDE)
 clferry_install_pkg_config(clferry.pc.in)
 

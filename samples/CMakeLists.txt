@@ -19,6 +19,9 @@ function(clferry_add_sample name)
 endfunction()
 
 clferry_add_sample(first_stream)
+add_executable(first_stream_c first_stream_c.c)
+target_link_libraries(first_stream_c PRIVATE clferry::c)
+set_target_properties(first_stream_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 clferry_add_sample(stream_file RUNS nvidia)
 clferry_add_sample(
   transfer_overlap
@@ -37,6 +40,9 @@ endif()
 install(TARGETS stream_file transfer_overlap)
 
 if(CLFERRY_BUILD_TESTS)
+  clferry_add_device_test(
+    samples.first_stream_c ONLY plain
+    COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/tests/first_stream_test.sh $<TARGET_FILE:first_stream_c>)
   clferry_add_device_test(
     samples.dropped_copy ONLY discrete LABELS plain
     COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/tests/dropped_copy_test.sh

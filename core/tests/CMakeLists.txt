@@ -26,4 +26,5 @@ clferry_add_test_program(
   LIBRARIES clferry)
 clferry_add_device_test(core.jobs COMMAND core_jobs_tests LABELS threads)
 
+add_subdirectory(c)
 add_subdirectory(surfaces)

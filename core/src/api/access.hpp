@@ -72,7 +72,7 @@ struct Access {
 
   /// Of a `Chunk` or a `FrameStep`.
   template <class Step>
-  static LaunchRecord*& record(Step& step) {
+  static auto& record(Step& step) {
     return step.record_;
   }
 

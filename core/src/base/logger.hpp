@@ -6,7 +6,7 @@
 
 namespace clferry::detail {
 
-/// Writes lines up to a threshold to standard error. A value, so that it can outlive its engine.
+/// Writes lines up to a threshold to the log. A value, so that it can outlive its engine.
 struct Logger {
   LogLevel threshold = LogLevel::warn;
 
