@@ -35,6 +35,12 @@ target_link_libraries(clferry_bench PRIVATE clferry_bench_harness clferry::cal c
 clferry_compile_as_one_unit(clferry_bench clferry_bench_harness)
 install(TARGETS clferry_bench)
 
+# languages.py loads it.
+add_library(clferry_bench_languages MODULE languages.cpp)
+target_link_libraries(clferry_bench_languages PRIVATE clferry)
+set_target_properties(clferry_bench_languages PROPERTIES
+                      PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 if(MPI_CXX_FOUND)
   add_executable(clferry_bench_mpi mpi.cpp)
   target_link_libraries(clferry_bench_mpi PRIVATE clferry_bench_harness MPI::MPI_CXX)
@@ -60,6 +66,13 @@ if(CLFERRY_BUILD_TESTS)
   clferry_add_device_test(bench.smoke COMMAND sh ${tests}/smoke_test.sh ${bench} ONLY plain nvidia)
   clferry_add_device_test(bench.dropped_copy COMMAND sh ${tests}/dropped_copy_test.sh ${bench}
                           ONLY discrete LABELS plain)
+  if(CLFERRY_TEST_PYTHON)
+    clferry_add_device_test(
+      bench.languages ONLY nvidia LABELS plain
+      COMMAND sh ${tests}/languages_test.sh ${CLFERRY_TEST_PYTHON}
+              $<TARGET_FILE:clferry_bench_languages>
+      ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  endif()
   if(CLFERRY_BUILD_TOOLS)
     clferry_add_device_test(
       bench.accelerated ONLY staged LABELS plain
