@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: measure_test.sh BUILD_FOLDER
-# The three runs of scripts/measure add up to one report.
+# The runs of scripts/measure add up to one report.
 . "$(dirname "$0")/../../tools/tests/expect.sh"
 scripts=$(dirname "$0")/../../scripts
 

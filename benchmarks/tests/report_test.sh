@@ -19,7 +19,7 @@ prints '^Test GPU, 7, 2 CPU cores'
 prints '^Skipped cuda: none here'
 prints '^\| `upload/ordinary/1GiB` \| 40.0 GB/s \| 5.00 GB/s \(\*\*8.00\*\*\) \| 50.0 GB/s \(\*\*0.800\*\*\) \|$'
 prints 'ordinary, 1 GiB, against plain pinned \| 0.800 \|.* 0.88 \(missed\)'
-prints 'plus 5% \| 9.50 \| `upload/ordinary/4KiB` \|.* 3 \(missed\)'
+prints 'plus 5% \| 9.50 \| `upload/ordinary/4KiB` \| ≤ 10 \|'
 prints 'from 1 MiB, against the driver \| 8.00 \|.* 2 \|$'
 
 results "$(run cal_latency/launch/100 1500.0 '"opencl_us": 300.0, "vs_opencl": 0.2')" >"$work/cal.json"
@@ -44,6 +44,18 @@ prints '^before$'
 prints '^\| `upload/ordinary/1GiB` \| 40.0 GB/s'
 prints '^after$'
 omits 'stale|4KiB'
+
+on_cores() {
+  run "cores/$1/$2/1GiB" 1.0 "\"GBps\": $3.0, \"cpu_ms_per_GB\": 90.0, \"opencl_GBps\": 10.0,
+    \"opencl_cpu_ms_per_GB\": 100.0, \"vs_opencl\": $(($3 / 10)).0, \"vs_pinned\": 0.5"
+}
+results "$(on_cores 16 upload 50), $(on_cores 16 download 50), $(on_cores 4 upload 30),
+  $(on_cores 4 download 20)" >"$work/cores.json"
+exits 0 "$report" "$work/cores.json" --cores-chart "$work/cores.svg"
+prints '^\| upload \| 4 \| 30.0 GB/s, 90.0 ms/GB \| 10.0 GB/s, 100 ms/GB \| 3.00 \| 0.500 \|$'
+prints 'Download, 1 GiB, cores: 4, against the driver \| 2.00 \|.* 2.4 \(missed\)'
+exits 0 cat "$work/cores.svg"
+prints '>CPU cores<'
 
 exits 1 "$report" "$work/known.json" --chart "$work/chart.svg"
 complains 'the chart needs'

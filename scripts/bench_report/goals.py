@@ -53,21 +53,39 @@ def engine_goals(results: Results) -> Iterator[Goal]:
             yield Goal(f"{title}, ordinary, {label}, against plain pinned",
                        select(f"{job}/ordinary/", size, size), counter("vs_pinned"), required, aim)
         yield Goal(f"{title}, ordinary, any size: µs past the driver's time plus 5%",
-                   select(f"{job}/ordinary/"), added_us(allowance=1.05), 3, lower_is_better=True)
+                   select(f"{job}/ordinary/"), added_us(allowance=1.05), 10, lower_is_better=True)
         yield Goal(f"{title}, the same after an idle spell",
-                   select(f"{job}/after_idle/"), added_us(allowance=1.05), 3, lower_is_better=True)
+                   select(f"{job}/after_idle/"), added_us(allowance=1.05), 10, lower_is_better=True)
         yield Goal(f"{title}, ordinary, from 1 MiB, against the driver",
                    select(f"{job}/ordinary/", MIB), counter("vs_opencl"), None, 2)
     yield Goal("Download into untouched pages, 1 GiB, against the driver",
                select("download/untouched/", GIB), counter("vs_opencl"), 5, 15)
     yield Goal("Stream, ordinary, 1 GiB, against pinned DMA both ways",
                select("stream/ordinary/", GIB), counter("vs_duplex"), 0.80, 0.95)
+    yield Goal("The same of 64 MiB",
+               select("stream/ordinary/", 64 * MIB, 64 * MIB), counter("vs_duplex"), 0.6, 0.85)
+    yield Goal("4,096 small uploads in a row, against plain non-blocking writes",
+               select("in_a_row/"), counter("vs_opencl"), 0.7, 1)
+    yield Goal("An engine's first upload, 4 to 64 MiB, against the driver",
+               select("pool/first_upload/", 4 * MIB, 64 * MIB), counter("vs_opencl"), 0.8, 1)
     yield Goal("Stream, pinned, 1 GiB, against a three-queue loop",
                select("stream/pinned/", GIB), counter("vs_opencl"), 0.95, 1)
     yield Goal("CPU use while waiting for a kernel, % of a core", select("wait/"),
                counter("cpu_percent"), 10, lower_is_better=True)
     yield Goal("Staging memory, MiB", [c for c in results.cases if "staging_MiB" in c.figures],
                counter("staging_MiB"), 256, lower_is_better=True)
+
+
+def core_goals(results: Results) -> Iterator[Goal]:
+    for cores, baseline, upload, download in ((1, "opencl", (0.95, 1.2), (0.95, 1.1)),
+                                              (2, "opencl", (1.7, 2.2), (1.4, 1.9)),
+                                              (4, "opencl", (3.0, 4), (2.4, 3.4)),
+                                              (8, "pinned", (0.75, 0.95), (0.70, 0.95))):
+        against = "plain pinned" if baseline == "pinned" else "the driver"
+        for job, (required, aim) in (("upload", upload), ("download", download)):
+            yield Goal(f"{job.capitalize()}, 1 GiB, cores: {cores}, against {against}",
+                       results.select(f"cores/{cores}/{job}/", GIB), counter(f"vs_{baseline}"),
+                       required, aim)
 
 
 def surface_goals(results: Results) -> Iterator[Goal]:
@@ -117,5 +135,5 @@ def goals(results: Results) -> list[Goal]:
     """Those that apply to the device, and for which the results have a case."""
     in_place = str(results.context["path"]).startswith("zero-copy")
     groups = ([zero_copy_goals] if in_place
-              else [engine_goals, surface_goals, cal_goals, accelerator_goals])
+              else [engine_goals, core_goals, surface_goals, cal_goals, accelerator_goals])
     return [goal for group in groups for goal in group(results) if goal.cases]

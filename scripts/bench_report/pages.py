@@ -1,6 +1,6 @@
 """Rewrites the figures in a Markdown page.
 
-They stand between `<!-- measured: WHAT -->` and `<!-- end -->`, where WHAT is `machine`, `goals`,
+They stand between `<!-- measured: WHAT -->` and `<!-- end -->`, where WHAT is `machine`, `cores`,
 `headline`, or `cases` and a regular expression for their names.
 """
 
@@ -8,7 +8,6 @@ import re
 from pathlib import Path
 
 from . import tables
-from .goals import goals
 from .results import ReportError, Results
 
 REGION = re.compile(r"(<!-- measured: ([^\n]*) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -20,8 +19,8 @@ def figures_for(what: str, results: Results) -> str:
         return tables.machine(results)
     if what == "headline":
         return tables.headline_table(results)
-    if what == "goals":
-        return tables.goal_table(all_goals) if (all_goals := goals(results)) else ""
+    if what == "cores":
+        return tables.cores_table(results)
     cases = results.select(what.removeprefix("cases "))
     return tables.case_table(cases) if cases else ""
 

@@ -14,11 +14,10 @@ TWIN_TITLES = {
     "kernel": "Kernel alone",
     "contiguous": "Contiguous copy",
 }
+# The case on four cores, and the one on all.
 HEADLINES = {
-    "Upload": ("upload/ordinary/1GiB", "vs_pinned"),
-    "Download": ("download/ordinary/1GiB", "vs_pinned"),
-    "Download into fresh pages": ("download/untouched/1GiB", None),
-    "Up, through a kernel and down": ("stream/ordinary/1GiB", "vs_duplex"),
+    "Upload": ("cores/4/upload/1GiB", "upload/ordinary/1GiB"),
+    "Download": ("cores/4/download/1GiB", "download/ordinary/1GiB"),
 }
 
 
@@ -76,13 +75,31 @@ def case_table(cases: list[Case]) -> str:
 def headline_table(results: Results) -> str:
     """Empty unless the results have every headline case."""
     figures = {case.name: case.figures for case in results.cases}
-    if any(name not in figures for name, _ in HEADLINES.values()):
+    if any(name not in figures for names in HEADLINES.values() for name in names):
         return ""
+
+    def rate(name: str, key: str) -> str:
+        return f"{figures[name][key]:.0f} GB/s"
+
     return markdown_table(
-        ["1 GiB", "clferry", "Plain OpenCL", "Of pinned DMA's speed"],
-        ([title, f"{figures[name]['GBps']:.0f} GB/s", f"{figures[name]['opencl_GBps']:.1f} GB/s",
-          f"{figures[name][link]:.2f}" if link else ""]
-         for title, (name, link) in HEADLINES.items()))
+        ["1 GiB", "Plain OpenCL", "clferry, 4 cores", f"{results.context['num_cpus']} cores"],
+        ([title, rate(on_all, "opencl_GBps"), rate(on_four, "GBps"), rate(on_all, "GBps")]
+         for title, (on_four, on_all) in HEADLINES.items()))
+
+
+def cores_table(results: Results) -> str:
+    """Empty unless the results have such cases."""
+    def cell(figures: dict[str, float], prefix: str) -> str:
+        return (f"{number(figures[prefix + 'GBps'])} GB/s, "
+                f"{number(figures[prefix + 'cpu_ms_per_GB'])} ms/GB")
+
+    cases = sorted(results.select("cores/"),
+                   key=lambda case: (case.name.split("/")[2], int(case.name.split("/")[1])))
+    return markdown_table(
+        ["Copy", "Cores", "clferry", "Plain OpenCL", "Times the driver", "Of pinned DMA"],
+        ([case.name.split("/")[2], case.name.split("/")[1], cell(case.figures, ""),
+          cell(case.figures, "opencl_"), number(case.figures["vs_opencl"]),
+          number(case.figures["vs_pinned"])] for case in cases)) if cases else ""
 
 
 def report(results: Results) -> str:
@@ -97,5 +114,5 @@ def report(results: Results) -> str:
     for case in results.cases:
         jobs.setdefault(case.name.split("/")[0], []).append(case)
     for job, cases in jobs.items():
-        parts += [f"### {job}", case_table(cases)]
+        parts += [f"### {job}", cores_table(results) if job == "cores" else case_table(cases)]
     return "\n\n".join(parts) + "\n"

@@ -38,7 +38,7 @@ class Core;
 ///
 /// A bad argument throws `Error` from the call, before any byte changes; what goes wrong later is
 /// thrown by `Event::wait`. Calls that return an `Event` return at once, though a copy of up to
-/// 256 KiB (a lone one, on some drivers, up to 2 MiB) with nothing to wait for may finish first.
+/// 256 KiB (after a pause, on some drivers, up to 2 MiB) with nothing to wait for may finish first.
 /// Host memory must outlive the `Event`.
 class CLFERRY_API Engine {
  public:

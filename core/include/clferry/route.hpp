@@ -10,7 +10,7 @@ namespace clferry {
 enum class Path {
   none,       ///< Nothing moved.
   pinned,     ///< DMA straight from or to pinned memory.
-  staged,     ///< Threads copied chunks through pinned slots while earlier chunks were in DMA.
+  staged,     ///< Threads copied pieces through pinned buffers while earlier pieces were in DMA.
   driver,     ///< Ordinary memory handed to the driver.
   zero_copy,  ///< Kernels used the host's memory in place.
   on_device,  ///< From device memory to device memory.
