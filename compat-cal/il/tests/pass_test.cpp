@@ -208,11 +208,15 @@ TEST(DivergentLoops, OnlyWhatALoopCarriesIsMadeOpaque) {
   EXPECT_EQ(guarded[2].result, kA);
 }
 
-TEST(Negations, OnlyWhatCouldNegateAFloatIsMadeOpaque) {
-  const auto body = after(hide_negations, {twice(kB, kA, Type::f32), twice(kC, kA), copy(kA, kB)});
+TEST(Negations, BecomeProductsWithAnOpaqueMinusOne) {
+  Statement negation = twice(kB, kA, Type::f32);
+  negation.code = "-$0";
+  const auto body = after(hide_negations, {negation, twice(kC, kA, Type::f32)});
+  ASSERT_EQ(body.size(), 3);
   EXPECT_TRUE(body[0].opaque);
-  EXPECT_FALSE(body[1].opaque);
-  EXPECT_FALSE(body[2].opaque);
+  EXPECT_EQ(first_read(body[0]), constant(std::bit_cast<std::uint32_t>(-1.0F)));
+  EXPECT_EQ(body[1].code, "$0 * $1");
+  EXPECT_EQ(body[1].inputs.at(1).words[0].variable, body[0].result);
 }
 
 TEST(LockStep, NoBarrierRemainsInsideABranch) {

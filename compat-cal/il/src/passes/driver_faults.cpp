@@ -1,5 +1,5 @@
-#include <algorithm>
 #include <set>
+#include <utility>
 
 #include "passes/passes.hpp"
 
@@ -21,6 +21,27 @@ std::set<VariableId> carried_by(std::span<const Statement> loop, const std::vect
     }
   }
   return carried;
+}
+
+constexpr Word kSignBit = constant(0x80000000);
+constexpr Word kMinusOne = constant(0xBF800000);
+constexpr Word kHighHalfOfMinusOne = constant(0xBFF00000);
+
+bool can_negate(const Words& words, LaneMask lanes) {
+  bool found = false;
+  for_each_lane(lanes, [&](std::uint32_t lane) {
+    found |=
+        words[lane] == kSignBit || words[lane] == kMinusOne || words[lane] == kHighHalfOfMinusOne;
+  });
+  return found;
+}
+
+void negate_by_multiplying(Statement& statement) {
+  if (statement.type != Type::f32 && statement.type != Type::f64) return;
+  statement.code = "$0 * $1";
+  statement.inputs.push_back(statement.type == Type::f32
+                                 ? scalar(Type::f32, kMinusOne)
+                                 : Input{Type::f64, {constant(0), kHighHalfOfMinusOne}, 2});
 }
 
 }  // namespace
@@ -66,20 +87,24 @@ void separate_loops_from_barriers(Unit& unit) {
 }
 
 /// Intel's CPU runtime takes a negated float to be the same in all threads, and keeps only one
-/// thread's across a barrier. LLVM also finds negations in products, differences and changes of the
-/// sign bit. An opaque result seems to depend on the thread again.
+/// thread's across a barrier. So its compiler must never see a negation, not even one that it finds
+/// by itself in a product with -1 or in a change of the sign bit.
 void hide_negations(Unit& unit) {
-  const auto has_sign_bit = [](const Input& input) {
-    return std::find(input.words.begin(), input.words.end(), constant(0x80000000U)) !=
-           input.words.end();
-  };
   for (Function& function : unit.functions) {
+    std::vector<Statement> hidden;
     for (Statement& statement : function.body) {
-      if (statement.kind != Kind::compute) continue;
-      statement.opaque |=
-          statement.type == Type::f32 || statement.type == Type::f64 ||
-          std::any_of(statement.inputs.begin(), statement.inputs.end(), has_sign_bit);
+      if (statement.code == "-$0") negate_by_multiplying(statement);
+      for (Input& input : statement.inputs) {
+        const LaneMask lanes = statement.lanes_read(input);
+        if (!can_negate(input.words, lanes)) continue;
+        const VariableId copy = unit.add({"value", Role::temporary, lanes, Type::u32});
+        hidden.push_back(move(copy, lanes, std::exchange(input.words, lanes_of(copy))));
+        hidden.back().opaque = true;
+        hidden.back().origin = statement.origin;
+      }
+      hidden.push_back(std::move(statement));
     }
+    function.body = std::move(hidden);
   }
 }
 

@@ -44,8 +44,8 @@ void guard_divergent_loops(Unit& unit);
 /// PoCL 6, if its groups have one or two threads.
 void separate_loops_from_barriers(Unit& unit);
 
-/// Makes each result opaque that could be a negated float. A kernel with a barrier needs this on
-/// Intel's CPU runtime.
+/// Negates floats by multiplying them, and makes the constants opaque that negate. A kernel with a
+/// barrier needs this on Intel's CPU runtime.
 void hide_negations(Unit& unit);
 
 /// Rewrites the blocks that hold barriers so that all threads of a group walk through them
