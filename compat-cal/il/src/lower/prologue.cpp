@@ -75,7 +75,7 @@ void define_local(Builder& builder, const std::string& name, std::uint32_t words
            name, std::max(words, 1U), kAligned)});
 }
 
-/// A loop clears the array, because Mesa's compiler takes minutes over a long initialiser.
+/// A loop clears the array, because Mesa's compiler is very slow over a long initialiser.
 void define_private(Builder& builder, const std::string& name, std::uint32_t words) {
   builder.unit.names.push_back(
       {name, "private uint*",
