@@ -10,6 +10,10 @@ clferry_add_test(core.pure COMMAND core_pure_tests)
 clferry_add_test(core.layers COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/layers_test.sh
                                    ${CMAKE_CURRENT_SOURCE_DIR}/../src LABELS plain)
 
+# So does this one, for parts of an engine that are tested alone.
+clferry_add_test_program(core_staging_tests SOURCES staging_test.cpp LIBRARIES clferry_objects)
+clferry_add_device_test(core.staging COMMAND core_staging_tests ONLY nvidia)
+
 clferry_add_test_program(
   core_engine_tests
   SOURCES engine/copy_test.cpp engine/event_test.cpp engine/memory_test.cpp engine/open_test.cpp

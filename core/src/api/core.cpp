@@ -33,7 +33,7 @@ Core::Core(cl::Context owned, cl_device_id id, const Options& options)
       copy_threads(host.cpus, tuning.copy_threads, tuning.idle_spin),
       scheduler(
           std::make_shared<Scheduler>(logger, host.cpus, [this] { return copy_threads.help(); })),
-      callback_threads(system::process_cpus(), tuning.idle_spin),
+      callback_threads(allowed_cpus(), tuning.idle_spin),
       copier({context(), device, tuning, settings.path, queues, *pinned, device_memory, *scheduler,
               copy_threads, callback_threads, meter}),
       compute{context(), id, queues, *scheduler, callback_threads, meter},

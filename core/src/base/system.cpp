@@ -120,10 +120,9 @@ void set_thread_cpus(const CpuSet& cpus) noexcept {
   sched_setaffinity(0, sizeof(mask), &mask);
 }
 
-CpuSet process_cpus() {
-  CpuSet cpus = cpus_of({0, getpid()});
-  return cpus.size() > 1 || cpus_at_load->size() == 1 ? cpus : *cpus_at_load;
-}
+CpuSet process_cpus() { return cpus_of({0, getpid()}); }
+
+CpuSet process_cpus_at_load() { return *cpus_at_load; }
 
 std::optional<unsigned> cpu_quota() { return own_limits().cpus; }
 
@@ -240,7 +239,5 @@ void become_engine_thread(const char* name) noexcept {
 }
 
 bool is_main_thread() noexcept { return gettid() == getpid(); }
-
-void on_fork(void (*handler)()) noexcept { pthread_atfork(nullptr, nullptr, handler); }
 
 }  // namespace clferry::detail::system

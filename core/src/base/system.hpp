@@ -32,10 +32,9 @@ using CpuSet = std::vector<unsigned>;
 /// Moves the calling thread there. If the system refuses, the thread stays where it is.
 void set_thread_cpus(const CpuSet& cpus) noexcept;
 
-/// Where the library's threads may run: wherever the main thread or the calling one may. If that is
-/// one processor, it is taken for a binding of those threads alone, as OpenMP makes, and the answer
-/// is the affinity that the process had when it loaded the library.
+/// Where the main thread or the calling one may run: now, and when the library was loaded.
 [[nodiscard]] CpuSet process_cpus();
+[[nodiscard]] CpuSet process_cpus_at_load();
 
 /// How many processors' worth of time the container grants, if it sets a limit.
 [[nodiscard]] std::optional<unsigned> cpu_quota();
@@ -90,8 +89,5 @@ void block_write_signals() noexcept;
 void become_engine_thread(const char* name) noexcept;
 
 [[nodiscard]] bool is_main_thread() noexcept;
-
-/// Has `handler` run in the child of every later fork.
-void on_fork(void (*handler)()) noexcept;
 
 }  // namespace clferry::detail::system

@@ -9,6 +9,15 @@
 #include <memory>
 
 namespace clferry::detail {
+namespace {
+
+const Topology& this_topology() {
+  // Never destroyed: an engine may be opened from a static object's destructor.
+  static const auto* const topology = new Topology(read_topology());
+  return *topology;
+}
+
+}  // namespace
 
 Topology read_topology() {
   Topology processors;
@@ -23,6 +32,8 @@ Topology read_topology() {
   for (hwloc_obj_t unit = nullptr;
        (unit = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, unit)) != nullptr;) {
     Processor& processor = processors[unit->os_index];
+    const hwloc_obj* const core = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_CORE, unit);
+    processor.core = (core != nullptr ? core : unit)->logical_index;
     processor.numa_node = static_cast<unsigned>(hwloc_bitmap_first(unit->nodeset));
     const hwloc_obj* const cache =
         hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_L2CACHE, unit);
@@ -50,10 +61,22 @@ Host choose_host(const Topology& topology, const system::CpuSet& allowed,
   return host;
 }
 
+system::CpuSet choose_allowed(const Topology& topology, const system::CpuSet& now,
+                              const system::CpuSet& at_load) {
+  const auto core_of = [&](unsigned cpu) {
+    return topology.contains(cpu) ? topology.at(cpu).core : cpu;
+  };
+  const bool is_one_core = std::all_of(
+      now.begin(), now.end(), [&](unsigned cpu) { return core_of(cpu) == core_of(now.front()); });
+  return is_one_core && at_load.size() > now.size() ? at_load : now;
+}
+
+system::CpuSet allowed_cpus() {
+  return choose_allowed(this_topology(), system::process_cpus(), system::process_cpus_at_load());
+}
+
 Host this_host(std::optional<unsigned> device_node) {
-  // Never destroyed: an engine may be opened from a static object's destructor.
-  static const auto* const topology = new Topology(read_topology());
-  return choose_host(*topology, system::process_cpus(), system::cpu_quota(), device_node);
+  return choose_host(this_topology(), allowed_cpus(), system::cpu_quota(), device_node);
 }
 
 }  // namespace clferry::detail

@@ -11,6 +11,7 @@
 namespace clferry::detail {
 
 struct Processor {
+  unsigned core = 0;
   unsigned numa_node = 0;
   /// Its share of a second-level cache. The default is typical, and serves where hwloc is missing.
   std::size_t cache_bytes = std::size_t{1} << 20;
@@ -36,7 +37,13 @@ struct Host {
 [[nodiscard]] Host choose_host(const Topology& topology, const system::CpuSet& allowed,
                                std::optional<unsigned> quota, std::optional<unsigned> device_node);
 
-/// `choose_host` for this process.
+/// Where the library's threads may run. An affinity of one core is taken for a binding of the
+/// program's own thread, as OpenMP makes, and gives way to the one that the process started with.
+[[nodiscard]] system::CpuSet choose_allowed(const Topology& topology, const system::CpuSet& now,
+                                            const system::CpuSet& at_load);
+
+/// Those two for this process.
+[[nodiscard]] system::CpuSet allowed_cpus();
 [[nodiscard]] Host this_host(std::optional<unsigned> device_node);
 
 }  // namespace clferry::detail

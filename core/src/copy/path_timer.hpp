@@ -6,8 +6,9 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
-#include <memory>
+#include <cstdint>
 #include <mutex>
 
 namespace clferry::detail {
@@ -27,17 +28,27 @@ class PathTimer {
     return or_larger && decided != row.end() ? *decided : *own;
   }
 
-  /// A copy is being timed from `begin` to `end`. It passes no `time` if it failed, or if it had
-  /// to pin memory on its way.
-  void begin(const CopyShape& copy) {
+  /// Every large transfer says when it starts and ends, since it would slow down a timed one.
+  /// `start` returns a token for `ran_alone`.
+  [[nodiscard]] std::uint64_t start() noexcept {
+    const std::uint64_t token = ++starts_;
+    return ++running_ == 1 ? token : 0;
+  }
+  [[nodiscard]] bool ran_alone(std::uint64_t token) const noexcept { return token == starts_; }
+  void end() noexcept { --running_; }
+
+  /// A copy is being timed from `reserve` to `record`. It passes no `time` if that says nothing of
+  /// its path: if it failed, had to pin memory on its way, or did not run alone.
+  void reserve(const CopyShape& copy) {
     const std::lock_guard lock(mutex_);
     row_of(copy)[column_of(copy)].is_busy = true;
   }
 
-  void end(const CopyShape& copy, Path path, std::optional<Clock::duration> time) {
+  void record(const CopyShape& copy, Path path, std::optional<Clock::duration> time) {
     const std::lock_guard lock(mutex_);
     PathTimings& timings = row_of(copy)[column_of(copy)];
     timings.is_busy = false;
+    if (!time) ++timings.spoiled;
     if (!time || timings.winner()) return;
     PathTimings::Samples& samples = path == Path::staged ? timings.staged : timings.driver;
     ++samples.count;
@@ -57,6 +68,8 @@ class PathTimer {
     return std::min((doublings + 1) / 2, std::tuple_size_v<Row> - 1);
   }
 
+  std::atomic<unsigned> running_ = 0;
+  std::atomic<std::uint64_t> starts_ = 0;
   std::mutex mutex_;
   std::array<Row, 2> rows_;
 };

@@ -51,12 +51,16 @@ class StagingRing {
 
  private:
   struct Side {
-    std::vector<std::weak_ptr<const PinnedBlock>> blocks;  ///< In use, oldest first.
-    std::size_t offset = 0;                                ///< Of the next buffer in its block.
+    std::vector<std::weak_ptr<const PinnedBlock>> blocks;  ///< In use.
+    /// The block that was taken last, and where the next buffer would start in it.
+    std::weak_ptr<const PinnedBlock> current;
+    std::size_t offset = 0;
     bool first_is_waiting = false;
   };
 
   [[nodiscard]] bool holds_blocks();
+  /// Whether `side` must let the next idle block go to a copy in the other direction.
+  [[nodiscard]] bool yields_to_other_side(const Side& side) const;
 
   PinnedPool& pool_;
   const Tuning& tuning_;

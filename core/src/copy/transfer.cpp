@@ -21,7 +21,7 @@ Transfer::Transfer(const TransferResources& resources, PlannedCopy copy, Prerequ
       copy_(std::move(copy)),
       direction_(copy_.shape().direction()),
       cutter_(copy_.shape().extent, copy_.shape().pixel_unit()) {
-  if (copy_.plan.is_timed) resources_.timer.begin(copy_.shape());
+  if (copy_.plan.is_timed) resources_.timer.reserve(copy_.shape());
 }
 
 Operation::Outcome Transfer::advance(Mode mode) {
@@ -29,6 +29,7 @@ Operation::Outcome Transfer::advance(Mode mode) {
     const bool is_first_step = !began_ && !failed();
     if (is_first_step) {
       began_ = Clock::now();
+      if (disturbs_timing()) timer_token_ = resources_.timer.start();
       claims_ = copy_.claim_buffers();
       if (copy_.plan.faults_in)
         system::prefer_huge_pages({copy_.shape().destination.host, copy_.shape().bytes()});
@@ -246,10 +247,12 @@ Clock::duration Transfer::spin() const noexcept {
 
 void Transfer::release() noexcept {
   if (copy_.plan.is_timed) {
-    const bool counts = began_ && !failed() && !was_held_up_;
-    resources_.timer.end(copy_.shape(), path(),
-                         counts ? std::optional(Clock::now() - *began_) : std::nullopt);
+    const bool counts =
+        began_ && !failed() && !was_held_up_ && resources_.timer.ran_alone(timer_token_);
+    resources_.timer.record(copy_.shape(), path(),
+                            counts ? std::optional(Clock::now() - *began_) : std::nullopt);
   }
+  if (began_ && disturbs_timing()) resources_.timer.end();
   claims_ = {};
   copy_.release();
 }

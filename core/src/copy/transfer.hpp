@@ -60,6 +60,10 @@ class Transfer final : public Operation {
 
   [[nodiscard]] Path path() const noexcept { return copy_.plan.route.path; }
 
+  [[nodiscard]] bool disturbs_timing() const {
+    return direction_ != Direction::on_device && copy_.shape().bytes() > tuning::kSmallCopyBytes;
+  }
+
   // The stages, each of which returns whether it moved a piece on.
   [[nodiscard]] bool admit(Mode mode);
   [[nodiscard]] bool issue(Mode mode);
@@ -85,6 +89,7 @@ class Transfer final : public Operation {
   std::optional<Clock::time_point> began_;
   /// Its time says nothing of its path, since it pinned memory or changed its path on the way.
   bool was_held_up_ = false;
+  std::uint64_t timer_token_ = 0;
   std::size_t faulted_bytes_ = 0;
 
   Pieces pieces_;  ///< In flight, oldest first. The stages are passed in that order.

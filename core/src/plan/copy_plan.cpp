@@ -44,7 +44,8 @@ CopyPlan choose_staging_or_driver(const CopyFacts& facts, const Quirks& quirks,
   const std::optional<Path> winner = is_known ? std::nullopt : facts.timings.winner();
   if (winner == Path::driver)
     return {{Path::driver, "the driver was faster than staging when both were timed"}};
-  const bool may_time = !is_known && !winner && !facts.role.is_pipelined && !facts.timings.is_busy;
+  const bool may_time =
+      !is_known && !winner && !facts.role.is_pipelined && facts.timings.can_time_more();
 
   if (facts.ring_is_unused && !facts.role.is_pipelined && !facts.destination_is_untouched &&
       bytes / tuning::kRingsToPayForPinning < tuning.ring_bytes()) {

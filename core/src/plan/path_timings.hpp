@@ -18,6 +18,11 @@ struct PathTimings {
   Samples driver = {};
   /// A copy is being timed now. Timing a second one beside it would spoil both.
   bool is_busy = false;
+  /// Copies whose time could not be used.
+  unsigned spoiled = 0;
+
+  /// A program whose copies always overlap gives no usable time, so the engine stops trying.
+  [[nodiscard]] bool can_time_more() const { return !is_busy && spoiled < 8; }
 
   /// The path that has done worse so far, or has not been timed.
   [[nodiscard]] Path next_to_time() const {

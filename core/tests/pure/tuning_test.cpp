@@ -48,6 +48,10 @@ TEST(Hosts, KeepToTheDevicesSocketAndReadItsCaches) {
   EXPECT_EQ(choose_host(topology, all, std::nullopt, std::nullopt).cpus, all);
   // The affinity mask outranks the node.
   EXPECT_EQ(choose_host(topology, {0, 1, 2}, std::nullopt, 1).cpus, (CpuSet{0, 1, 2}));
+
+  // A binding to both threads of one core is the caller's own, and one to two cores is not.
+  EXPECT_EQ(detail::choose_allowed(topology, {0, 1}, all), all);
+  EXPECT_EQ(detail::choose_allowed(topology, {1, 2}, all), (CpuSet{1, 2}));
 }
 
 }  // namespace
