@@ -111,7 +111,14 @@ def cal_goals(results: Results) -> Iterator[Goal]:
     yield Goal("Each launch of a burst: µs added",
                select("cal_latency/.*launch/100$"), added_us(100), 10, lower_is_better=True)
     yield Goal("IL kernels, against the same in OpenCL C",
-               select("il/(?!translate)"), counter("vs_opencl"), 0.8, 0.95)
+               select("il/(?!translate)"), counter("vs_opencl"), 0.9, 1)
+    yield Goal("First launch of a long IL kernel: seconds beyond twice those of OpenCL C",
+               select("first_launch/(integer|mad|lds)/"),
+               lambda figures: added_us(allowance=2)(figures) / 1e6, 1, lower_is_better=True)
+    yield Goal("First launch of 700 calls in IL: seconds beyond twice those of their direct form",
+               select("first_launch/calls/"),
+               lambda figures: (figures["real_time"] - 2 * figures["direct_us"]) / 1e6, 1,
+               lower_is_better=True)
     yield Goal("Translating 7,000 lines of IL, ms", select("il/translate/7000lines"),
                lambda figures: figures["real_time"] / 1000, 100, lower_is_better=True)
 
