@@ -83,15 +83,18 @@ TEST(Groups, ALoadPrecedesAStoreUnderAnotherNameOfItsResource) {
 
 TEST(Groups, EachThreadKeepsItsOwnLoopCounterAcrossABarrier) {
   const Words results = results_of(R"(
+      dcl_indexed_temp_array x0[1]
       dcl_literal l1, 3, 0, 0, 0
       mov r1.x, vTid.x
       whileloop
         udiv r1.x, r1.x, l1.x
         iadd r2.x, r2.x, l0.y
+        iadd x0[0].x, x0[0].x, l0.y
         break_logicalz r1.x
       endloop
       fence_threads
-      mov r0, r2.x)",
+      mov r0.xy, r2.x
+      mov r0.zw, x0[0].x)",
                                    64);
   EXPECT_EQ(results, for_each_thread(64, [](std::uint32_t t) {
               return Words(4, t < 3 ? 1 : t < 9 ? 2 : t < 27 ? 3 : 4);

@@ -10,6 +10,9 @@ namespace {
 // One function a paragraph, each after those that it calls. `$n` stands for each size of vector,
 // `$s` for each address space, and `$r` for each rounding mode. On vectors, both sides of a `?:`
 // are evaluated.
+//
+// `$o` makes a load from a private array opaque. A compiler may turn such an array into variables,
+// which then meet the same faults of drivers as registers, where no pass of ours can see them.
 constexpr std::string_view kLibrary = R"(
 static uint$n il_mask$n(int$n holds) { return holds != 0 ? (uint$n)(UINT_MAX) : (uint$n)(0u); }
 
@@ -241,7 +244,7 @@ static uint4 il_neighbour_words(local const uint* addresses, uint stride, uint t
 }
 
 static uint il_load_byte_$s($s const uint* p, uint bytes, uint at) {
-  return at < bytes ? (($s const uchar*)p)[at] : 0u;
+  return at < bytes ? (($s const uchar*)p)[at]$o : 0u;
 }
 
 static void il_store_byte_$s($s uint* p, uint bytes, uint at, uint v) {
@@ -249,7 +252,7 @@ static void il_store_byte_$s($s uint* p, uint bytes, uint at, uint v) {
 }
 
 static uint il_load_short_$s($s const uint* p, uint bytes, uint at) {
-  return at / 2u < bytes / 2u ? as_ushort((($s const uchar2*)p)[at / 2u]) : 0u;
+  return at / 2u < bytes / 2u ? as_ushort((($s const uchar2*)p)[at / 2u])$o : 0u;
 }
 
 static void il_store_short_$s($s uint* p, uint bytes, uint at, uint v) {
@@ -257,7 +260,7 @@ static void il_store_short_$s($s uint* p, uint bytes, uint at, uint v) {
 }
 
 static uint il_load_word_$s($s const uint* p, uint words, uint at) {
-  return at < words ? p[at] : 0u;
+  return at < words ? p[at]$o : 0u;
 }
 
 static void il_store_word_$s($s uint* p, uint words, uint at, uint v) {
@@ -265,7 +268,7 @@ static void il_store_word_$s($s uint* p, uint words, uint at, uint v) {
 }
 
 static uint4 il_load_slot_$s($s const uint* p, uint words, uint slot) {
-  return slot < words / 4u ? (($s const uint4*)p)[slot] : (uint4)(0u);
+  return slot < words / 4u ? (($s const uint4*)p)[slot]$o : (uint4)(0u);
 }
 
 static void il_store_slot_$s($s uint* p, uint words, uint slot, uint4 v) {
@@ -273,7 +276,7 @@ static void il_store_slot_$s($s uint* p, uint words, uint slot, uint4 v) {
 }
 
 static uint2 il_load_2_words_$s($s const uint* p, uint words, uint at) {
-  if (at % 2u == 0u) return at < words ? (($s const uint2*)p)[at / 2u] : (uint2)(0u);
+  if (at % 2u == 0u) return at < words ? (($s const uint2*)p)[at / 2u]$o : (uint2)(0u);
   return (uint2)(il_load_word_$s(p, words, at), il_load_word_$s(p, words, at + 1u));
 }
 
@@ -352,6 +355,11 @@ void add_instances(std::string_view paragraph, std::vector<Helper>& helpers) {
       {'s', {"global", "local", "private"}},
       {'r', {"rte", "rtz", "rtn", "rtp"}}};
   if (const std::size_t hole = paragraph.find('$'); hole != std::string_view::npos) {
+    if (paragraph[hole + 1] == 'o') {
+      const bool is_private = paragraph.find("_private(") != std::string_view::npos;
+      return add_instances(replaced(paragraph, "$o", is_private ? " ^ il_opaque_zero()" : ""),
+                           helpers);
+    }
     for (const std::string_view filling : kFillings.at(paragraph[hole + 1])) {
       add_instances(replaced(paragraph, paragraph.substr(hole, 2), filling), helpers);
     }
