@@ -9,7 +9,8 @@ namespace {
 
 // One function a paragraph, each after those that it calls. `$n` stands for each size of vector,
 // `$s` for each address space, and `$r` for each rounding mode. On vectors, both sides of a `?:`
-// are evaluated.
+// are evaluated. A built-in function is never given a scalar beside a vector, which Oclgrind
+// misreads.
 //
 // `$o` makes a load from a private array opaque. A compiler may turn such an array into variables,
 // which then meet the same faults of drivers as registers, where no pass of ours can see them.
@@ -50,7 +51,7 @@ static float$n il_sign$n(float$n a) {
   return a > 0.0f ? (float$n)(1.0f) : a < 0.0f ? (float$n)(-1.0f) : (float$n)(0.0f);
 }
 
-static float$n il_saturate$n(float$n a) { return a > 0.0f ? fmin(a, 1.0f) : 0.0f; }
+static float$n il_saturate$n(float$n a) { return a > 0.0f ? fmin(a, (float$n)(1.0f)) : 0.0f; }
 
 static float$n il_fraction$n(float$n a) {
   const float$n fraction = a - floor(a);
@@ -62,7 +63,7 @@ static float$n il_reduce_angle$n(float$n a) {
 }
 
 static float$n il_ldexp$n(float$n a, int$n exponent) {
-  const float$n scaled = ldexp(a, clamp(exponent, -512, 512));
+  const float$n scaled = ldexp(a, clamp(exponent, (int$n)(-512), (int$n)(512)));
   return fabs(scaled) < FLT_MIN ? copysign((float$n)(0.0f), a) : scaled;
 }
 
@@ -71,7 +72,7 @@ static float il_squares(float x, float y, float z, float w) {
 }
 
 static int$n il_ftoi$n(float$n a) {
-  return a >= 0x1p31f ? INT_MAX : isnan(a) ? 0 : convert_int$n(fmax(a, -0x1p31f));
+  return a >= 0x1p31f ? INT_MAX : isnan(a) ? 0 : convert_int$n(fmax(a, (float$n)(-0x1p31f)));
 }
 
 static uint$n il_ftou$n(float$n a) {
@@ -99,9 +100,9 @@ static uint$n il_zero_extend$n(uint$n a) { return a & 0xFFFFFFu; }
 
 static uint$n il_sign_extend$n(uint$n a) { return as_uint$n(as_int$n(a << 8) >> 8); }
 
-static uint$n il_udiv$n(uint$n a, uint$n b) { return b == 0u ? UINT_MAX : a / max(b, 1u); }
+static uint$n il_udiv$n(uint$n a, uint$n b) { return b == 0u ? UINT_MAX : a / max(b, (uint$n)(1u)); }
 
-static uint$n il_umod$n(uint$n a, uint$n b) { return b == 0u ? UINT_MAX : a % max(b, 1u); }
+static uint$n il_umod$n(uint$n a, uint$n b) { return b == 0u ? UINT_MAX : a % max(b, (uint$n)(1u)); }
 
 static uint$n il_first_high$n(uint$n a) { return a == 0u ? UINT_MAX : clz(a); }
 
@@ -238,7 +239,7 @@ static uint il_first_word(uint slot) { return 4u * min(slot, 0x3FFFFFFFu); }
 static uint4 il_neighbour_words(local const uint* addresses, uint stride, uint threads,
                                 uint thread) {
   const uint4 neighbour = (thread & ~3u) + (uint4)(0u, 1u, 2u, 3u);
-  const uint4 at = min(neighbour, threads - 1u) * stride;
+  const uint4 at = min(neighbour, (uint4)(threads - 1u)) * stride;
   const uint4 first = (uint4)(addresses[at.x], addresses[at.y], addresses[at.z], addresses[at.w]);
   return neighbour < threads ? first + (thread & 3u) : UINT_MAX;
 }

@@ -30,7 +30,7 @@ std::string without_byte_order_mark(std::string_view text) {
 /// would make the next line a part of the comment.
 std::string printable_comment(std::string_view text) {
   std::string printable;
-  for (const char c : text) {
+  for (const char c : replaced(text, "\xC2\xA0", " ")) {
     const bool continues_utf8 = (c & 0xC0) == 0x80 && printable.ends_with('?');
     if (c == '/' && printable.ends_with("??")) printable += ' ';
     if (c == '\t' || c == '\r') {
