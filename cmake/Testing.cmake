@@ -4,6 +4,7 @@ find_package(GTest CONFIG REQUIRED)
 
 add_library(clferry_test_main STATIC ${PROJECT_SOURCE_DIR}/testing/main.cpp)
 target_link_libraries(clferry_test_main PUBLIC GTest::gmock)
+target_include_directories(clferry_test_main INTERFACE ${PROJECT_SOURCE_DIR}/testing)
 target_compile_options(clferry_test_main PRIVATE -O0)
 
 # The programs of the tests that are labelled `threads`, which is all that ThreadSanitizer needs.

@@ -2,6 +2,7 @@
 # Usage: accelerated_test.sh CLFERRY_BENCH CLFERRY
 # The subject's copies go through the accelerator, and its twins' do not.
 . "$(dirname "$0")/../../tools/tests/expect.sh"
+needs_acceleration "$2"
 
 exits 0 "$2" run --accelerate --summary -- "$1" --quick --max-size 4M \
   --benchmark_filter='^accelerated/(.*(write|read)/4MiB|passed_on)'

@@ -34,7 +34,7 @@ bool belongs(const ListedDevice& device, const DeviceInfo& best, const std::stri
 /// Whether two drivers offer the same hardware. A program would otherwise share its work between
 /// two devices that are one.
 bool is_same_hardware(const DeviceInfo& one, const DeviceInfo& other) {
-  if (one.platform == other.platform) return false;
+  if (one.platform == other.platform && one.driver_version == other.driver_version) return false;
   if (one.kind == DeviceKind::cpu && other.kind == DeviceKind::cpu) return true;
   const std::string address = detail::pci_address_of(one.id);
   return !address.empty() && address == detail::pci_address_of(other.id);

@@ -29,6 +29,10 @@ clferry_add_test_program(
 target_include_directories(cal_difference_tests PRIVATE ../runtime)
 clferry_add_test(cal.difference COMMAND cal_difference_tests)
 
+clferry_add_device_test(
+  cal.two_drivers ONLY plain LABELS plain
+  COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/two_drivers_test.sh $<TARGET_FILE:cal_tests>)
+
 add_executable(cal_process_probe process_probe.cpp)
 set_target_properties(cal_process_probe PROPERTIES ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY
                                                    ${PROJECT_BINARY_DIR}/tests)

@@ -6,8 +6,6 @@
 #include <clferry/error.hpp>
 #include <clferry/log.hpp>
 
-#include <algorithm>
-#include <span>
 #include <string>
 #include <utility>
 
@@ -46,7 +44,6 @@ Copy::~Copy() {
   for (cl_event event : {untimed_start_marker_, start_marker_, user_event_, end_marker_}) {
     if (event != nullptr) next.clReleaseEvent(event);
   }
-  for (cl_event event : wait_list_) next.clReleaseEvent(event);
   if (scratch_ != nullptr) next.clReleaseMemObject(scratch_);
   next.clReleaseContext(context_);
 }
@@ -67,9 +64,6 @@ bool Copy::enqueue_start_marker(cl_command_queue queue, const Call& call) {
                                             &start_marker_)
           : next.clEnqueueMarkerWithWaitList(queue, call.count, call.after, &start_marker_);
   if (status != CL_SUCCESS) return false;
-  for (cl_event event : std::span(call.after, call.count)) {
-    if (next.clRetainEvent(event) == CL_SUCCESS) wait_list_.push_back(event);
-  }
   if (call.done == nullptr || !has_property(queue, CL_QUEUE_PROFILING_ENABLE)) return true;
 
   scratch_ = next.clCreateBuffer(context_, 0, 1, nullptr, nullptr);
@@ -106,19 +100,16 @@ cl_event Copy::event_for_program() const {
 
 void Copy::wait_for_end_marker() const { next.clWaitForEvents(1, &end_marker_); }
 
-cl_int Copy::start_marker_status() const {
-  const cl_int status = status_of(start_marker_);
-  if (status != CL_COMPLETE) return status;
-  // On Intel's CPU runtime a marker succeeds after a failed event, where a copy would not.
-  const auto has_failed = [](cl_event event) { return status_of(event) < 0; };
-  return std::ranges::any_of(wait_list_, has_failed) ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
-                                                     : CL_COMPLETE;
-}
+cl_int Copy::start_marker_status() const { return status_of(start_marker_); }
 
 void Copy::start() {
   started_ = Clock::now();
   // Also after a poll, which alone makes nothing visible.
   result_ = next.clWaitForEvents(1, &start_marker_);
+  // On Intel's CPU runtime only a wait shows that a command has failed, and the next one still
+  // runs.
+  if (result_ == CL_SUCCESS && untimed_start_marker_ != nullptr)
+    result_ = next.clWaitForEvents(1, &untimed_start_marker_);
   if (const cl_int status = start_marker_status(); status < 0 || result_ != CL_SUCCESS) {
     status_ = status < 0 ? status : result_;
     result_ = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;

@@ -12,7 +12,6 @@
 #include <exception>
 #include <memory>
 #include <optional>
-#include <vector>
 
 namespace clferry::accelerator {
 
@@ -81,7 +80,6 @@ class Copy {
   /// Not released before the user event is set, which the specification leaves undefined.
   cl_mem scratch_ = nullptr;
   // All are held to the end, because PoCL aborts when an event that nobody holds fails.
-  std::vector<cl_event> wait_list_;  ///< Of the call, retained.
   cl_event untimed_start_marker_ = nullptr;
   cl_event start_marker_ = nullptr;
   cl_event user_event_ = nullptr;

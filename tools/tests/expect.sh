@@ -49,3 +49,16 @@ takes_a_device() {
   exits 1 "$@" --device no-such-device
   complains 'no-such-device'
 }
+
+# driver_has_fault CLFERRY PLATFORM FAULT: whether the default device is of that platform. If so, it
+# prints the reason for a skip, with the driver's version.
+driver_has_fault() {
+  "$1" devices | sed -n '/(default)$/,/^ *Version/p' >"$work/device"
+  grep -Fq "Platform  $2 (" "$work/device" &&
+    echo "Skipped: $2 $(sed -n 's/.*, driver //p' "$work/device") $3."
+}
+
+# needs_acceleration CLFERRY: skips the test where the accelerator leaves everything to the driver.
+needs_acceleration() {
+  ! driver_has_fault "$1" rusticl 'has no pinned memory, so nothing is taken over' || exit 77
+}

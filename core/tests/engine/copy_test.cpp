@@ -57,6 +57,7 @@ TEST_F(Copies, SayWhichPathTheyTookAndCountIt) {
 }
 
 TEST_F(Copies, ThatAreSmallGoTheSameWayAsARectangleOfOneRow) {
+  SKIP_WITHOUT_PINNED_MEMORY();
   constexpr std::size_t kBytes = 4 * kKiB;
   const Buffer buffer = engine.allocate(kBytes);
   const PinnedMemory pinned = engine.allocate_pinned(kBytes);

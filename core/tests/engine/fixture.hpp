@@ -3,12 +3,18 @@
 #include <clferry/clferry.hpp>
 
 #include "../expectations.hpp"
+#include "driver_faults.hpp"
 
 #include <cstdint>
 #include <cstring>
 #include <optional>
 #include <utility>
 #include <vector>
+
+/// For a test of an `EngineTest` that expects pinned memory. Where the device uses host memory in
+/// place, plain pages count as pinned on every driver.
+#define SKIP_WITHOUT_PINNED_MEMORY() \
+  if (stages()) SKIP_ON_DRIVER(engine.device(), ::clferry::test::kRusticl, "has no pinned memory")
 
 namespace clferry::test {
 

@@ -25,7 +25,10 @@ TEST_F(Engines, AttachToASubDevice) {
   const std::array<cl_device_partition_property, 4> one_unit = {
       CL_DEVICE_PARTITION_BY_COUNTS, 1, CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
   cl_device_id part = nullptr;
-  if (engine.info().kind != DeviceKind::cpu ||
+  cl_uint most_parts = 0;
+  clGetDeviceInfo(engine.device(), CL_DEVICE_PARTITION_MAX_SUB_DEVICES, sizeof(most_parts),
+                  &most_parts, nullptr);
+  if (engine.info().kind != DeviceKind::cpu || most_parts < 2 ||
       clCreateSubDevices(engine.device(), one_unit.data(), 1, &part, nullptr) != CL_SUCCESS) {
     GTEST_SKIP() << "only a CPU of several cores can be partitioned";
   }

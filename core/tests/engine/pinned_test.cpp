@@ -7,7 +7,10 @@
 namespace clferry::test {
 namespace {
 
-using Pinned = EngineTest;
+class Pinned : public EngineTest {
+ protected:
+  void SetUp() override { SKIP_WITHOUT_PINNED_MEMORY(); }
+};
 
 TEST_F(Pinned, MemoryIsRecognisedByAddress) {
   const Words words = pattern(kMiB / 4);

@@ -153,6 +153,7 @@ TEST_F(Streams, CoverTheDataInOrderInMultiplesOfTheGranularityAndReportProgress)
 }
 
 TEST_F(Streams, UsePinnedRangesWithoutStaging) {
+  SKIP_WITHOUT_PINNED_MEMORY();
   const Words words = pattern(200000);
   const PinnedMemory block = engine.allocate_pinned(800000);
   const std::span values = block.as<std::uint32_t>();

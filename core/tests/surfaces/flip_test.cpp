@@ -16,6 +16,7 @@ class Flips : public BoxTest {
 
   void SetUp() override {
     if (!stages()) GTEST_SKIP() << "a device that shares the host's memory does not flip rows";
+    SKIP_WITHOUT_PINNED_MEMORY();
   }
 
   [[nodiscard]] Buffer buffer_with(cl_mem_flags flags) const {

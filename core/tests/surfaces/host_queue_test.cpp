@@ -95,6 +95,8 @@ TEST_F(HostQueues, TheHostMaySubmitAndCopyWhileItHoldsItsLock) {
 
 // The host's queue is stuck behind the event, so the work must not need that queue.
 TEST_F(HostQueues, TheHostsQueueMayWaitForTheNativeEventOfWorkThatHasKernelsLeft) {
+  SKIP_ON_DRIVER(engine.device(), kRusticl22,
+                 "holds back the commands ahead of a wait for a user event");
   for (const QueueMode queues : {QueueMode::automatic, QueueMode::single}) {
     const Engine inside = guest(queues);
     const Buffer first = inside.allocate(kMiB);
@@ -117,6 +119,8 @@ TEST_F(HostQueues, TheHostsQueueMayWaitForTheNativeEventOfWorkThatHasKernelsLeft
 }
 
 TEST_F(HostQueues, TheHostsQueueMayWaitForAStreamThatIsUnderWay) {
+  SKIP_ON_DRIVER(engine.device(), kRusticl22,
+                 "holds back the commands ahead of a wait for a user event");
   const Engine inside = guest();
   const Words in = pattern(50'000);
   Words out(in.size());

@@ -122,13 +122,15 @@ TEST_F(Mpi, AFailureOnTheReceiverDoesNotHangTheSender) {
 }
 
 TEST_F(Mpi, APlainMessageIsNotMistakenForATransfer) {
-  const Bytes plain(24, 1);
-  if (rank == 0) MPI_Send(plain.data(), 24, MPI_BYTE, 1, 5, communicator);
-  if (rank == 1) {
-    EXPECT_TRUE(rejects("not sent by mpi_send",
-                        [&] { return mpi_receive(engine, engine.allocate(64), peer(0)); }));
+  for (const int bytes : {0, 24, 25, 1 << 20}) {
+    const Bytes plain(bytes, 1);
+    if (rank == 0) MPI_Send(plain.data(), bytes, MPI_BYTE, 1, 5, communicator);
+    if (rank == 1) {
+      EXPECT_TRUE(rejects("not sent by mpi_send",
+                          [&] { return mpi_receive(engine, engine.allocate(64), peer(0)); }));
+    }
+    expect_tag_usable();
   }
-  expect_tag_usable();
 }
 
 }  // namespace

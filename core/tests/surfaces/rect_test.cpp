@@ -123,6 +123,7 @@ TEST_F(Rect, OverlapIsRefused) {
 }
 
 TEST_F(Rect, PinnedRowsGoStraightToDmaAndAFewBottomUpOnesAreRepacked) {
+  SKIP_WITHOUT_PINNED_MEMORY();
   const PinnedMemory block = engine.allocate_pinned(kMiB);
   const Buffer buffer = engine.allocate(kMiB);
   const auto path_of = [&](const ConstHostSurface& source) {

@@ -176,10 +176,12 @@ TEST_F(Accelerated, FailedUserEventFailsTheCopyAndMovesNothing) {
   clSetUserEventStatus(gate.get(), -1);
 
   EXPECT_EQ(wait(done), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
-  EXPECT_LT(status_of(done.get()), 0);
   EXPECT_EQ(copies(Decision::taken_over), 1);
   queue_ = session_.queue();
   EXPECT_TRUE(buffer_is_all(5));
+  SKIP_ON_DRIVER(session_.device, clferry::test::kIntelCpuRuntime,
+                 "gives any failed command the status CL_COMPLETE");
+  EXPECT_LT(status_of(done.get()), 0);
 }
 
 TEST_F(Accelerated, CallbackSeesTheBytesAndTheEventThatWasReleased) {
@@ -321,6 +323,8 @@ TEST_F(Accelerated, ReadingABufferIntoItsOwnHostMemoryGoesToTheDriver) {
 }
 
 TEST_F(Accelerated, CopyOutlivesTheProgramsLastReferences) {
+  SKIP_ON_DRIVER(session_.device, clferry::test::kIntelCpuRuntime,
+                 "forgets a released context that its queues still use");
   Bytes bytes(kLarge, 0);
   session_.context.reset();
   fill(1);

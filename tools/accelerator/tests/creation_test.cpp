@@ -55,6 +55,8 @@ TEST_F(AcceleratedCreation, HoldsTheBytesOfTheCallWhateverTheHostMayDoLater) {
 }
 
 TEST_F(AcceleratedCreation, AnswersQueriesAsTheDriversOwnBufferDoes) {
+  SKIP_ON_DRIVER(session_.device, clferry::test::kIntelCpuRuntime,
+                 "forgets a released buffer that a sub-buffer still uses");
   Bytes large(kLarge);
   Bytes small(4096);
   for (const cl_mem_flags flags :

@@ -3,6 +3,7 @@
 # Frames keep their checksums through hwupload and hwdownload.
 . "$(dirname "$0")/../../tests/expect.sh"
 clferry=$1
+needs_acceleration "$clferry"
 
 if ! ffmpeg -hide_banner -hwaccels 2>/dev/null | grep -q opencl; then
   echo 'Skipped: there is no ffmpeg with OpenCL'

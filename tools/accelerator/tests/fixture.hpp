@@ -4,6 +4,7 @@
 // pass on the driver's own work.
 
 #include "../counters.hpp"
+#include "driver_faults.hpp"
 #include "session.hpp"
 
 #include <gtest/gtest.h>
@@ -37,6 +38,8 @@ class Accelerated : public ::testing::Test {
   void SetUp() override {
     ASSERT_NE(std::getenv(Counters::kVariable), nullptr)
         << "run this under clferry run --accelerate";
+    SKIP_ON_DRIVER(session_.device, clferry::test::kRusticl,
+                   "has no pinned memory, so nothing is taken over");
   }
 
   /// The reads and writes with this decision since the test began.

@@ -74,6 +74,7 @@ int main(int argc, char** argv) {
     const auto leave = [](cl_event, cl_int, void*) { std::exit(0); };
     OPENCL(clSetEventCallback)(done, CL_COMPLETE, leave, nullptr);
     OPENCL(clSetUserEventStatus)(gate, CL_COMPLETE);
+    OPENCL(clFlush)(queue);
     sleep(30);
     _exit(1);
   }

@@ -3,6 +3,7 @@
 # How the accelerator gets into a program and out of it, and what `clferry run` says.
 . "$(dirname "$0")/../../tests/expect.sh"
 clferry=$1
+needs_acceleration "$clferry"
 client=$2
 export CLFERRY_STRICT_ALLOW_LEAKS=1
 
@@ -77,6 +78,10 @@ complains 'not accelerated: .*CLFERRY_THREADS'
 both 'passed on: no engine +1'
 
 for ending in exit-moving exit-held exit-in-callback; do
+  if [ $ending = exit-in-callback ] &&
+    driver_has_fault "$clferry" 'Intel(R) OpenCL' 'hangs when a callback calls exit'; then
+    continue
+  fi
   accelerated 0 "$client" libOpenCL.so.1 $ending
   complains '^  writes +taken over +2 '
 done

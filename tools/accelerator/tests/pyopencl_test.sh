@@ -2,6 +2,7 @@
 # Usage: pyopencl_test.sh CLFERRY
 . "$(dirname "$0")/../../tests/expect.sh"
 clferry=$1
+needs_acceleration "$clferry"
 client=$(dirname "$0")/pyopencl_client.py
 export PYOPENCL_NO_CACHE=1
 

@@ -3,6 +3,9 @@
 # Random programs print the same with and without the accelerator. Each run has SECONDS.
 . "$(dirname "$0")/../../tests/expect.sh"
 clferry=$1 program=$2 first=$3 seeds=$4 seconds=${5:-280}
+needs_acceleration "$clferry"
+! driver_has_fault "$clferry" 'Intel(R) OpenCL' 'crashes on these programs without the accelerator' ||
+  exit 77
 
 # transcribe NAME COMMAND...: leaves the lines in $work/NAME, by seed, even if the run stalls.
 transcribe() {

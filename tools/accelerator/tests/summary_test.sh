@@ -3,6 +3,7 @@
 # The summary and the trace hold all that a program does, and the program sees nothing of them.
 . "$(dirname "$0")/../../tests/expect.sh"
 clferry=$1
+needs_acceleration "$clferry"
 # The strict driver has no SVM, and the real one shares the host's memory.
 if [ -n "${CLFERRY_STRICT_MODEL-}" ]; then set -- "$2"; else set -- "$2" with-svm; fi
 

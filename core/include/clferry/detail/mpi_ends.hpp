@@ -15,6 +15,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <exception>
 #include <memory>
 #include <span>
@@ -22,6 +23,7 @@
 #include <thread>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 namespace clferry::detail {
 
@@ -215,9 +217,7 @@ class MpiReceiver : public MpiEnd {
   MpiReceiver(const Engine& engine, const BufferView& destination, const Event& gate,
               MPI_Comm communicator, int rank, int tag)
       : MpiEnd(engine, destination, gate, communicator, rank, tag) {
-    if (rank == MPI_PROC_NULL) return;
-    receive(&memory_->header, sizeof(MpiHeader), memory_->header_request);
-    header_pending_ = true;
+    header_pending_ = rank != MPI_PROC_NULL;
   }
 
   /// Returns whether anything moved on. One piece at a time, since MPI may copy inside its calls.
@@ -245,14 +245,22 @@ class MpiReceiver : public MpiEnd {
   bool take_header() {
     constexpr std::uint64_t kLargestPieceBytes = 1 << 30;
     MPI_Status status;
-    if (!test(memory_->header_request, &status)) return false;
+    int has_arrived = 0;
+    check_mpi(MPI_Iprobe(rank_, tag_, communicator_, &has_arrived, &status), "MPI_Iprobe");
+    if (has_arrived == 0) return false;
     header_pending_ = false;
     rank_ = status.MPI_SOURCE;
     tag_ = status.MPI_TAG;
+    // The message may be another's, of any size, and too small a buffer is a fatal error in MPI.
+    std::vector<std::byte> message(count_of(status));
+    check_mpi(MPI_Recv(message.data(), static_cast<int>(message.size()), MPI_BYTE, rank_, tag_,
+                       communicator_, MPI_STATUS_IGNORE),
+              "MPI_Recv");
+    MpiHeader& header = memory_->header;
+    if (message.size() == sizeof(header)) std::memcpy(&header, message.data(), sizeof(header));
     attempt([&] {
-      const MpiHeader& header = memory_->header;
-      if (count_of(status) != sizeof(MpiHeader) || header.magic != MpiHeader::kMagic ||
-          header.piece_bytes == 0 || header.piece_bytes > kLargestPieceBytes) {
+      if (header.magic != MpiHeader::kMagic || header.piece_bytes == 0 ||
+          header.piece_bytes > kLargestPieceBytes) {
         throw Error(ErrorCode::invalid_argument,
                     from() + "the message was not sent by mpi_send or mpi_exchange");
       }
