@@ -11,7 +11,7 @@ set(CPACK_PACKAGE_CONTACT "The clferry authors")
 set(CPACK_PACKAGE_DESCRIPTION
     "A C++20 library that moves data between a host and any OpenCL device and
 overlaps it with kernels, the libraries that run programs written for AMD's
-CAL, their headers, and the clferry command.")
+CAL, their headers, a C interface, a Python package, and the clferry command.")
 set(CPACK_SYSTEM_NAME ${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
@@ -26,6 +26,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Our headers include OpenCL's, and programs link its loader.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-opencl-dev | opencl-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "python3-numpy, python3-pyopencl")
 
 # CPack's own list of libraries would offer the accelerator's private libOpenCL.so.1 to other packages.
 set(shlibs ${PROJECT_BINARY_DIR}/shlibs)

@@ -7,7 +7,7 @@ root=$here/../..
 cmake=$1 cpack=$2 build=$3 libdir=$4 opencl_client=$5
 cd "$work" || exit
 unset LD_LIBRARY_PATH
-cp -r "$here/consumer" "$root/samples/first_stream.cpp" "$root/samples/cal" .
+cp -r "$here/consumer" "$here/c_consumer" "$root"/samples/first_stream*.c* "$root/samples/cal" .
 
 # pack GENERATOR: leaves the package in packed/.
 pack() { exits 0 "$cpack" --config "$build/CPackConfig.cmake" -G "$1" -B "$work/packed"; }
@@ -47,6 +47,16 @@ works() {
   with_flags_of "$prefix" clferry "$CXX" -std=c++20 -Wall -Wextra first_stream.cpp -o new
   exits 0 env LD_LIBRARY_PATH="$prefix/$libdir" ./new
   prints '^Doubled'
+  exits 0 "$cmake" -S c_consumer -B c_consumer/build -DCMAKE_PREFIX_PATH="$prefix" \
+    -DFIND_CLFERRY="$build/docs/examples/find_package.cmake"
+  exits 0 "$cmake" --build c_consumer/build
+  exits 0 c_consumer/build/with_c_target
+  prints '^Doubled'
+  with_flags_of "$prefix" clferry "$CC" -std=c99 -Wall -Wextra first_stream_c.c -o new_in_c
+  exits 0 env PYTHONPATH="$prefix/lib/python3/dist-packages" python3 "$root/python/tests/round_trip.py"
+  prints '^Doubled'
+  prints "^$prefix/$libdir/libclferry"
+
   with_flags_of "$prefix" clferry-cal "$CC" cal/first_kernel.c -o old
   exits 0 "$prefix/bin/clferry" run -- ./old
   prints 'halved'

@@ -15,7 +15,7 @@ WHOLE_FILES = {
     "cmake find_package": "find_package.cmake",
     "cmake FetchContent": "FetchContent.cmake",
 }
-KINDS = (*FRAGMENTS, *WHOLE_FILES, "sh", "sh checkout", "text")
+KINDS = (*FRAGMENTS, *WHOLE_FILES, "python", "sh", "sh checkout", "text")
 
 FENCED = re.compile(r"^[ >]*(```+|~~~+)([^\n]*)\n(.*?)^[ >]*\1$", re.MULTILINE | re.DOTALL)
 

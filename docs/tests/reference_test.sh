@@ -16,4 +16,5 @@ omits .
 exits 0 ls html
 prints '^classclferry_1_1Engine.html$'
 prints '^cal_8h.html$'
+prints '^structclferry__options.html$'
 omits detail

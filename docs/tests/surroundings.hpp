@@ -3,6 +3,7 @@
 // What the fragments of the manual take for granted. Each is compiled as a member function of the
 // `Surroundings` in its page's namespace, or of the common one where the page has none.
 
+#include <clferry/clferry.h>
 #include <clferry/clferry.hpp>
 #ifdef CLFERRY_DOCS_HAVE_MPI
 #include <clferry/mpi.hpp>

@@ -24,6 +24,15 @@ awk '/^typedef struct .* \{$/ { name = $3; next }
 exits 0 grep -c 'clferry_options, compute_queue' layout
 exits 0 "$CXX" -x c++ -std=c++20 "$@" -include uses_c layout
 
+# The same as Microsoft's compiler for 32-bit Windows sees it, where Clang can stand in for that.
+if command -v clang >/dev/null && [ -e /usr/include/CL/cl.h ]; then
+  mkdir opencl && ln -s /usr/include/CL opencl/CL
+  exits 0 clang --target=i686-pc-windows-msvc -ffreestanding -isystem opencl -x c++ -std=c++20 "$@" \
+    -include uses_c layout
+else
+  echo "The check for Windows is left out: it needs Clang, and OpenCL's headers in /usr/include."
+fi
+
 echo '#include <clferry/clferry.hpp>' >uses_cpp
 for language in 'c -std=c99' 'c++ -std=c++98' 'c++ -std=c++17'; do
   # shellcheck disable=SC2086
