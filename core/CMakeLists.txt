@@ -104,7 +104,8 @@ add_library(clferry SHARED $<TARGET_OBJECTS:clferry_objects>)
 add_library(clferry::clferry ALIAS clferry)
 clferry_version_library(clferry)
 clferry_export_only(clferry ${CLFERRY_NAMESPACE_SYMBOLS} clferry_*)
-target_compile_features(clferry INTERFACE cxx_std_20)
+# CMake refuses to ask a C++ standard of a folder that has enabled only C.
+target_compile_features(clferry INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>)
 target_include_directories(clferry INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(clferry PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads fmt::fmt

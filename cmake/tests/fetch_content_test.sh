@@ -7,7 +7,7 @@ root=$(cd "$here/../.." && pwd)
 . "$root/tools/tests/expect.sh"
 cmake=$1 build=$2
 cd "$work" || exit
-cp -r "$here/consumer" "$root/samples/first_stream.cpp" "$root/samples/cal" .
+cp -r "$here/consumer" "$here/c_consumer" "$root"/samples/first_stream*.c* "$root/samples/cal" .
 
 # A repository of the sources as they are now, committed or not.
 export GIT_CONFIG_GLOBAL=/dev/null
@@ -25,6 +25,10 @@ for package in GTest benchmark boost_program_options MPI PkgConfig CUDAToolkit P
 done
 # BUILD_TESTING is the fetching project's own.
 exits 0 "$cmake" -S consumer -B build -G 'Unix Makefiles' "$@" -DBUILD_TESTING=ON \
+  -DFIND_CLFERRY="$build/docs/examples/FetchContent.cmake" -DCLFERRY_URL="file://$work/clferry.git"
+
+# A project that enables only C. Building it would compile the same library again.
+exits 0 "$cmake" -S c_consumer -B c_build "$@" \
   -DFIND_CLFERRY="$build/docs/examples/FetchContent.cmake" -DCLFERRY_URL="file://$work/clferry.git"
 
 exits 0 "$cmake" --build build --target help
