@@ -7,7 +7,7 @@ import typing
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
-from . import _pyopencl, _structs, _work
+from . import _pyopencl, _work
 from ._library import Error, Handle, call, get, to_text
 
 Path = Literal["none", "pinned", "staged", "driver", "zero_copy", "on_device", "on_host"]
@@ -30,7 +30,7 @@ class Route(NamedTuple):
 class Event:
     """A copy, a launch or a stream. The work goes on, and keeps its arrays, if this is dropped."""
 
-    def __init__(self, handle: Handle, callbacks: _work.Callbacks | None) -> None:
+    def __init__(self, handle: _work.Work, callbacks: _work.Callbacks | None) -> None:
         self._handle = handle
         self._callbacks = callbacks
 
@@ -103,5 +103,4 @@ def start(function: str, *arguments: object, after: WaitList, borrowed: object =
     """Calls a C function that ends in `after_count, after, event`."""
     events = list(after) if isinstance(after, Iterable) else [after]
     handles = [_handle_of(event) for event in events]
-    addresses = _structs.array_of(ctypes.c_void_p, [handle.address for handle in handles])
-    return Event(_work.start(function, [*arguments, len(handles), addresses], borrowed), callbacks)
+    return Event(_work.start(function, [*arguments], handles, borrowed), callbacks)

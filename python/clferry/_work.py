@@ -16,11 +16,21 @@ from collections.abc import Callable
 from typing import Any
 
 from ._library import Error, Handle, call, get, library
+from ._structs import array_of
 
 _POLL_SECONDS = 0.05
 _EXIT_SECONDS = 2
 
-_running: set[Handle] = set()
+
+class Work(Handle):
+    """The handle of an event, and the work that it waits for."""
+
+    def __init__(self, borrowed: object, prerequisites: list["Work"]) -> None:
+        super().__init__("event", borrowed)
+        self.prerequisites = prerequisites
+
+
+_running: set[Work] = set()
 _exiting = False
 
 
@@ -47,32 +57,46 @@ class Callbacks:
         return kind(run)
 
 
-def start(function: str, arguments: list[object], borrowed: object) -> Handle:
-    """Calls a function that makes an event, and keeps `borrowed` until its work has ended."""
-    work = Handle("event", borrowed)
+def start(function: str, arguments: list[object], after: list[Handle], borrowed: object) -> Work:
+    """Calls a function that ends in `after_count, after, event`."""
+    work = Work(borrowed, [each for each in after if isinstance(each, Work)])
+    addresses = array_of(ctypes.c_void_p, [each.address for each in after])
     # It is registered first, because Ctrl-C may strike as soon as the call returns.
     _running.add(work)
     try:
         _watcher.wake()
-        return work.receive(function, *arguments)
+        work.receive(function, *arguments, len(after), addresses)
+        return work
     finally:
         if not work.address:
             _running.discard(work)
 
 
-def note_ended(work: Handle) -> None:
-    work.borrowed = None
-    _running.discard(work)
+def _is_ready(work: Work) -> bool:
+    return bool(get(ctypes.c_int32, "event_ready", work))
 
 
-def has_ended(work: Handle) -> bool:
-    ended = bool(get(ctypes.c_int32, "event_ready", work))
+def note_ended(work: Work) -> None:
+    """Lets go of the work and of what it waited for, so a wait frees a whole chain's arrays."""
+    ended, seen = [work], {work}
+    for later in ended:
+        for earlier in later.prerequisites:
+            if earlier in _running and earlier not in seen and _is_ready(earlier):
+                seen.add(earlier)
+                ended.append(earlier)
+    for each in reversed(ended):
+        each.borrowed, each.prerequisites = None, []
+        _running.discard(each)
+
+
+def has_ended(work: Work) -> bool:
+    ended = _is_ready(work)
     if ended:
         note_ended(work)
     return ended
 
 
-def _started_work() -> list[Handle]:
+def _started_work() -> list[Work]:
     return [work for work in _running.copy() if work.address]
 
 

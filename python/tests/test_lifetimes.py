@@ -35,13 +35,14 @@ def test_a_dropped_array_lives_until_its_dropped_copy_has_ended(engine, gate, co
     assert contents(buffer) == np.arange(2**20, dtype=np.uint32).tobytes()
 
 
-def test_an_array_cannot_be_resized_until_its_copy_has_ended(engine, gate):
+def test_an_array_can_be_resized_again_once_later_work_has_been_waited_for(engine, gate):
     values = bytearray(8)
     sent = engine.upload(engine.allocate(8), values, after=gate)
+    last = engine.join(engine.join(sent))
     with pytest.raises(BufferError):
         values.clear()
     gate.open()
-    sent.wait()
+    last.wait()
     values.clear()
 
 
