@@ -45,6 +45,8 @@ def test_a_stream_runs_pyopencls_kernel_on_the_chunks_queue(guest, kernel):
     assert np.array_equal(results, 3 * VALUES + 1)
 
 
+# The allocator that PyOpenCL prefers makes a call that NVIDIA's driver gets wrong.
+@pytest.mark.filterwarnings("ignore:Memory pools expect non-deferred")
 def test_a_pooled_buffer_is_not_handed_out_again_while_a_copy_uses_it(cl, queue, guest):
     tools = pytest.importorskip("pyopencl.tools")
     pool = tools.MemoryPool(tools.DeferredAllocator(queue.context))
