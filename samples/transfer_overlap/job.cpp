@@ -104,6 +104,12 @@ void Job::enqueue(cl_command_queue queue, cl_mem in, cl_mem out, std::size_t wor
                  "clEnqueueNDRangeKernel");
 }
 
+cl_int Job::launch(const clferry::Chunk& chunk) const {
+  return chunk.launch(kernel_, clferry::NDRange{.global = {work_items_}, .local = {kWavefront}},
+                      chunk.inputs[0], chunk.outputs[0], cl_ulong{chunk.count}, kFactor, kAddend,
+                      passes_);
+}
+
 void Job::check(std::span<const Word> output) const {
   Word factor = 1;
   Word addend = 0;

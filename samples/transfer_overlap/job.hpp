@@ -37,6 +37,9 @@ class Job {
   void enqueue(cl_command_queue queue, cl_mem in, cl_mem out, std::size_t words,
                std::span<const cl_event> after = {}, cl_event* done = nullptr) const;
 
+  /// The same on a chunk of a stream.
+  [[nodiscard]] cl_int launch(const clferry::Chunk& chunk) const;
+
   /// Throws, naming the first wrong word, unless `output` is the job's result.
   void check(std::span<const Word> output) const;
 

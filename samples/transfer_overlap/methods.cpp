@@ -228,11 +228,9 @@ class Stream final : public Method {
   explicit Stream(const Setting& setting) : engine_(setting.engine), job_(setting.job) {}
 
   std::span<const Word> run(std::span<Word> output) override {
-    const clferry::Event done = engine_.stream(
-        {.inputs = {job_.input()}, .outputs = {output}}, [&](const clferry::Chunk& chunk) {
-          job_.enqueue(chunk.queue, chunk.inputs[0], chunk.outputs[0], chunk.count);
-          return CL_SUCCESS;
-        });
+    const clferry::Event done =
+        engine_.stream({.inputs = {job_.input()}, .outputs = {output}},
+                       [&](const clferry::Chunk& chunk) { return job_.launch(chunk); });
     done.wait();
     path_ = done.route().path;
     return output;
