@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 namespace clferry::check {
 namespace {
@@ -128,11 +129,11 @@ void judge_staging(const Result& result, const Measurements& measured, Findings&
              shortfall, format_rate(measured.core_copy_rate), needed_cores, result.cores),
          "Give the program more cores, or keep its data in pinned memory."});
   } else {
-    findings.push_back(
-        {"slow_staging", true,
-         fmt::format("{}, though there are {} cores.", shortfall, result.cores),
-         numa_advice(result.pci) + "Check for other load on the cores and on memory, and for a low "
-                                   "CLFERRY_THREADS. Data in pinned memory needs no staging."});
+    findings.push_back({"slow_staging", true,
+                        fmt::format("{}, though there are {} cores.", shortfall, result.cores),
+                        numa_advice(result.pci) +
+                            "Check for other load on the cores and on memory, and for a low "
+                            "CLFERRY_THREADS. Data in pinned memory needs no staging."});
   }
 }
 
@@ -197,7 +198,7 @@ Verdict judge(const Result& result) {
   const bool link_was_judged = judge_link(result.pci, *result.measured, findings);
   judge_staging(result, *result.measured, findings);
   judge_overlap(result.device, *result.measured, findings);
-  std::ranges::stable_partition(findings, &Finding::is_fault);
+  std::stable_partition(findings.begin(), findings.end(), std::mem_fn(&Finding::is_fault));
   if (std::ranges::any_of(findings, &Finding::is_fault)) return {Health::slow, findings};
   return {link_was_judged ? Health::healthy : Health::no_fault_found, findings};
 }
