@@ -1,6 +1,7 @@
 # The object library lets the tests reach the pure functions, which libclferry does not export.
 add_library(
   clferry_objects OBJECT
+  src/api/batches.cpp
   src/api/buffer.cpp
   src/api/c/copies.cpp
   src/api/c/engine.cpp
@@ -15,6 +16,7 @@ add_library(
   src/api/engine.cpp
   src/api/event.cpp
   src/api/exchange.cpp
+  src/api/files.cpp
   src/api/frame.cpp
   src/api/frame_copies.cpp
   src/api/frame_pipeline.cpp
@@ -22,6 +24,7 @@ add_library(
   src/api/kernel.cpp
   src/api/launch.cpp
   src/api/mirrored_buffer.cpp
+  src/api/peer.cpp
   src/api/pinned_memory.cpp
   src/base/copy_loops.cpp
   src/base/environment.cpp
@@ -38,11 +41,16 @@ add_library(
   src/compute/fill.cpp
   src/compute/launch.cpp
   src/compute/launch_record.cpp
+  src/copy/batch_copy.cpp
   src/copy/copier.cpp
   src/copy/copy_threads.cpp
+  src/copy/data_file.cpp
   src/copy/flip_kernel.cpp
+  src/copy/helper_kernel.cpp
   src/copy/host_job.cpp
+  src/copy/peer_copy.cpp
   src/copy/planned_copy.cpp
+  src/copy/scatter_kernel.cpp
   src/copy/scratch_copy.cpp
   src/copy/small_copy_batch.cpp
   src/copy/staging_ring.cpp
@@ -64,6 +72,7 @@ add_library(
   src/memory/pinned_pool.cpp
   src/memory/pinned_registry.cpp
   src/memory/storage.cpp
+  src/plan/batch_plan.cpp
   src/plan/copy_plan.cpp
   src/plan/endpoint.cpp
   src/plan/frame_shape.cpp
@@ -86,7 +95,8 @@ add_library(
 )
 target_include_directories(clferry_objects PUBLIC include src)
 target_compile_definitions(clferry_objects PUBLIC CL_TARGET_OPENCL_VERSION=120
-                           PRIVATE CLFERRY_BUILDING_LIBRARY CLFERRY_VERSION="${PROJECT_VERSION}")
+                           PRIVATE CLFERRY_BUILDING_LIBRARY CLFERRY_VERSION="${PROJECT_VERSION}"
+                                   _FILE_OFFSET_BITS=64)
 target_link_libraries(clferry_objects PUBLIC OpenCL::OpenCL Threads::Threads fmt::fmt Boost::headers
                       PRIVATE nlohmann_json::nlohmann_json)
 find_package(PkgConfig QUIET)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clferry/batch.hpp>
 #include <clferry/buffer.hpp>
 #include <clferry/chunk.hpp>
 #include <clferry/cl_header.hpp>
@@ -20,7 +21,9 @@
 #include <clferry/wait_list.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <exception>
+#include <filesystem>
 #include <functional>
 #include <initializer_list>
 #include <memory>
@@ -108,6 +111,29 @@ class CLFERRY_API Engine {
   /// Within the device. The two must not overlap.
   Event copy(const BufferView& destination, const BufferView& source,
              const WaitList& after = {}) const;
+
+  /// Between a buffer of this engine and one of another, in either direction, by way of a few
+  /// pinned slots. Where both are in this engine's context and on its device, it is `copy`.
+  Event copy_peer(const BufferView& destination, const BufferView& source,
+                  const WaitList& after = {}) const;
+
+  /// @name Batches
+  /// Any number of pieces, of any size and alignment, in any of the engine's buffers. They are
+  /// copied in no particular order. A bad piece, or two whose destinations overlap, refuses the
+  /// whole batch, and the error gives the index. The list may be dropped when the call returns.
+
+  Event upload_batch(std::span<const Upload> pieces, const WaitList& after = {}) const;
+  Event download_batch(std::span<const Download> pieces, const WaitList& after = {}) const;
+
+  /// @name Files
+  /// The view's size is copied, at `offset_bytes` in the file. The file is opened once `after` has
+  /// succeeded, so whatever is wrong with it is thrown by `Event::wait`, as `ErrorCode::file`.
+
+  Event upload_file(const BufferView& destination, const std::filesystem::path& source,
+                    std::uint64_t offset_bytes = 0, const WaitList& after = {}) const;
+  /// Creates the file if there is none, and leaves its other bytes as they are.
+  Event download_file(const std::filesystem::path& destination, const BufferView& source,
+                      std::uint64_t offset_bytes = 0, const WaitList& after = {}) const;
 
   /// @name Pitched copies
   /// Bytes between the rows are never touched.

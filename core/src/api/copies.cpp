@@ -146,6 +146,15 @@ CopyRequest checked_download(const Core& core, std::string_view call,
   return checked_request(core, call, ConstHostSurface(destination), source, extent);
 }
 
+CopyRequest checked_buffer_copy(const Core& core, std::string_view call, Direction direction,
+                                const BufferView& view) {
+  End buffer = resolve(core, BufferSurface{view}, {view.size()}, {call, "buffer"});
+  CopyRequest request{
+      linear_copy(direction, nullptr, buffer.endpoint.memory, buffer.endpoint.offset, view.size())};
+  request.storage[direction == Direction::upload ? 0 : 1] = std::move(buffer.storage);
+  return request;
+}
+
 bool share_bytes(const BufferView& a, const BufferView& b) {
   if (a.size() == 0 || b.size() == 0) return false;
   const auto storage = [](const BufferView& view) { return Access::state(view)->storage.get(); };

@@ -20,6 +20,10 @@ class Core;
                                            const HostSurface& destination,
                                            const DeviceSurface& source, const Extent& extent);
 
+/// An upload to all of `view` or a download from it, whose host end the caller fills in.
+[[nodiscard]] CopyRequest checked_buffer_copy(const Core& core, std::string_view call,
+                                              Direction direction, const BufferView& view);
+
 /// Whether two views have a byte in common, even through different handles or sub-buffers.
 [[nodiscard]] bool share_bytes(const BufferView& a, const BufferView& b);
 

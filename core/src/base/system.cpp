@@ -10,6 +10,7 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -22,6 +23,7 @@
 #include <limits>
 #include <locale>
 #include <string>
+#include <system_error>
 
 namespace clferry::detail::system {
 namespace {
@@ -93,6 +95,10 @@ std::optional<int> inherited_descriptor(const fs::path& path) {
     }
   }
   return std::nullopt;
+}
+
+[[noreturn]] void throw_system_error(int code) {
+  throw std::system_error(code, std::generic_category());
 }
 
 }  // namespace
@@ -215,6 +221,69 @@ bool OutputFile::append(std::string_view text) const noexcept {
 
 bool OutputFile::replace_end(std::size_t bytes, std::string_view text) const noexcept {
   return lseek(descriptor_, -static_cast<off_t>(bytes), SEEK_CUR) >= 0 && append(text);
+}
+
+// O_NONBLOCK keeps a named pipe from waiting for its other end, and means nothing to a disk.
+File::File(const fs::path& path, Access access)
+    : descriptor_(open(path.c_str(),
+                       (access == Access::read ? O_RDONLY : O_WRONLY | O_CREAT) | O_CLOEXEC |
+                           O_NOCTTY | O_NONBLOCK,
+                       0666)) {
+  if (descriptor_ < 0) throw_system_error(errno == ENXIO ? ESPIPE : errno);
+  struct stat facts = {};
+  const bool is_directory = fstat(descriptor_, &facts) == 0 && S_ISDIR(facts.st_mode);
+  if (!is_directory && lseek(descriptor_, 0, SEEK_CUR) >= 0) return;
+  close(descriptor_);
+  throw_system_error(is_directory ? EISDIR : ESPIPE);
+}
+
+File::~File() {
+  close(descriptor_);
+  if (direct_descriptor_ >= 0) close(direct_descriptor_);
+}
+
+std::optional<std::uint64_t> File::length() const noexcept {
+  const off_t end = lseek(descriptor_, 0, SEEK_END);
+  char first = 0;
+  if (end < 0 || (end == 0 && pread(descriptor_, &first, 1, 0) != 0)) return std::nullopt;
+  return end;
+}
+
+void File::bypass_page_cache() noexcept {
+  if (direct_descriptor_ >= 0) return;
+  const std::string same_file = "/proc/self/fd/" + std::to_string(descriptor_);
+  direct_descriptor_ = open(same_file.c_str(), O_RDONLY | O_CLOEXEC | O_DIRECT);
+}
+
+std::size_t File::read(std::uint64_t offset, std::span<std::byte> bytes) const {
+  std::size_t done = 0;
+  if (direct_descriptor_ >= 0) {
+    // The system refuses what is not aligned for the disk. That goes through the cache after all.
+    done = std::max<ssize_t>(
+        pread(direct_descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset)), 0);
+  }
+  while (done < bytes.size()) {
+    const ssize_t count =
+        pread(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) throw_system_error(errno);
+    done += std::max<ssize_t>(count, 0);
+  }
+  return done;
+}
+
+void File::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
+  // A write past the limit raises SIGXFSZ, and this may be one of the program's own threads.
+  rlimit limit = {};
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + bytes.size() > limit.rlim_cur)
+    throw_system_error(EFBIG);
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count =
+        pwrite(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    if (count == 0) throw_system_error(ENOSPC);
+    if (count < 0 && errno != EINTR) throw_system_error(errno);
+    done += std::max<ssize_t>(count, 0);
+  }
 }
 
 void block_write_signals() noexcept {

@@ -3,6 +3,7 @@
 // Everything that the library asks of the operating system.
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <span>
@@ -77,6 +78,34 @@ class OutputFile {
 
   int descriptor_;
   bool is_exclusive_;
+};
+
+/// A file that any number of threads read or write at once, each at its own offset. Failures throw
+/// `std::system_error`, and never raise a signal.
+class File {
+ public:
+  enum class Access { read, write };
+
+  /// A file to write is created if there is none, and is not truncated. A pipe or a terminal, which
+  /// has no offsets, fails with `std::errc::invalid_seek`.
+  File(const std::filesystem::path& path, Access access);
+  File(const File&) = delete;
+  ~File();
+
+  /// For a file that is read. Nothing if it does not tell, as /dev/zero and /proc/cpuinfo do not.
+  [[nodiscard]] std::optional<std::uint64_t> length() const noexcept;
+
+  /// Has later reads go straight to the disk, as far as the system and their alignment allow. No
+  /// read may be under way.
+  void bypass_page_cache() noexcept;
+
+  /// Returns how many bytes were read, which are fewer than asked for only at the file's end.
+  [[nodiscard]] std::size_t read(std::uint64_t offset, std::span<std::byte> bytes) const;
+  void write(std::uint64_t offset, std::span<const std::byte> bytes) const;
+
+ private:
+  int descriptor_;
+  int direct_descriptor_ = -1;
 };
 
 /// Makes a write to a closed pipe, or past the limit on file sizes, fail on the calling thread

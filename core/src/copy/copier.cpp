@@ -10,7 +10,7 @@ namespace clferry::detail {
 namespace {
 
 PinnedLease block_under(const Endpoint& end, const Extent& extent) {
-  if (!end.is_host()) return nullptr;
+  if (end.host == nullptr) return nullptr;
   const Footprint span = footprint(extent, end.pitches);
   return find_pinned({end.host + span.lowest, span.bytes});
 }
@@ -21,16 +21,21 @@ bool touches_a_mapping(const Endpoint& host, const Extent& extent) {
 }
 
 /// Kernels must heed a buffer's access flags, which copies ignore, and are slow in host memory.
+bool kernel_can_copy(const Storage& buffer, Direction direction) {
+  const cl_mem_flags forbidding =
+      direction == Direction::upload ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY;
+  return buffer.placement() != Placement::host && (buffer.flags() & forbidding) == 0;
+}
+
 bool kernel_can_copy(const CopyRequest& request) {
-  const bool uploading = request.shape.direction() == Direction::upload;
-  const Storage* const storage = request.storage[uploading ? 0 : 1].get();
+  const Direction direction = request.shape.direction();
+  const Storage* const storage = request.storage[direction == Direction::upload ? 0 : 1].get();
   return storage != nullptr && !request.shape.device().is_image() &&
-         storage->placement() != Placement::host &&
-         (storage->flags() & (uploading ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY)) == 0;
+         kernel_can_copy(*storage, direction);
 }
 
 bool is_untouched(const CopyShape& shape) {
-  return shape.destination.is_host() && shape.bytes() >= tuning::kFaultInFromBytes &&
+  return shape.destination.host != nullptr && shape.bytes() >= tuning::kFaultInFromBytes &&
          is_packed(shape.extent, shape.destination.pitches) &&
          !system::is_resident(shape.destination.host + shape.bytes() / 2);
 }
@@ -42,6 +47,7 @@ Copier::Copier(const Resources& resources)
       driver_memory_(resources.pinned.driver()),
       ring_(resources.pinned, resources.tuning),
       flip_kernel_(resources.context, resources.device.info.id, resources.scheduler.logger()),
+      scatter_kernel_(resources.context, resources.device.info.id, resources.scheduler.logger()),
       transfers_{resources.device,
                  resources.tuning,
                  resources.queues,
@@ -69,6 +75,7 @@ PlannedCopy Copier::plan(CopyRequest request, bool may_block) {
                   .destination_is_untouched = !destination_is_pinned && is_untouched(shape),
                   .kernel_can_copy = kernel_can_copy(request),
                   .has_staging_buffer = request.stream_buffer != nullptr,
+                  .has_staged_end = request.staged_end != nullptr,
                   .mode = mode_,
                   .memory_is_shared = transfers_.device.in_place.has_value(),
                   .may_block = may_block && (!has_one_queue || transfers_.scheduler.idle()),
@@ -83,8 +90,12 @@ PlannedCopy Copier::plan(CopyRequest request, bool may_block) {
     facts.copy_threads_sleep = transfers_.threads.are_asleep();
     facts.timings = timer_.timings_for(shape, /*or_larger=*/request.role.is_pipelined);
   }
-  return {facts, plan_copy(facts, transfers_.device.quirks, transfers_.tuning),
-          std::move(request.storage), std::move(blocks), request.stream_buffer};
+  return {facts,
+          plan_copy(facts, transfers_.device.quirks, transfers_.tuning),
+          std::move(request.storage),
+          std::move(blocks),
+          request.stream_buffer,
+          std::move(request.staged_end)};
 }
 
 void Copier::log(const PlannedCopy& copy) const {
@@ -120,6 +131,15 @@ std::shared_ptr<Operation> Copier::prepare(CopyRequest request, Prerequisites af
   PlannedCopy copy = plan(std::move(request), /*may_block=*/false);
   log(copy);
   return operation_for(std::move(copy), std::move(after));
+}
+
+std::shared_ptr<Operation> Copier::prepare_batch(BatchRequest request, Prerequisites after) {
+  BatchFacts facts{.mode = mode_, .memory_is_shared = transfers_.device.in_place.has_value()};
+  for (const auto& buffer : request.buffers)
+    facts.kernel_can_copy.push_back(kernel_can_copy(*buffer, request.direction));
+  BatchPlan plan = plan_batch(std::move(request.pieces), facts);
+  return copy_batch(scratch_, scatter_kernel_, std::move(request), std::move(plan),
+                    std::move(after));
 }
 
 std::shared_ptr<Operation> Copier::operation_for(PlannedCopy copy, Prerequisites after) {

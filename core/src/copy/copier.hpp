@@ -1,5 +1,6 @@
 #pragma once
 
+#include "copy/batch_copy.hpp"
 #include "copy/scratch_copy.hpp"
 #include "copy/small_copy_batch.hpp"
 #include "copy/transfer.hpp"
@@ -45,6 +46,9 @@ class Copier {
   /// For a part of larger work: the copy's operation, not yet submitted.
   [[nodiscard]] std::shared_ptr<Operation> prepare(CopyRequest request, Prerequisites after);
 
+  /// The same for a batch.
+  [[nodiscard]] std::shared_ptr<Operation> prepare_batch(BatchRequest request, Prerequisites after);
+
   /// Whether `prepare` would stage the copy.
   [[nodiscard]] bool would_stage(const CopyRequest& request) {
     return plan(request, /*may_block=*/false).plan.route.path == Path::staged;
@@ -67,6 +71,7 @@ class Copier {
   StagingRing ring_;
   PathTimer timer_;
   FlipKernel flip_kernel_;
+  ScatterKernel scatter_kernel_;
   const TransferResources transfers_;
   const ScratchResources scratch_;
 

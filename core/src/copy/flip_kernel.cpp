@@ -1,9 +1,5 @@
 #include "copy/flip_kernel.hpp"
 
-#include "device/program.hpp"
-
-#include <algorithm>
-
 namespace clferry::detail {
 namespace {
 
@@ -34,46 +30,21 @@ constexpr std::size_t kFlipBytesPerItem = 16;
 
 }  // namespace
 
-void FlipKernel::build() noexcept {
-  const std::lock_guard lock(mutex_);
-  if (state_ != State::unbuilt) return;
-  try {
-    kernel_ = build_kernel(context_, device_, kFlipSource, "flip", {});
-    check(clGetKernelWorkGroupInfo(kernel_(), device_, CL_KERNEL_WORK_GROUP_SIZE,
-                                   sizeof group_size_, &group_size_, nullptr),
-          "asking about a kernel");
-    group_size_ = std::min(group_size_, kFlipGroupSize);
-    state_ = State::ready;
-  } catch (const std::exception& error) {
-    logger_.write(LogLevel::info, fmt::format("bottom-up rows will be staged: {}", error.what()));
-    state_ = State::unavailable;
-  }
-}
+FlipKernel::FlipKernel(cl_context context, cl_device_id device, Logger logger)
+    : HelperKernel(context, device, logger,
+                   {kFlipSource, "flip", "bottom-up rows will be staged", kFlipGroupSize}) {}
 
 Command FlipKernel::issue(cl_command_queue queue, const CopyShape& copy) {
   const auto& [destination, source, extent] = copy;
-  constexpr std::string_view kWhat = "flipping rows on the device";
-  const std::lock_guard lock(mutex_);
-  cl_uint index = 0;
-  const auto pass = [&](std::size_t bytes, const void* value) {
-    check(clSetKernelArg(kernel_(), index++, bytes, value), kWhat);
-  };
+  Call call(*this, "flipping rows on the device");
   for (const Endpoint* end : {&destination, &source}) {
-    const cl_ulong offset = end->offset;
-    const auto pitch = static_cast<cl_ulong>(end->pitches.row);
-    pass(sizeof(cl_mem), &end->memory);
-    pass(sizeof offset, &offset);
-    pass(sizeof pitch, &pitch);
+    call.pass(end->memory);
+    call.pass(cl_ulong{end->offset});
+    call.pass(static_cast<cl_ulong>(end->pitches.row));
   }
-  const auto row_bytes = static_cast<cl_uint>(extent.row_bytes);
-  pass(sizeof row_bytes, &row_bytes);
-
-  const std::size_t groups = (extent.row_bytes - 1) / (group_size_ * kFlipBytesPerItem) + 1;
-  const std::size_t global[] = {groups * group_size_, extent.rows};
-  const std::size_t local[] = {group_size_, 1};
-  return Command::issue(queue, kWhat, [&](cl_event* event) {
-    return clEnqueueNDRangeKernel(queue, kernel_(), 2, nullptr, global, local, 0, nullptr, event);
-  });
+  call.pass(static_cast<cl_uint>(extent.row_bytes));
+  const std::size_t groups = (extent.row_bytes - 1) / (group_size() * kFlipBytesPerItem) + 1;
+  return call.issue(queue, groups, extent.rows);
 }
 
 }  // namespace clferry::detail

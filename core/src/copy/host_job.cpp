@@ -48,6 +48,11 @@ HostJob::HostJob(const HostCopy& copy, const std::optional<HostCopy>& then, std:
       timed_(timed),
       left_(grains_) {}
 
+HostJob::HostJob(const EndCopy& copy, std::size_t grain_bytes, bool timed)
+    : HostJob({nullptr, {}, nullptr, {}, {copy.staging.size()}}, std::nullopt, grain_bytes, timed) {
+  end_copy_ = copy;
+}
+
 HostJob::HostJob(std::span<std::byte> untouched)
     : grain_bytes_(system::kHugePageBytes),
       skew_bytes_(reinterpret_cast<std::uintptr_t>(untouched.data()) % grain_bytes_),
@@ -61,7 +66,9 @@ void HostJob::run(std::size_t grain) noexcept {
   const std::size_t begin = std::max(grain * grain_bytes_, skew_bytes_) - skew_bytes_;
   const std::size_t end = (grain + 1) * grain_bytes_ - skew_bytes_;
   if (timed_ && grain == 0) start_ = Clock::now();
-  if (copy_.source == nullptr) {
+  if (end_copy_.end != nullptr) {
+    run_end_copy(begin, std::min(end, end_copy_.staging.size()));
+  } else if (copy_.source == nullptr) {
     system::fault_in({copy_.destination + begin, std::min(end, volume(copy_.extent)) - begin});
   } else {
     copy_range(copy_, begin, end);
@@ -70,6 +77,16 @@ void HostJob::run(std::size_t grain) noexcept {
   }
   if (timed_) end_.store(Clock::now(), std::memory_order_relaxed);
   left_.fetch_sub(1, std::memory_order_release);
+}
+
+void HostJob::run_end_copy(std::size_t begin, std::size_t end) noexcept {
+  const std::span<std::byte> part = end_copy_.staging.subspan(begin, end - begin);
+  try {
+    end_copy_.fills_staging ? end_copy_.end->read(end_copy_.position + begin, part)
+                            : end_copy_.end->write(end_copy_.position + begin, part);
+  } catch (...) {
+    if (!has_failed_.exchange(true)) error_ = std::current_exception();
+  }
 }
 
 Activity HostJob::activity() const noexcept {

@@ -4,10 +4,12 @@
 
 #include "base/clock.hpp"
 #include "base/copy_loops.hpp"
+#include "copy/staged_end.hpp"
 #include "plan/layout.hpp"
 
 #include <atomic>
 #include <cstddef>
+#include <exception>
 #include <optional>
 #include <span>
 
@@ -23,12 +25,22 @@ struct HostCopy {
   CopyLoop loop = CopyLoop::plain;
 };
 
+/// Bytes to move between a staging buffer and a position in a `StagedEnd`.
+struct EndCopy {
+  const StagedEnd* end = nullptr;
+  std::size_t position = 0;
+  std::span<std::byte> staging = {};
+  bool fills_staging = false;
+};
+
 /// Work for the copy threads, cut into grains that any of them may run.
 class HostJob {
  public:
   /// Each grain of `then` follows the same grain of `copy`, on the same thread.
   HostJob(const HostCopy& copy, const std::optional<HostCopy>& then, std::size_t grain_bytes,
           bool timed);
+
+  HostJob(const EndCopy& copy, std::size_t grain_bytes, bool timed);
 
   /// Faults memory in, a huge page to a grain, so that no two threads clear the same one.
   explicit HostJob(std::span<std::byte> untouched);
@@ -40,6 +52,11 @@ class HostJob {
 
   [[nodiscard]] bool done() const noexcept { return left_.load(std::memory_order_acquire) == 0; }
 
+  /// For a job that is done: throws what its `StagedEnd` threw first.
+  void rethrow() const {
+    if (error_) std::rethrow_exception(error_);
+  }
+
   /// For a timed copy that is done.
   [[nodiscard]] Activity activity() const noexcept;
 
@@ -47,6 +64,12 @@ class HostJob {
   [[nodiscard]] std::size_t then_bytes() const noexcept {
     return then_ ? volume(then_->extent) : 0;
   }
+
+  void run_end_copy(std::size_t begin, std::size_t end) noexcept;
+
+  EndCopy end_copy_;  ///< If it has an end, `copy_` has only its extent.
+  std::atomic<bool> has_failed_ = false;
+  std::exception_ptr error_;
 
   HostCopy copy_;  ///< Without a source, the memory to fault in.
   std::optional<HostCopy> then_;

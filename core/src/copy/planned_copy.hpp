@@ -2,6 +2,7 @@
 
 #include <clferry/activity.hpp>
 
+#include "copy/staged_end.hpp"
 #include "memory/driver_memory.hpp"
 #include "memory/storage.hpp"
 #include "plan/copy_plan.hpp"
@@ -32,6 +33,8 @@ struct CopyRequest {
   CopyRole role = {};
   /// If the copy is staged, it uses this instead of the engine's ring.
   StreamBuffer* stream_buffer = nullptr;
+  /// Stands for the host's end, which then has an offset and no address.
+  std::shared_ptr<StagedEnd> staged_end = {};
 };
 
 /// A request, its plan, and what the plan was made from.
@@ -42,6 +45,7 @@ struct PlannedCopy {
   /// Keeps the pinned blocks at the destination and the source from being reused or freed.
   std::array<PinnedLease, 2> blocks = {};
   StreamBuffer* stream_buffer = nullptr;
+  std::shared_ptr<StagedEnd> staged_end = {};
 
   [[nodiscard]] const CopyShape& shape() const noexcept { return facts.shape; }
 
@@ -52,6 +56,7 @@ struct PlannedCopy {
   void release() noexcept {
     storage = {};
     blocks = {};
+    staged_end = {};
   }
 };
 

@@ -1,54 +1,28 @@
 #include "copy/scratch_copy.hpp"
 
+#include "copy/helper_launch.hpp"
 #include "work/background_task.hpp"
 #include "work/operation_group.hpp"
 
 #include <algorithm>
 #include <array>
-#include <optional>
 #include <utility>
 
 namespace clferry::detail {
 namespace {
 
 /// Copies one slice between two buffers, upside down. The kernel must be ready.
-class Flip final : public Operation {
- public:
-  Flip(const ScratchResources& resources, const CopyRequest& request, Prerequisites after)
-      : Operation(resources.transfers.scheduler, std::move(after), {}),
-        resources_(resources),
-        copy_{.facts = {request.shape}, .storage = request.storage} {}
-
- private:
-  [[nodiscard]] Outcome advance(Mode /*mode*/) override {
-    const TransferResources& transfers = resources_.transfers;
-    if (!command_) {
-      if (failed()) return Outcome::ended;
-      claims_ = copy_.claim_buffers();
-      command_ = resources_.flip_kernel.issue(transfers.queues[QueueRole::device], copy_.shape());
-      command_->flush();
-    }
-    if (!command_->poll()) return Outcome::waiting;
-    if (failed()) return Outcome::ended;
-    command_->check_status();
-    transfers.meter.count(Path::on_device, copy_.shape().bytes());
-    transfers.meter.record(*command_, Activity::Kind::device_copy, copy_.shape().bytes());
-    return Outcome::ended;
-  }
-
-  void release() noexcept override {
-    command_.reset();
-    claims_ = {};
-    copy_.release();
-  }
-
-  [[nodiscard]] std::string describe() const override { return "a bottom-up copy"; }
-
-  const ScratchResources& resources_;
-  PlannedCopy copy_;
-  std::array<Storage::Claim, 2> claims_;
-  std::optional<Command> command_;
-};
+std::shared_ptr<Operation> flip(const ScratchResources& resources, const CopyRequest& request,
+                                Prerequisites after) {
+  auto issue = [&kernel = resources.flip_kernel,
+                copy = PlannedCopy{.facts = {request.shape}, .storage = request.storage},
+                claims = std::array<Storage::Claim, 2>()](cl_command_queue queue) mutable {
+    claims = copy.claim_buffers();
+    return kernel.issue(queue, copy.shape());
+  };
+  return std::make_shared<HelperLaunch>(resources.transfers, "a bottom-up copy",
+                                        request.shape.bytes(), std::move(issue), std::move(after));
+}
 
 /// Each piece goes from the source to a packed scratch buffer, and from there to the destination.
 class ScratchCopy final : public OperationGroup {
@@ -127,7 +101,7 @@ class ScratchCopy final : public OperationGroup {
   [[nodiscard]] std::shared_ptr<Operation> scratch_part(CopyRequest request,
                                                         Operations after) const {
     if (flips() && request.shape.direction() == Direction::on_device)
-      return std::make_shared<Flip>(resources_, request, Prerequisites{std::move(after)});
+      return flip(resources_, request, {std::move(after)});
     if (flips()) request.shape.host() = request.shape.host().last_row_first(request.shape.extent);
     return part(std::move(request), std::move(after));
   }

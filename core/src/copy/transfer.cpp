@@ -13,6 +13,13 @@ namespace {
 
 bool is_running(const std::optional<HostJob>& job) { return job && !job->done(); }
 
+StagingBuffer unpinned_staging(std::size_t bytes) {
+  auto block = std::make_shared<PinnedBlock>();
+  block->pages = allocate_pages(bytes);
+  block->bytes = {block->pages.get(), bytes};
+  return {block, block->bytes};
+}
+
 }  // namespace
 
 Transfer::Transfer(const TransferResources& resources, PlannedCopy copy, Prerequisites after)
@@ -31,6 +38,7 @@ Operation::Outcome Transfer::advance(Mode mode) {
       began_ = Clock::now();
       if (disturbs_timing()) timer_token_ = resources_.timer.start();
       claims_ = copy_.claim_buffers();
+      if (copy_.staged_end) copy_.staged_end->open();
       if (copy_.plan.faults_in)
         system::prefer_huge_pages({copy_.shape().destination.host, copy_.shape().bytes()});
     }
@@ -88,6 +96,8 @@ bool Transfer::admit(Mode mode) {
       if (staging.refused) continue;
       if (!staging.buffer.block) break;
       may_pin = may_pin && !staging.pinned_more;
+    } else if (copy_.staged_end) {
+      staging.buffer = unpinned_staging(volume(box.extent));
     }
     Piece& piece = pieces_.emplace_back();
     if (to_issue_ == pieces_.end()) to_issue_ = std::prev(pieces_.end());
@@ -100,7 +110,7 @@ bool Transfer::admit(Mode mode) {
     admitted = true;
     if (copy_.plan.faults_in) {
       post_fault_in(piece);
-    } else if (piece.path == Path::staged && direction_ == Direction::upload) {
+    } else if (piece.is_staged() && direction_ == Direction::upload) {
       post_fill(piece);
     }
     // The first command must not wait until all the pieces have been set up.
@@ -111,7 +121,7 @@ bool Transfer::admit(Mode mode) {
 
 CopyShape Transfer::command_shape(const Piece& piece) const {
   CopyShape shape = copy_.shape().part(piece.box);
-  if (piece.path == Path::staged)
+  if (piece.is_staged())
     shape.host() = {.host = piece.staging.bytes.data(), .pitches = packed(shape.extent)};
   return shape;
 }
@@ -123,6 +133,7 @@ bool Transfer::issue(Mode mode) {
   while (to_issue_ != pieces_.end() && !is_running(to_issue_->before)) {
     Piece& piece = *to_issue_++;
     if (failed() || piece.path == Path::on_host) continue;
+    if (piece.before) piece.before->rethrow();
     const CopyShape shape = command_shape(piece);
     piece.command =
         issue_copy(resources_.queues.next_for(queue_for(copy_.shape())), shape, /*blocking=*/false);
@@ -147,7 +158,7 @@ bool Transfer::collect() {
       continue;
     }
     piece.command->check_status();
-    if (piece.path == Path::staged && direction_ == Direction::download) post_emptying(piece);
+    if (piece.is_staged() && direction_ == Direction::download) post_emptying(piece);
     resources_.meter.record(*piece.command, activity_kind(direction_), volume(piece.box.extent),
                             {.chunk = copy_.facts.role.chunk});
   }
@@ -159,6 +170,7 @@ bool Transfer::retire() {
   while (pieces_.begin() != to_collect_ && !is_running(pieces_.front().after)) {
     const Piece& piece = pieces_.front();
     if (!failed()) {
+      if (piece.after) piece.after->rethrow();
       resources_.meter.count(piece.path, volume(piece.box.extent));
       const std::optional<HostJob>& job =
           direction_ == Direction::upload ? piece.before : piece.after;
@@ -183,7 +195,7 @@ bool Transfer::prefetch_row_ends() {
 HostCopy Transfer::host_copy(const Piece& piece) const {
   const CopyShape& whole = copy_.shape();
   CopyShape part = whole.part(piece.box);
-  if (piece.path == Path::staged)
+  if (piece.is_staged())
     (direction_ == Direction::upload ? part.destination : part.source) =
         command_shape(piece).host();
   const auto before = static_cast<std::size_t>(offset_of(piece.box, packed(whole.extent)));
@@ -204,7 +216,17 @@ void Transfer::post(std::optional<HostJob>& job, const HostCopy& copy,
                           threads);
 }
 
+void Transfer::post_end_copy(std::optional<HostJob>& job, const Piece& piece) {
+  const EndCopy copy{copy_.staged_end.get(), copy_.shape().part(piece.box).host().offset,
+                     piece.staging.bytes, direction_ == Direction::upload};
+  const unsigned threads = copy_.plan.copy_threads;
+  resources_.threads.post(job.emplace(copy, grain_bytes(copy.staging.size(), threads),
+                                      resources_.meter.trace().enabled()),
+                          threads);
+}
+
 void Transfer::post_fill(Piece& piece) {
+  if (copy_.staged_end) return post_end_copy(piece.before, piece);
   if (StreamBuffer* const own = copy_.stream_buffer) {
     const std::span<const std::byte> held = std::exchange(own->holds, {});
     if (held.data() == copy_.shape().source.host && held.size() == copy_.shape().bytes()) return;
@@ -213,6 +235,7 @@ void Transfer::post_fill(Piece& piece) {
 }
 
 void Transfer::post_emptying(Piece& piece) {
+  if (copy_.staged_end) return post_end_copy(piece.after, piece);
   HostCopy emptying = host_copy(piece);
   StreamBuffer* const own = copy_.stream_buffer;
   if (own == nullptr || own->refill.empty()) return post(piece.after, emptying);

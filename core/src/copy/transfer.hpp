@@ -44,11 +44,13 @@ class Transfer final : public Operation {
   struct Piece {
     Box box;
     Path path = Path::none;
-    StagingBuffer staging;
+    StagingBuffer staging;  ///< Even off the staged path, if the copy has a `StagedEnd`.
     std::optional<HostJob> before;
     std::optional<Command> command;
     RowEnds row_ends;  ///< To prefetch while the command runs.
     std::optional<HostJob> after;
+
+    [[nodiscard]] bool is_staged() const noexcept { return staging.block != nullptr; }
   };
 
   using Pieces = std::list<Piece>;
@@ -77,6 +79,7 @@ class Transfer final : public Operation {
   [[nodiscard]] HostCopy host_copy(const Piece& piece) const;
   void post(std::optional<HostJob>& job, const HostCopy& copy,
             const std::optional<HostCopy>& then = {});
+  void post_end_copy(std::optional<HostJob>& job, const Piece& piece);
   void post_fill(Piece& piece);
   void post_emptying(Piece& piece);
   void post_fault_in(Piece& piece);

@@ -66,4 +66,17 @@ bool overlaps_mapped_block(std::span<const std::byte> host) {
          std::less{}(host.data(), last->first + last->second.bytes);
 }
 
+PinnedRegion pinned_region_at(const std::byte* address) {
+  const auto number = [](const std::byte* at) { return reinterpret_cast<std::uintptr_t>(at); };
+  PinnedRanges& ranges = pinned_ranges();
+  const std::lock_guard lock(ranges.mutex);
+  auto entry = ranges.by_start.upper_bound(address);
+  const std::uintptr_t next = entry == ranges.by_start.end() ? UINTPTR_MAX : number(entry->first);
+  if (entry == ranges.by_start.begin()) return {0, next};
+  --entry;
+  const std::uintptr_t end = number(entry->first) + entry->second.bytes;
+  if (number(address) >= end) return {end, next};
+  return {number(entry->first), std::min(end, next), entry->second.lease.lock()};
+}
+
 }  // namespace clferry::detail

@@ -4,6 +4,7 @@
 
 #include "memory/driver_memory.hpp"
 
+#include <cstdint>
 #include <span>
 
 namespace clferry::detail {
@@ -19,5 +20,19 @@ void unregister_pinned(const std::byte* address) noexcept;
 
 /// Whether any byte of `host` is in a block that a driver has mapped.
 [[nodiscard]] bool overlaps_mapped_block(std::span<const std::byte> host);
+
+/// A stretch of addresses that is all in one block, or all outside any.
+struct PinnedRegion {
+  std::uintptr_t begin = 0;
+  std::uintptr_t end = 0;
+  PinnedLease block = {};
+
+  [[nodiscard]] bool contains(const std::byte* address) const noexcept {
+    return reinterpret_cast<std::uintptr_t>(address) - begin < end - begin;
+  }
+};
+
+/// For a caller with many addresses to ask about, which then need not ask for each.
+[[nodiscard]] PinnedRegion pinned_region_at(const std::byte* address);
 
 }  // namespace clferry::detail

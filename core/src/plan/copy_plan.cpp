@@ -83,6 +83,8 @@ CopyPlan choose_path(const CopyFacts& facts, const Quirks& quirks, const Tuning&
     return {{facts.host_is_pinned ? Path::pinned : Path::driver,
              "no pinned memory could be had for staging"}};
   }
+  if (facts.has_staged_end)
+    return {{Path::staged, "the copy threads read and write the pinned memory directly"}};
   if (can_flip(facts, quirks)) {
     return {{Path::pinned, "the host memory is pinned, and the device flips its rows"},
             Method::flipped_through_scratch};
@@ -146,7 +148,7 @@ void cut_into_pieces(const CopyFacts& facts, const Tuning& tuning, CopyPlan& pla
       !shape.is_one_row() || plan.faults_in;
   plan.copy_threads = needs_all_threads ? tuning.copy_threads : tuning.one_way_threads;
 
-  if (path != Path::staged && path != Path::on_host) {
+  if (path != Path::staged && path != Path::on_host && !facts.has_staged_end) {
     const bool on_device = path == Path::on_device;
     plan.piece_bytes = on_device ? tuning::kDevicePieceBytes : tuning::kDirectPieceBytes;
     plan.in_flight_bytes = (on_device ? 2 : 3) * plan.piece_bytes;
@@ -207,6 +209,12 @@ CopyLoop choose_loop(Direction direction, const Extent& extent, std::size_t marg
 std::size_t grain_bytes(std::size_t piece_bytes, unsigned copy_threads) {
   return std::clamp(std::bit_floor(piece_bytes / (copy_threads + 1)), tuning::kMinGrainBytes,
                     tuning::kMaxGrainBytes);
+}
+
+std::size_t peer_piece_bytes(std::size_t bytes, const Tuning& tuning) {
+  // The first download and the last upload overlap nothing, so each is kept to a small share.
+  return std::min(std::max(std::bit_floor(bytes / tuning::kPiecesPerCopy), tuning::kMinChunkBytes),
+                  tuning.block_bytes);
 }
 
 std::size_t size_class(std::size_t bytes) {

@@ -48,6 +48,8 @@ struct CopyFacts {
   bool kernel_can_copy = false;
   /// It brings a staging buffer of its own, as large as itself.
   bool has_staging_buffer = false;
+  /// The host's end is a file or a pack, which only the copy threads can reach.
+  bool has_staged_end = false;
 
   // The engine
   PathMode mode = PathMode::automatic;
@@ -116,6 +118,9 @@ struct CopyPlan {
 
 /// How much of a piece one thread copies at a time.
 [[nodiscard]] std::size_t grain_bytes(std::size_t piece_bytes, unsigned copy_threads);
+
+/// The size of the pieces of a copy between two engines.
+[[nodiscard]] std::size_t peer_piece_bytes(std::size_t bytes, const Tuning& tuning);
 
 /// The capacity of the pooled block that serves `bytes`: whole pages, at most an eighth wasted.
 [[nodiscard]] std::size_t size_class(std::size_t bytes);

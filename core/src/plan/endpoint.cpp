@@ -19,7 +19,7 @@ int own_dimensions(const Endpoint& end, const Endpoint& other, const Extent& ext
 
 Endpoint Endpoint::at(const Box& box) const {
   Endpoint part = *this;
-  if (is_host()) {
+  if (host != nullptr) {
     part.host += offset_of(box, pitches);
   } else if (is_image()) {
     part.origin_pixels = {origin_pixels[0] + box.x / pixel_bytes, origin_pixels[1] + box.y,
@@ -55,6 +55,16 @@ int CopyShape::command_dimensions() const {
 
 std::size_t CopyShape::pixel_unit() const {
   return std::max({std::size_t{1}, destination.pixel_bytes, source.pixel_bytes});
+}
+
+CopyShape linear_copy(Direction direction, std::byte* host, cl_mem buffer, std::size_t offset,
+                      std::size_t bytes) {
+  const Extent extent{bytes};
+  CopyShape shape{{.memory = buffer, .offset = offset, .pitches = packed(extent)},
+                  {.host = host, .pitches = packed(extent)},
+                  extent};
+  if (direction == Direction::download) std::swap(shape.destination, shape.source);
+  return shape;
 }
 
 }  // namespace clferry::detail

@@ -15,7 +15,7 @@ enum class Direction { upload, download, on_device, on_host };
 struct Endpoint {
   std::byte* host = nullptr;
   cl_mem memory = nullptr;
-  std::size_t offset = 0;       ///< In a buffer.
+  std::size_t offset = 0;       ///< In a buffer, or in a `StagedEnd`, which has no `host`.
   Pitches pitches = {};         ///< Not for an image.
   std::size_t pixel_bytes = 0;  ///< Zero unless it is an image.
   std::array<std::size_t, 3> origin_pixels = {};
@@ -55,5 +55,9 @@ struct CopyShape {
   /// How many dimensions of the box one command can cover between these two ends.
   [[nodiscard]] int command_dimensions() const;
 };
+
+/// An upload or a download of contiguous bytes, at `offset` in `buffer`.
+[[nodiscard]] CopyShape linear_copy(Direction direction, std::byte* host, cl_mem buffer,
+                                    std::size_t offset, std::size_t bytes);
 
 }  // namespace clferry::detail

@@ -110,6 +110,24 @@ inline constexpr std::size_t kStagingKeptBytes = 224 * kMiB;
 /// Downloads from this size up look whether their destination's pages exist yet.
 inline constexpr std::size_t kFaultInFromBytes = 4 * kMiB;
 
+// Batches, files and copies between engines
+
+/// Up to this size, a batch's piece travels faster in a pack than with a command of its own, even
+/// from pinned memory. Where memory is shared, a pack saves the commands but copies twice more.
+inline constexpr std::size_t kPackedPieceBytes = 256 * kKiB;
+inline constexpr std::size_t kSharedPackedPieceBytes = 16 * kKiB;
+/// Fewer small pieces do not pay for a pack's kernel.
+inline constexpr std::size_t kFewestPackedPieces = 8;
+/// What one work-group copies of a pack.
+inline constexpr std::size_t kSegmentBytes = 16 * kKiB;
+inline constexpr std::size_t kPacksInFlight = 6;
+
+/// A read of more than this part of the host's memory bypasses the page cache. It would evict all
+/// else from there, and then its own start. A smaller one is worth keeping for the next read.
+inline constexpr std::size_t kPageCacheDivisor = 2;
+
+inline constexpr std::size_t kPeerSlots = 6;
+
 // Copy threads
 
 inline constexpr unsigned kMaxCopyThreads = 1024;
