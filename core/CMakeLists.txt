@@ -26,6 +26,7 @@ add_library(
   src/api/mirrored_buffer.cpp
   src/api/peer.cpp
   src/api/pinned_memory.cpp
+  src/api/streams.cpp
   src/base/copy_loops.cpp
   src/base/environment.cpp
   src/base/error.cpp
@@ -80,10 +81,13 @@ add_library(
   src/plan/layout.cpp
   src/plan/pitched_rules.cpp
   src/plan/stream_plan.cpp
+  src/plan/stream_ports.cpp
   src/plan/tuning.cpp
   src/stream/chunk_slot.cpp
+  src/stream/counted_output.cpp
   src/stream/frame_graph.cpp
   src/stream/pipeline.cpp
+  src/stream/port.cpp
   src/stream/producer_window.cpp
   src/stream/stream.cpp
   src/work/callback_threads.cpp

@@ -2,6 +2,7 @@
 clferry_add_test_program(
   core_pure_tests
   SOURCES pure/copy_plan_test.cpp pure/devices_test.cpp pure/copy_loops_test.cpp
+          pure/batch_plan_test.cpp pure/file_test.cpp
           pure/settings_test.cpp pure/stream_plan_test.cpp pure/layout_test.cpp
           pure/quirks_test.cpp pure/row_ends_test.cpp pure/tuning_test.cpp
   LIBRARIES clferry_objects)
@@ -26,7 +27,8 @@ clferry_add_device_test(core.engine.one-queue COMMAND core_engine_tests
 
 clferry_add_test_program(
   core_jobs_tests
-  SOURCES engine/launch_test.cpp
+  SOURCES engine/batch_test.cpp engine/file_test.cpp engine/launch_test.cpp engine/peer_test.cpp
+          engine/stream_ports_test.cpp
   LIBRARIES clferry)
 clferry_add_device_test(core.jobs COMMAND core_jobs_tests LABELS threads)
 

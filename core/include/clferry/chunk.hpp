@@ -48,7 +48,8 @@ struct KernelArgument {
 ///
 /// Element `halo_before + i` of an input and element `i` of an output are element `first + i` of
 /// the stream. The buffers may be longer than the chunk. The kernels must write all `count`
-/// elements of each output, and may write an input only if it is an output too.
+/// elements of each output that is not `counted`, and may write an input only if it is an output
+/// too.
 class CLFERRY_API Chunk {
  public:
   /// An in-order queue for this chunk's kernels. They run after those of the chunk before. The
@@ -83,6 +84,10 @@ class CLFERRY_API Chunk {
   [[nodiscard]] cl_int launch(const Kernel& kernel, const Arguments&... arguments) const {
     return launch(kernel.native(), arguments...);
   }
+
+  /// For `outputs[output]`, which must be `counted`: a buffer of one `uint`, zero at first, which
+  /// the kernels set to the number of elements that they have written. That is `count` at most.
+  [[nodiscard]] cl_mem counter(std::size_t output) const;
 
   /// Has the stream fail if this command, which the callback enqueued on `queue` itself, does. Some
   /// drivers show a failure on its own event alone. The event is retained.

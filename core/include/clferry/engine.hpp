@@ -195,6 +195,11 @@ class CLFERRY_API Engine {
   /// the stream. A callback may copy and wait on this engine.
   Event stream(StreamSpec spec, std::function<cl_int(const Chunk&)> compute) const;
 
+  /// The same for a part of the inputs and outputs, which take no producer. Halos reach beyond the
+  /// part, and `Chunk::first` counts from the start of the whole, so engines can share a stencil.
+  /// If no input or output has a length, the part gives the stream one.
+  Event stream(StreamSpec spec, StreamPart part, std::function<cl_int(const Chunk&)> compute) const;
+
   /// @name Order
 
   /// Ends when everything in `events` has ended, and fails if any of it has failed.

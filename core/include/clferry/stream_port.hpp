@@ -1,13 +1,17 @@
 #pragma once
 
 /// @file
-/// The ends of a stream: ranges of host memory, or callbacks that fill and drain pinned slots.
+/// The ends of a stream: ranges of host memory, files, or callbacks that fill and drain pinned
+/// slots.
 
 #include <clferry/export.hpp>
 #include <clferry/host_range.hpp>
+#include <clferry/surface.hpp>
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <span>
@@ -54,7 +58,8 @@ struct Consumer {
 
 }  // namespace detail
 
-/// An input of a stream: a `HostRange`, or what `elements` or `producer` returns.
+/// An input of a stream: a `HostRange`, or what `elements`, `input_rows`, `input_file` or
+/// `producer` returns.
 class StreamInput {
  public:
   template <HostRange Range>
@@ -76,7 +81,8 @@ class StreamInput {
   std::function<std::size_t(std::span<std::byte>)> fill_;
 };
 
-/// An output of a stream: a `WritableHostRange`, or what `elements` or `consumer` returns.
+/// An output of a stream: a `WritableHostRange`, or what `elements`, `output_rows`, `output_file`,
+/// `consumer` or `counted` returns.
 class StreamOutput {
  public:
   template <WritableHostRange Range>
@@ -104,6 +110,34 @@ template <HostRange Range>
   return detail::Elements<typename decltype(bytes)::element_type>{
       bytes, detail::element_bytes(sizeof(std::ranges::range_value_t<Range>), values)};
 }
+
+/// Rows with a pitch, which may be negative. Each row is one element, and on the device the rows
+/// lie side by side. The bytes between them are never touched.
+[[nodiscard]] CLFERRY_API StreamInput input_rows(const ConstHostSurface& surface,
+                                                 const Extent& extent);
+/// The same as an output.
+[[nodiscard]] CLFERRY_API StreamOutput output_rows(const HostSurface& surface,
+                                                   const Extent& extent);
+
+/// A file from `offset_bytes` to its end, which the copy threads read straight into pinned memory.
+/// `Engine::stream` opens it and takes its length within the call.
+[[nodiscard]] CLFERRY_API StreamInput input_file(const std::filesystem::path& path,
+                                                 std::size_t element_bytes = 1,
+                                                 std::uint64_t offset_bytes = 0);
+
+/// A file with element 0 at `offset_bytes`, which the copy threads write. When the stream starts,
+/// it is created if there is none. It is never truncated.
+[[nodiscard]] CLFERRY_API StreamOutput output_file(const std::filesystem::path& path,
+                                                   std::size_t element_bytes = 1,
+                                                   std::uint64_t offset_bytes = 0);
+
+/// An output that gets only a part of each chunk, as from a filter. The kernels write their
+/// elements at the start of the chunk's buffer, and how many they are to `Chunk::counter`. Only
+/// those are downloaded. They fill `output` from its start, chunk after chunk, so it may have any
+/// length; the stream fails if it runs out. `written_elements` may be read once the stream has
+/// succeeded.
+[[nodiscard]] CLFERRY_API StreamOutput counted(StreamOutput output,
+                                               std::size_t* written_elements = nullptr);
 
 /// An input of any length, with `values` values of `T` to an element. `fill(std::span<T>)` writes
 /// straight into a pinned slot and returns how many values it wrote. As with `read`, fewer than

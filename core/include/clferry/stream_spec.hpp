@@ -16,7 +16,14 @@ struct Progress {
   std::optional<std::size_t> total_elements = {};  ///< Unknown when only producers feed it.
 };
 
-/// What `Engine::stream` moves. All inputs and outputs have the same number of elements.
+/// The elements that a stream works on, out of longer data.
+struct StreamPart {
+  std::size_t first = 0;
+  std::size_t count = 0;
+};
+
+/// What `Engine::stream` moves. All inputs and outputs have the same number of elements, unless
+/// they are `counted`.
 ///
 /// The same range as an input and an output is worked on in place, and without a halo the chunk
 /// has one buffer for both. No other overlap with an output is allowed. With no outputs the stream

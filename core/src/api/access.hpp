@@ -7,7 +7,7 @@
 #include "memory/driver_memory.hpp"
 #include "memory/pinned_pool.hpp"
 #include "memory/storage.hpp"
-#include "stream/stream_job.hpp"
+#include "stream/port.hpp"
 #include "work/operation.hpp"
 
 #include <memory>

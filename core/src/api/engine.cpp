@@ -4,8 +4,6 @@
 #include "api/core.hpp"
 #include "api/event_state.hpp"
 #include "compute/launch.hpp"
-#include "memory/pinned_registry.hpp"
-#include "stream/stream.hpp"
 
 #include <algorithm>
 
@@ -27,27 +25,6 @@ void require_member(cl_context context, cl_device_id device) {
   }
 }
 
-StreamJob checked_job(Core& core, StreamSpec& spec) {
-  StreamJob job;
-  for (StreamInput& input : spec.inputs) job.ports.push_back(Access::port(input));
-  for (StreamOutput& output : spec.outputs) job.ports.push_back(Access::port(output));
-  StreamShape shape{{}, spec.halo, spec.granularity, spec.max_chunk_elements};
-  for (Port& port : job.ports) {
-    if (port.range.data() == nullptr && !port.range.empty())
-      reject("stream: a range starts at a null pointer");
-    port.pinned = find_pinned(port.range);
-    shape.ports.push_back({port.is_output, port.is_callback(), port.element_bytes,
-                           reinterpret_cast<std::uintptr_t>(port.range.data()), port.range.size(),
-                           core.driver_memory.is_pinned(port.pinned)});
-  }
-  job.plan =
-      plan_stream(shape, {core.device.info.memory_bytes, core.device.info.max_allocation_bytes,
-                          core.pinned->limit_bytes(), core.device.in_place});
-  job.halo = std::min(spec.halo, job.plan.total.value_or(spec.halo));
-  job.progress = std::move(spec.progress);
-  return job;
-}
-
 }  // namespace
 
 const std::shared_ptr<Core>& Access::core(const Engine& engine) {
@@ -64,11 +41,6 @@ void require_same_context(cl_context own, cl_context owner, std::string_view cal
         "that context with Engine::attach",
         call, what);
   }
-}
-
-std::size_t element_bytes(std::size_t value_bytes, std::size_t values) {
-  if (values == 0) reject("a stream's element must have at least one value, not 0");
-  return checked_mad(value_bytes, values, 0, "the size of a stream's element");
 }
 
 }  // namespace detail
@@ -132,19 +104,6 @@ Event Engine::enqueue(std::function<cl_int(cl_command_queue, cl_event*)> command
                                        std::move(fill_batch), detail::prerequisites_of(after));
   launch->try_early_start();
   return detail::start(core, launch);
-}
-
-Event Engine::stream(StreamSpec spec, std::function<cl_int(const Chunk&)> compute) const {
-  const auto& core = Access::core(*this);
-  if (!compute) detail::reject("stream: the callback is empty");
-  detail::StreamJob job = detail::checked_job(*core, spec);
-  job.compute = [compute = std::move(compute)](Chunk& chunk, detail::LaunchRecord& record) {
-    Access::record(chunk) = &record;
-    return compute(chunk);
-  };
-  return detail::start(core,
-                       std::make_shared<detail::Stream>(core->streams, std::move(job),
-                                                        detail::prerequisites_of(spec.after)));
 }
 
 }  // namespace clferry

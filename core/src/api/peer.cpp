@@ -47,7 +47,9 @@ Event start_peer_copy(const Engine& caller, const BufferView& destination, const
   auto task = [other = from ? from : to, &own = *core,
                download = half(from, Direction::download, source),
                upload = half(to, Direction::upload, written)](BackgroundTask& self) {
-    copy_between_engines(download, upload, *own.pinned, own.tuning, self);
+    // Memory is pinned for one driver only, so for the one that needs it.
+    const Core& pinning = own.device.in_place ? *other : own;
+    copy_between_engines(download, upload, *pinning.pinned, pinning.tuning, self);
   };
   return start(core,
                std::make_shared<BackgroundTask>(

@@ -112,6 +112,12 @@ cl_int LaunchRecord::refuse(const Error& error) {
   return error.status() != CL_SUCCESS ? error.status() : CL_INVALID_VALUE;
 }
 
+cl_mem LaunchRecord::counter(std::size_t output) const {
+  if (output >= counters_.size() || counters_[output] == nullptr)
+    reject("counter: output {} has none; give the stream clferry::counted(output)", output);
+  return counters_[output];
+}
+
 void LaunchRecord::watch(cl_event command) {
   if (command == nullptr) reject("watch: the cl_event is null");
   Command watched(batch_.queue(), "running a callback's command");

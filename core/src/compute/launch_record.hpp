@@ -7,6 +7,7 @@
 
 #include <exception>
 #include <functional>
+#include <span>
 
 namespace clferry::detail {
 
@@ -22,8 +23,10 @@ void check_arguments(cl_context context, cl_kernel kernel, std::size_t count,
 /// callback: their commands go to `batch`, and their first failure is kept.
 class LaunchRecord {
  public:
-  LaunchRecord(const ComputeResources& resources, ComputeBatch& batch)
-      : resources_(resources), batch_(batch) {}
+  /// `counters` has an entry for each output of a chunk, which is null unless that is counted.
+  LaunchRecord(const ComputeResources& resources, ComputeBatch& batch,
+               std::span<const cl_mem> counters = {})
+      : resources_(resources), batch_(batch), counters_(counters) {}
 
   /// Throws if there is none, as in a `Chunk` that the caller made.
   [[nodiscard]] static LaunchRecord& required(LaunchRecord* record);
@@ -38,6 +41,9 @@ class LaunchRecord {
 
   [[nodiscard]] cl_context context() const noexcept { return resources_.context; }
 
+  /// Throws unless that output is counted.
+  [[nodiscard]] cl_mem counter(std::size_t output) const;
+
   /// Retains the event of a command that the callback enqueued itself.
   void watch(cl_event command);
 
@@ -47,6 +53,7 @@ class LaunchRecord {
  private:
   const ComputeResources& resources_;
   ComputeBatch& batch_;
+  std::span<const cl_mem> counters_;
   std::exception_ptr error_;
 };
 

@@ -27,6 +27,12 @@ DataFile::DataFile(const std::filesystem::path& path, Access access)
   if (name_.find('\0') != std::string::npos) reject("the file's path holds a null character");
 }
 
+std::shared_ptr<DataFile> DataFile::another() const {
+  auto file = std::make_shared<DataFile>(path_, access_);
+  file->name_ = name_;
+  return file;
+}
+
 void DataFile::fail(std::string_view cause) const {
   throw Error(
       ErrorCode::file,

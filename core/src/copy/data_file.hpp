@@ -20,6 +20,9 @@ class DataFile {
   /// Does not open it yet, but takes a relative path from the working directory of this moment.
   DataFile(const std::filesystem::path& path, Access access);
 
+  /// The same path and access, not yet open.
+  [[nodiscard]] std::shared_ptr<DataFile> another() const;
+
   /// Does nothing if it is open. A file to write is created if need be, and never truncated.
   void open();
 
@@ -40,7 +43,7 @@ class DataFile {
  private:
   [[noreturn]] void fail(std::string_view cause) const;
 
-  const std::string name_;
+  std::string name_;  ///< As the caller gave it.
   const std::filesystem::path path_;
   const Access access_;
   std::optional<system::File> file_;

@@ -11,40 +11,6 @@
 namespace clferry::detail {
 namespace {
 
-std::string port_name(const StreamShape& shape, std::size_t index) {
-  const bool is_output = shape.ports[index].is_output;
-  const auto position =
-      std::count_if(shape.ports.begin(), shape.ports.begin() + index,
-                    [&](const PortShape& port) { return port.is_output == is_output; });
-  return fmt::format("{} {}", is_output ? "output" : "input", position);
-}
-
-std::optional<std::size_t> common_length(const StreamShape& shape) {
-  std::optional<std::size_t> total;
-  std::size_t witness = 0;
-  bool has_producer = false;
-  for (std::size_t i = 0; i < shape.ports.size(); ++i) {
-    const PortShape& port = shape.ports[i];
-    has_producer |= port.is_callback && !port.is_output;
-    if (port.is_callback) continue;
-    if (port.bytes % port.element_bytes != 0) {
-      reject("stream: {} has {} bytes, which is no whole number of its {}-byte elements",
-             port_name(shape, i), port.bytes, port.element_bytes);
-    }
-    const std::size_t length = port.bytes / port.element_bytes;
-    if (total && length != *total) {
-      reject(
-          "stream: {} has {} elements but {} has {}; clferry::elements(range, n) makes n values "
-          "one element",
-          port_name(shape, witness), *total, port_name(shape, i), length);
-    }
-    total = length;
-    witness = i;
-  }
-  if (!total && !has_producer) reject("stream: give it a range or a producer, to set its length");
-  return total;
-}
-
 /// Fills in `shares` and `may_stay_in_place`, and tells whether an output overwrites a halo.
 bool pair_ports(const StreamShape& shape, StreamPlan& plan) {
   bool overwrites_halo = false;
@@ -52,12 +18,13 @@ bool pair_ports(const StreamShape& shape, StreamPlan& plan) {
     const PortShape& out = shape.ports[later];
     for (std::size_t earlier = 0; out.is_output && earlier < later; ++earlier) {
       const PortShape& in = shape.ports[earlier];
-      if (in.address + in.bytes <= out.address || out.address + out.bytes <= in.address) continue;
-      if (in.is_output || in.address != out.address || in.bytes != out.bytes) {
+      const Overlap shared = overlap_of(in, out, plan.total);
+      if (shared == Overlap::none) continue;
+      if (in.is_output || shared == Overlap::partial) {
         reject("stream: {} overlaps {}; an output may only be exactly the range of an input",
                port_name(shape, later), port_name(shape, earlier));
       }
-      if (shape.halo == 0 && !plan.shares[later]) {
+      if (shape.halo == 0 && !plan.shares[later] && !out.is_counted) {
         plan.shares[later] = earlier;
       } else {
         // A second reader of the range needs its own copy, taken before the kernel writes.
@@ -72,7 +39,9 @@ bool pair_ports(const StreamShape& shape, StreamPlan& plan) {
 
 /// Gives each staged output a staged input of its own with elements as wide, while there are any.
 std::vector<std::optional<std::size_t>> pair_refills(const StreamShape& shape) {
-  const auto is_staged = [](const PortShape& port) { return !port.is_callback && !port.is_pinned; };
+  const auto is_staged = [](const PortShape& port) {
+    return port.is_plain_range() && !port.is_pinned;
+  };
   std::vector<std::optional<std::size_t>> refills(shape.ports.size());
   for (std::size_t input = 0; input < shape.ports.size(); ++input) {
     const PortShape& in = shape.ports[input];
@@ -113,7 +82,7 @@ Head best_head(const StreamShape& shape, const StreamPlan& plan, const InPlaceRu
       const PortShape& port = shape.ports[i];
       const bool has_halo = !port.is_output && shape.halo > 0;
       if (!port.is_callback && !has_halo && plan.may_stay_in_place[i] &&
-          rule.admits(port.address + head * port.element_bytes, 0)) {
+          rule.admits(port.address + (plan.begin + head) * port.element_bytes, 0)) {
         aligned += port.element_bytes;
       }
     }
@@ -151,13 +120,14 @@ bool fits_whole_in_place(const StreamShape& shape, const StreamPlan& plan,
       return false;
     }
   }
-  return shape.max_chunk_elements == 0 || shape.max_chunk_elements >= *plan.total;
+  return plan.length() == plan.total &&
+         (shape.max_chunk_elements == 0 || shape.max_chunk_elements >= *plan.total);
 }
 
 std::size_t preferred_chunk(const StreamShape& shape, const StreamPlan& plan, const Widths& widths,
                             const StreamLimits& limits) {
   const std::size_t share =
-      plan.total ? *plan.total * widths.widest / tuning::kChunksPerStream : tuning::kMaxChunkBytes;
+      plan.end ? *plan.length() * widths.widest / tuning::kChunksPerStream : tuning::kMaxChunkBytes;
   std::size_t chunk =
       std::clamp(share, tuning::kMinChunkBytes, tuning::kMaxChunkBytes) / widths.widest;
   if (widths.callbacks > 0) {
@@ -200,7 +170,8 @@ void require_fit(const StreamShape& shape, const StreamPlan& plan, const StreamL
     const std::size_t elements = plan.chunk + (port.is_output ? 0 : 2 * shape.halo);
     slot_bytes += static_cast<double>(std::min(elements, total) * port.element_bytes);
   }
-  const std::size_t slots = std::min(plan.slots, (total - 1) / plan.chunk + 1);
+  const std::size_t slots =
+      std::min(plan.slots, (plan.length().value_or(SIZE_MAX) - 1) / plan.chunk + 1);
   if (shape.halo == 0 ||
       slot_bytes * static_cast<double>(slots) <= static_cast<double>(limits.device_memory_bytes)) {
     return;
@@ -214,10 +185,10 @@ void require_fit(const StreamShape& shape, const StreamPlan& plan, const StreamL
 }  // namespace
 
 std::size_t StreamPlan::count_at(std::size_t first) const {
-  const std::size_t count = first < head ? std::min(head - first, chunk) : chunk;
-  if (!total) return count;
-  const std::size_t body_end = *total - tail;
-  return std::min(count, (first < body_end ? body_end : *total) - first);
+  const std::size_t count = first < begin + head ? std::min(begin + head - first, chunk) : chunk;
+  if (!end) return count;
+  const std::size_t body_end = *end - tail;
+  return std::min(count, (first < body_end ? body_end : *end) - first);
 }
 
 StreamPlan plan_stream(const StreamShape& asked, const StreamLimits& limits) {
@@ -228,12 +199,17 @@ StreamPlan plan_stream(const StreamShape& asked, const StreamLimits& limits) {
   }
   StreamPlan plan;
   plan.total = common_length(asked);
-  if (plan.total == 0) return plan;
+  plan.begin = asked.part ? asked.part->first : 0;
+  plan.end = asked.part ? plan.begin + asked.part->count : plan.total;
+  if (plan.length() == 0) return plan;
   StreamShape shape = asked;
   shape.halo = std::min(shape.halo, plan.total.value_or(shape.halo));
-  shape.granularity = std::min(shape.granularity, plan.total.value_or(shape.granularity));
+  shape.granularity = std::min(shape.granularity, plan.length().value_or(shape.granularity));
   plan.shares.resize(shape.ports.size());
-  plan.may_stay_in_place.assign(shape.ports.size(), limits.in_place.has_value());
+  for (const PortShape& port : shape.ports) {
+    const bool is_one_run = port.is_plain_range() || (port.is_callback && !port.is_counted);
+    plan.may_stay_in_place.push_back(limits.in_place && is_one_run);
+  }
   const bool overwrites_halo = pair_ports(shape, plan);
   plan.refills = pair_refills(shape);
   const Widths widths = widths_of(shape);
@@ -265,9 +241,9 @@ StreamPlan plan_stream(const StreamShape& asked, const StreamLimits& limits) {
       return plan;
     }
     const Head head = best_head(shape, plan, rule, unit);
-    if (head.aligned_bytes > 0 && head.elements < *plan.total) {
+    if (head.aligned_bytes > 0 && head.elements < *plan.length()) {
       plan.head = head.elements;
-      if (rule.size_multiple > 1) plan.tail = (*plan.total - plan.head) % unit;
+      if (rule.size_multiple > 1) plan.tail = (*plan.length() - plan.head) % unit;
       if (head.aligned_bytes == widths.all) {
         chunk = tuning::kInPlaceChunkBytes / widths.widest;
         room = allocatable;

@@ -2,29 +2,14 @@
 
 // How a stream is cut into chunks. Pure functions.
 
+#include "plan/stream_ports.hpp"
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <vector>
 
 namespace clferry::detail {
-
-/// An input or an output.
-struct PortShape {
-  bool is_output = false;
-  bool is_callback = false;
-  std::size_t element_bytes = 1;
-  std::uintptr_t address = 0;  ///< This and `bytes` are for ranges only.
-  std::size_t bytes = 0;
-  bool is_pinned = false;
-};
-
-struct StreamShape {
-  std::vector<PortShape> ports;  ///< The inputs, then the outputs.
-  std::size_t halo = 0;
-  std::size_t granularity = 1;
-  std::size_t max_chunk_elements = 0;
-};
 
 /// What a device needs of host memory in order to use it in place.
 struct InPlaceRule {
@@ -44,7 +29,11 @@ struct StreamLimits {
 };
 
 struct StreamPlan {
-  std::optional<std::size_t> total;  ///< Unset when only producers can tell.
+  /// The elements of the whole data, where halos end. Unset when only producers can tell.
+  std::optional<std::size_t> total;
+  /// The chunks cover the elements from `begin` to `end`, which is set if `total` is.
+  std::size_t begin = 0;
+  std::optional<std::size_t> end;
   std::size_t chunk = 0;
   /// A short first chunk, after which the ranges are aligned for use in place.
   std::size_t head = 0;
@@ -60,6 +49,11 @@ struct StreamPlan {
   std::vector<std::optional<std::size_t>> refills;
   /// For each port, whether chunks of its range may be used in place when they are aligned.
   std::vector<bool> may_stay_in_place;
+
+  /// How many elements the chunks cover, if that is known.
+  [[nodiscard]] std::optional<std::size_t> length() const {
+    return end ? std::optional(*end - begin) : std::nullopt;
+  }
 
   /// The elements of the chunk that starts at `first`; with no `total`, the most that it can have.
   [[nodiscard]] std::size_t count_at(std::size_t first) const;

@@ -15,7 +15,8 @@ class ChunkSlot {
   [[nodiscard]] std::byte* host_memory(const StreamResources& resources, std::size_t bytes);
 
   /// Gives the chunk's part of the port a buffer: `host` itself if `in_place` allows and the device
-  /// can, or else device memory of at least `capacity_bytes`.
+  /// can, or else device memory of at least `capacity_bytes`. `host` is empty unless the part is
+  /// one run of memory.
   void bind(const StreamResources& resources, std::span<std::byte> host, bool in_place,
             bool writable, std::size_t capacity_bytes);
 
@@ -27,6 +28,9 @@ class ChunkSlot {
 
   /// Uses the buffer of another port, which has the same range.
   void share(const ChunkSlot& owner);
+
+  /// For a consumer that gets only the first `bytes` of the chunk.
+  void shorten(std::size_t bytes) noexcept { host_ = host_.first(bytes); }
 
   /// Ends the use in place, once the device is done.
   void unbind();

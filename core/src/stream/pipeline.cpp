@@ -50,11 +50,15 @@ Pipeline::Pipeline(const StreamResources& resources, StreamJob& job, const Opera
       stream_(stream),
       client_(resources.compute.queues, &stream),
       slots_(job.plan.slots) {
+  std::size_t outputs = 0;
   for (std::size_t i = 0; i < job.ports.size(); ++i) {
     Port& port = job.ports[i];
     if (port.fill)
       producers_.try_emplace(i, std::ref(port.fill), port.element_bytes,
                              fmt::format("input {}", i));
+    if (port.is_counted)
+      counted_.try_emplace(i, resources, port, job.plan.slots, fmt::format("output {}", outputs));
+    outputs += port.is_output ? 1 : 0;
   }
 }
 
@@ -75,12 +79,14 @@ bool Pipeline::run() {
   std::optional<Scheduler::PollingScope> polling;
   if (!runs_on_cpu()) polling.emplace(resources_.compute.scheduler);
   const auto can_go_on = [this] {
-    return stream_.cancel_requested() || can_launch() || can_retire();
+    return stream_.cancel_requested() || can_launch() || can_count() || can_retire();
   };
   while (!input_ended_ || !flights_.empty()) {
     if (stream_.cancel_requested()) return false;
     if (can_launch()) {
       launch();
+    } else if (can_count()) {
+      count();
     } else if (can_retire()) {
       retire();
     } else if (can_admit()) {
@@ -113,7 +119,13 @@ bool Pipeline::can_launch() const {
   return true;
 }
 
-bool Pipeline::can_retire() const { return launched_ > 0 && all_ended(flights_.front().results); }
+bool Pipeline::can_count() const {
+  return counted_chunks_ < launched_ && all_ended(flights_[counted_chunks_].counters);
+}
+
+bool Pipeline::can_retire() const {
+  return counted_chunks_ > 0 && all_ended(flights_.front().results);
+}
 
 std::byte* Pipeline::host_slot(ChunkSlot& slot, const Port& port) {
   const std::size_t elements = job_.plan.chunk + (port.is_output ? 0 : 2 * job_.halo);
@@ -153,7 +165,7 @@ void Pipeline::admit() {
   chunk.count = std::min(planned, end - chunk.first);
   chunk.halo_after = end - chunk.first - chunk.count;
   next_element_ += chunk.count;
-  input_ended_ = next_element_ == plan.total || (end < wanted_end && next_element_ == end);
+  input_ended_ = next_element_ == plan.end || (end < wanted_end && next_element_ == end);
   if (chunk.count == 0) return;
 
   ChunkInFlight& flight =
@@ -166,14 +178,18 @@ void Pipeline::bind(ChunkInFlight& flight, std::size_t port_index) {
   const Port& port = job_.ports[port_index];
   const Chunk& chunk = flight.chunk;
   ChunkSlot& slot = flight.slots[port_index];
+  const std::size_t before = port.is_output ? 0 : chunk.halo_before;
+  const std::size_t elements = before + chunk.count + (port.is_output ? 0 : chunk.halo_after);
+  const std::size_t bytes = elements * port.element_bytes;
   if (const auto owner = plan.shares[port_index]) {
     slot.share(flight.slots[*owner]);
   } else {
-    const std::size_t before = port.is_output ? 0 : chunk.halo_before;
-    const std::size_t elements = before + chunk.count + (port.is_output ? 0 : chunk.halo_after);
-    std::byte* const host = port.is_callback()
-                                ? host_slot(slot, port)
-                                : &port.range[(chunk.first - before) * port.element_bytes];
+    std::span<std::byte> host;
+    if (port.is_callback()) {
+      host = {host_slot(slot, port), bytes};
+    } else if (plan.may_stay_in_place[port_index]) {
+      host = {port.element(chunk.first - before), bytes};
+    }
     const bool writable = port.is_output || std::find(plan.shares.begin(), plan.shares.end(),
                                                       port_index) != plan.shares.end();
     // Room for full halos now saves a second buffer when the slot comes round again.
@@ -181,18 +197,19 @@ void Pipeline::bind(ChunkInFlight& flight, std::size_t port_index) {
                                      ? elements
                                      : std::max(elements, std::min(chunk.count + 2 * job_.halo,
                                                                    plan.total.value_or(SIZE_MAX)));
-    slot.bind(resources_, {host, elements * port.element_bytes}, plan.may_stay_in_place[port_index],
-              writable, capacity * port.element_bytes);
+    slot.bind(resources_, host, plan.may_stay_in_place[port_index], writable,
+              capacity * port.element_bytes);
   }
-  (slot.is_in_place() ? in_place_bytes_ : copied_bytes_) += slot.host().size();
-  if (!port.is_output && !slot.is_in_place()) start_copy(flight, port_index, {});
+  (slot.is_in_place() ? in_place_bytes_ : copied_bytes_) += bytes;
+  if (!port.is_output && !slot.is_in_place())
+    start_copy(flight, port_index, chunk.first - before, elements, {});
 }
 
 std::size_t Pipeline::margin_bytes(std::size_t first, const Port& port) const {
   const StreamPlan& plan = job_.plan;
-  const std::size_t after = plan.total.value_or(SIZE_MAX) - first - plan.count_at(first);
+  const std::size_t after = plan.end.value_or(SIZE_MAX) - first - plan.count_at(first);
   // A buffer comes round again after one chunk of each slot.
-  return std::min({first, after, plan.slots * plan.chunk}) * port.element_bytes;
+  return std::min({first - plan.begin, after, plan.slots * plan.chunk}) * port.element_bytes;
 }
 
 StreamBuffer* Pipeline::paired_staging(ChunkInFlight& flight, std::size_t port_index,
@@ -211,34 +228,33 @@ StreamBuffer* Pipeline::paired_staging(ChunkInFlight& flight, std::size_t port_i
   StreamBuffer* const buffer = input ? flight.slots[*input].staging() : nullptr;
   if (buffer == nullptr) return nullptr;
   buffer->refill = {};
-  if (const std::size_t next = flight.chunk.first + plan.slots * plan.chunk; next < *plan.total) {
+  if (const std::size_t next = flight.chunk.first + plan.slots * plan.chunk; next < *plan.end) {
     const Port& port = job_.ports[*input];
     // Where an output overwrites this halo, the plan's lookahead holds that download back.
     const std::size_t begin = next - std::min(job_.halo, next);
-    const std::size_t end = std::min(next + plan.chunk + job_.halo, *plan.total);
+    const std::size_t end = std::min(next + plan.count_at(next) + job_.halo, *plan.total);
     buffer->refill =
         port.range.subspan(begin * port.element_bytes, (end - begin) * port.element_bytes);
   }
   return buffer;
 }
 
-void Pipeline::start_copy(ChunkInFlight& flight, std::size_t port_index, Prerequisites after) {
+void Pipeline::start_copy(ChunkInFlight& flight, std::size_t port_index, std::size_t first,
+                          std::size_t count, Prerequisites after) {
   const Port& port = job_.ports[port_index];
   const ChunkSlot& slot = flight.slots[port_index];
   const bool upload = !port.is_output;
-  const Extent extent{slot.host().size()};
-  const Endpoint host{.host = slot.host().data(), .pitches = packed(extent)};
-  const Endpoint device{.memory = slot.buffer(), .pitches = packed(extent)};
-  CopyRequest request{.shape = {upload ? device : host, upload ? host : device, extent},
-                      .role = {.is_pipelined = true,
-                               .pipeline_margin_bytes = margin_bytes(flight.chunk.first, port),
-                               .chunk = flight.position}};
+  const std::size_t bytes = count * port.element_bytes;
+  CopyRequest request = port.copy(first, count, slot.buffer(), slot.host().data());
+  request.role = {.is_pipelined = true,
+                  .pipeline_margin_bytes = margin_bytes(flight.chunk.first, port),
+                  .chunk = flight.position};
   request.stream_buffer = paired_staging(flight, port_index, request);
   const auto copy = resources_.copier.prepare(std::move(request), std::move(after));
   const Route route = copy->route();
   stages_uploads_ |= upload && route.path == Path::staged;
-  if (extent.row_bytes > largest_copy_bytes_) {
-    largest_copy_bytes_ = extent.row_bytes;
+  if (bytes > largest_copy_bytes_) {
+    largest_copy_bytes_ = bytes;
     copy_route_ = route;
   }
   (upload ? flight.uploads : flight.results).push_back(copy);
@@ -272,7 +288,7 @@ void Pipeline::launch() {
   if (!error && retaining == CL_SUCCESS) last_kernels_ = cl::Event(batch.last_event());
 
   // Whatever went wrong, what was enqueued must be waited for.
-  const bool is_last = flight.chunk.first + flight.chunk.count == job_.plan.total;
+  const bool is_last = flight.chunk.first + flight.chunk.count == job_.plan.end;
   const auto kernels = std::make_shared<ChunkKernels>(resources_.compute.scheduler,
                                                       std::move(batch), runs_on_cpu() && !is_last);
   flight.results.push_back(kernels);
@@ -280,8 +296,27 @@ void Pipeline::launch() {
   if (error) std::rethrow_exception(error);
   check(retaining, "retaining an event");
   for (std::size_t i = 0; i < job_.ports.size(); ++i) {
-    if (job_.ports[i].is_output && !flight.slots[i].is_in_place())
-      start_copy(flight, i, {{kernels}});
+    if (job_.ports[i].is_output && !job_.ports[i].is_counted && !flight.slots[i].is_in_place())
+      start_copy(flight, i, flight.chunk.first, flight.chunk.count, {{kernels}});
+  }
+  for (auto& [index, output] : counted_) {
+    flight.counters.push_back(output.fetch(flight.position, {{kernels}}));
+    flight.results.push_back(flight.counters.back());
+    resources_.compute.scheduler.submit(flight.counters.back());
+  }
+}
+
+void Pipeline::count() {
+  ChunkInFlight& flight = flights_[counted_chunks_++];
+  if (counted_.empty()) return;
+  // The kernels' own error says more than the one that the counters inherit from them.
+  if (flight.results.front()->ended()) rethrow_first_error({flight.results.front()});
+  rethrow_first_error(flight.counters);
+  for (auto& [index, output] : counted_) {
+    const auto [first, kept] = output.append(flight.position, flight.chunk.count);
+    const Port& port = job_.ports[index];
+    if (port.drain) flight.slots[index].shorten(kept * port.element_bytes);
+    if (kept > 0) start_copy(flight, index, first, kept, {});
   }
 }
 
@@ -292,7 +327,11 @@ void Pipeline::call_compute(ChunkInFlight& flight, ComputeBatch& batch) {
   const auto inputs = static_cast<std::size_t>(std::count_if(
       job_.ports.begin(), job_.ports.end(), [](const Port& port) { return !port.is_output; }));
 
-  LaunchRecord record(resources_.compute, batch);
+  std::vector<cl_mem> counters(buffers.size() - inputs);
+  for (auto& [index, output] : counted_)
+    counters[index - inputs] = output.reset(flight.position, batch);
+
+  LaunchRecord record(resources_.compute, batch, counters);
   Chunk chunk = flight.chunk;
   chunk.queue = batch.queue();
   chunk.inputs = std::span(buffers).first(inputs);
@@ -317,16 +356,17 @@ void Pipeline::retire() {
     if (slot.is_in_place()) resources_.compute.meter.count(Path::zero_copy, slot.host().size());
   }
   for (std::size_t i = 0; i < job_.ports.size(); ++i) {
-    if (!job_.ports[i].drain) continue;
+    if (!job_.ports[i].drain || flight.slots[i].host().empty()) continue;
     const auto timer = time_callback("consumer", flight.position);
     job_.ports[i].drain(flight.slots[i].host());
   }
   if (job_.progress) {
     const auto timer = time_callback("progress", flight.position);
-    job_.progress({flight.chunk.first + flight.chunk.count, job_.plan.total});
+    job_.progress({flight.chunk.first + flight.chunk.count - job_.plan.begin, job_.plan.length()});
   }
   flights_.pop_front();
   --launched_;
+  --counted_chunks_;
 }
 
 Route Pipeline::route() const {
@@ -336,7 +376,10 @@ Route Pipeline::route() const {
     return {Path::zero_copy, "the device used the memory in place, but for what was not aligned"};
   }
   if (copied_bytes_ == 0) return kNothingToCopy;
-  if (!resources_.device.in_place) return copy_route_;
+  const bool has_only_ranges = std::ranges::none_of(job_.ports, [](const Port& port) {
+    return port.file || port.pitch_bytes != 0 || port.is_counted;
+  });
+  if (!resources_.device.in_place || !has_only_ranges) return copy_route_;
   return {copy_route_.path,
           "the ranges' alignments disagree, or they overlap, which costs one copy"};
 }

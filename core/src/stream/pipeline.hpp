@@ -3,6 +3,7 @@
 #include "compute/compute_batch.hpp"
 #include "device/queues.hpp"
 #include "stream/chunk_slot.hpp"
+#include "stream/counted_output.hpp"
 #include "stream/producer_window.hpp"
 #include "stream/stream_job.hpp"
 #include "work/operation.hpp"
@@ -14,10 +15,11 @@
 
 namespace clferry::detail {
 
-/// Moves a stream's chunks through three stages, on one thread, each stage in order:
+/// Moves a stream's chunks through four stages, on one thread, each stage in order:
 ///
 ///     admit    run the producers, and start the uploads
 ///     launch   once those have arrived, run the callback; the downloads wait for its kernels
+///     count    once a counted output's counter has arrived, start that output's download
 ///     retire   once those have arrived, run the consumers, and free the slots
 ///
 /// The host sees each stage succeed before it starts the next, so no queue ever waits for another
@@ -39,8 +41,9 @@ class Pipeline {
     Chunk chunk;
     std::span<ChunkSlot> slots;  ///< One for each port.
     Operations uploads;
-    Operations results;    ///< The kernels, then the downloads.
-    std::size_t position;  ///< Among the stream's chunks, from zero.
+    Operations results;        ///< The kernels, then the downloads.
+    std::size_t position;      ///< Among the stream's chunks, from zero.
+    Operations counters = {};  ///< Their downloads, which are among the results too.
   };
 
   /// If so, every look at a kernel takes time from it.
@@ -51,10 +54,12 @@ class Pipeline {
 
   [[nodiscard]] bool can_admit() const;
   [[nodiscard]] bool can_launch() const;
+  [[nodiscard]] bool can_count() const;
   [[nodiscard]] bool can_retire() const;
 
   void admit();
   void launch();
+  void count();
   void retire();
 
   [[nodiscard]] std::size_t produce(std::span<ChunkSlot> slots, std::size_t begin, std::size_t end);
@@ -65,19 +70,23 @@ class Pipeline {
   /// The staging buffer for a copy of the chunk, if its port is one of a pair; see `StreamBuffer`.
   [[nodiscard]] StreamBuffer* paired_staging(ChunkInFlight& flight, std::size_t port_index,
                                              const CopyRequest& request);
-  void start_copy(ChunkInFlight& flight, std::size_t port_index, Prerequisites after);
+  /// Copies the port's `count` elements from `first` on, to or from the chunk's buffer.
+  void start_copy(ChunkInFlight& flight, std::size_t port_index, std::size_t first,
+                  std::size_t count, Prerequisites after);
 
   const StreamResources& resources_;
   StreamJob& job_;
   const Operation& stream_;
   Queues::Client client_;
   std::map<std::size_t, ProducerWindow> producers_;  ///< By port.
+  std::map<std::size_t, CountedOutput> counted_;     ///< By port.
   std::vector<std::vector<ChunkSlot>> slots_;
 
   std::deque<ChunkInFlight> flights_;
-  std::size_t launched_ = 0;  ///< Of `flights_`.
+  std::size_t launched_ = 0;        ///< Of `flights_`.
+  std::size_t counted_chunks_ = 0;  ///< Of those.
   std::size_t admitted_chunks_ = 0;
-  std::size_t next_element_ = 0;
+  std::size_t next_element_ = job_.plan.begin;
   bool input_ended_ = false;
   bool stages_uploads_ = false;
 

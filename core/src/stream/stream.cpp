@@ -21,10 +21,18 @@ Operation::Outcome Stream::advance(Mode /*mode*/) {
   return Outcome::away;
 }
 
+void Stream::begin_outputs() {
+  for (const Port& port : job_->ports) {
+    if (port.file) port.file->open();
+    if (port.written_elements != nullptr) *port.written_elements = 0;
+  }
+}
+
 void Stream::run() noexcept {
   const CallbackScope scope(*this);
   try {
-    if (job_->plan.total == 0) {
+    if (!failed()) begin_outputs();
+    if (job_->plan.length() == 0) {
       set_route(kNothingToCopy);
     } else if (!failed()) {
       Pipeline pipeline(resources_, *job_, *this);

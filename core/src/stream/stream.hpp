@@ -21,6 +21,8 @@ class Stream final : public Operation {
   void release() noexcept override { job_.reset(); }
   [[nodiscard]] std::string describe() const override { return "the stream"; }
 
+  /// Even an empty stream creates its files, and says that it has written nothing.
+  void begin_outputs();
   void run() noexcept;
 
   const StreamResources& resources_;
