@@ -24,6 +24,11 @@ add_executable(
   pitched.cpp
   frames.cpp
   stream.cpp
+  batch.cpp
+  file.cpp
+  filter.cpp
+  peer.cpp
+  launch.cpp
   pool.cpp
   latency.cpp
   accelerated.cpp

@@ -9,6 +9,7 @@
 #include <cuda_runtime_api.h>
 
 #include <future>
+#include <vector>
 
 namespace clferry::bench {
 namespace {
@@ -89,6 +90,27 @@ class CudaLink final : public Link {
     check_cuda(cudaDeviceSynchronize());
   }
 
+#if CUDART_VERSION >= 13000
+  std::function<void()> batch_upload(std::span<const std::size_t> positions,
+                                     std::size_t piece_bytes,
+                                     std::span<const std::byte> source) override {
+    std::vector<void*> to;
+    std::vector<const void*> from;
+    for (const std::size_t position : positions) {
+      to.push_back(inbox_.get() + position);
+      from.push_back(&source[position]);
+    }
+    return [this, to, from, sizes = std::vector(to.size(), piece_bytes)] {
+      cudaMemcpyAttributes attributes = {};
+      attributes.srcAccessOrder = cudaMemcpySrcAccessOrderAny;
+      std::size_t first = 0;
+      check_cuda(cudaMemcpyBatchAsync(to.data(), from.data(), sizes.data(), sizes.size(),
+                                      &attributes, &first, 1, up_.get()));
+      check_cuda(cudaStreamSynchronize(up_.get()));
+    };
+  }
+#endif
+
   std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes) override {
     void* memory = nullptr;
     check_cuda(cudaMallocHost(&memory, bytes));
@@ -112,6 +134,8 @@ class CudaLink final : public Link {
 
 }  // namespace
 
+bool cuda_has_batches() { return CUDART_VERSION >= 13000; }
+
 std::string cuda_obstacle(const DeviceInfo& device) {
   try {
     ordinal_of(device);
@@ -130,6 +154,8 @@ std::unique_ptr<Link> make_cuda_link(const DeviceInfo& device, std::span<const s
 #else
 
 namespace clferry::bench {
+
+bool cuda_has_batches() { return false; }
 
 std::string cuda_obstacle(const DeviceInfo& /*device*/) { return "built without the CUDA toolkit"; }
 

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <stdexcept>
 #include <string>
 
 namespace clferry::bench {
@@ -33,6 +34,14 @@ class Link {
   virtual void exchange(std::span<std::byte> destination, std::size_t position,
                         std::span<const std::byte> source, bool pinned) = 0;
 
+  /// A call that uploads the pieces of `source` that start at `positions`, each to its position,
+  /// through the API's own batch call. Only for CUDA's link, and if `cuda_has_batches()`.
+  [[nodiscard]] virtual std::function<void()> batch_upload(
+      std::span<const std::size_t> /*positions*/, std::size_t /*piece_bytes*/,
+      std::span<const std::byte> /*source*/) {
+    throw std::logic_error("this API has no call for a batch");
+  }
+
   /// Pinned memory by this API's own means, freed with the last pointer.
   [[nodiscard]] virtual std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes) = 0;
 
@@ -50,6 +59,9 @@ class Link {
 
 /// Why CUDA cannot be compared on `device`, or empty if it can.
 [[nodiscard]] std::string cuda_obstacle(const DeviceInfo& device);
+
+/// Whether the toolkit has `cudaMemcpyBatchAsync` in its present form.
+[[nodiscard]] bool cuda_has_batches();
 
 /// The CUDA runtime, with buffers of its own; the outbox gets `data`.
 [[nodiscard]] std::unique_ptr<Link> make_cuda_link(const DeviceInfo& device,

@@ -100,6 +100,30 @@ def surface_goals(results: Results) -> Iterator[Goal]:
                select("mpi/", 256 * MIB), counter("vs_opencl"), 2)
 
 
+def job_goals(results: Results) -> Iterator[Goal]:
+    select = results.select
+    for title, shape, required, aim in (("16,384 x 256 B", "16384x/256B", 20, 100),
+                                        ("16,384 x 4 KiB", "16384x/4KiB", 10, 40),
+                                        ("4,096 x 64 KiB", "4096x/64KiB", 4, 10)):
+        yield Goal(f"A batch of {title}, against a loop of plain calls",
+                   select(f"batch/.*/one_buffer/{shape}"), counter("vs_opencl"), required, aim)
+    yield Goal("Those batches up, against cudaMemcpyBatchAsync",
+               [case for case in select("batch/.*/(16384|4096)x/") if "cuda" in case.twins],
+               counter("vs_cuda"), 2, 8)
+    yield Goal("A batch of 1,000 pieces in 1,000 buffers, against the loop",
+               select("batch/.*/own_buffers/1000x/"), counter("vs_opencl"), 1, 3)
+    yield Goal("A cached file of 1 GiB to a buffer, against plain pinned",
+               select("file/upload/", GIB), counter("vs_pinned"), 0.65, 0.9)
+    yield Goal("The same file through a stream",
+               select("file/stream/", GIB), counter("vs_pinned"), 0.6, 0.9)
+    yield Goal("A filter that keeps 1% of 1 GiB, against the upload alone",
+               select("filter/", GIB), counter("vs_upload"), 0.85, 0.97)
+    yield Goal("Between two engines, 1 GiB, against pinned DMA both ways",
+               select("peer/", GIB), counter("vs_duplex"), 0.8, 0.95)
+    yield Goal("Each of a chain of 100 engine.launch: µs added",
+               select("launch/chain/100$"), added_us(100), 10, lower_is_better=True)
+
+
 def cal_goals(results: Results) -> Iterator[Goal]:
     select = results.select
     yield Goal("calMemCopy, from 16 MiB, against plain pinned",
@@ -142,5 +166,6 @@ def goals(results: Results) -> list[Goal]:
     """Those that apply to the device, and for which the results have a case."""
     in_place = str(results.context["path"]).startswith("zero-copy")
     groups = ([zero_copy_goals] if in_place
-              else [engine_goals, core_goals, surface_goals, cal_goals, accelerator_goals])
+              else [engine_goals, core_goals, surface_goals, job_goals, cal_goals,
+                    accelerator_goals])
     return [goal for group in groups for goal in group(results) if goal.cases]

@@ -13,6 +13,7 @@ TWIN_TITLES = {
     "duplex": "Pinned DMA both ways",
     "kernel": "Kernel alone",
     "contiguous": "Contiguous copy",
+    "upload": "The upload alone",
 }
 # The case on four cores, and the one on all.
 HEADLINES = {

@@ -84,7 +84,7 @@ PlannedCopy Copier::plan(CopyRequest request, bool may_block) {
                   .ring_is_unused = ring_.is_unused()};
   facts.host_is_mapped = facts.host_is_pinned && blocks[destination_is_pinned ? 0 : 1]->mapping;
   facts.host_is_partly_mapped = transfers_.device.quirks.copy_must_stay_in_mapping &&
-                                !facts.host_is_mapped && shape.host().is_host() &&
+                                !facts.host_is_mapped && shape.host().host != nullptr &&
                                 touches_a_mapping(shape.host(), shape.extent);
   if (shape.bytes() > tuning::kSmallCopyBytes) {
     facts.copy_threads_sleep = transfers_.threads.are_asleep();

@@ -13,13 +13,6 @@ namespace {
 
 bool is_running(const std::optional<HostJob>& job) { return job && !job->done(); }
 
-StagingBuffer unpinned_staging(std::size_t bytes) {
-  auto block = std::make_shared<PinnedBlock>();
-  block->pages = allocate_pages(bytes);
-  block->bytes = {block->pages.get(), bytes};
-  return {block, block->bytes};
-}
-
 }  // namespace
 
 Transfer::Transfer(const TransferResources& resources, PlannedCopy copy, Prerequisites after)
@@ -96,8 +89,6 @@ bool Transfer::admit(Mode mode) {
       if (staging.refused) continue;
       if (!staging.buffer.block) break;
       may_pin = may_pin && !staging.pinned_more;
-    } else if (copy_.staged_end) {
-      staging.buffer = unpinned_staging(volume(box.extent));
     }
     Piece& piece = pieces_.emplace_back();
     if (to_issue_ == pieces_.end()) to_issue_ = std::prev(pieces_.end());
@@ -110,7 +101,7 @@ bool Transfer::admit(Mode mode) {
     admitted = true;
     if (copy_.plan.faults_in) {
       post_fault_in(piece);
-    } else if (piece.is_staged() && direction_ == Direction::upload) {
+    } else if (piece.path == Path::staged && direction_ == Direction::upload) {
       post_fill(piece);
     }
     // The first command must not wait until all the pieces have been set up.
@@ -121,7 +112,7 @@ bool Transfer::admit(Mode mode) {
 
 CopyShape Transfer::command_shape(const Piece& piece) const {
   CopyShape shape = copy_.shape().part(piece.box);
-  if (piece.is_staged())
+  if (piece.path == Path::staged)
     shape.host() = {.host = piece.staging.bytes.data(), .pitches = packed(shape.extent)};
   return shape;
 }
@@ -158,7 +149,7 @@ bool Transfer::collect() {
       continue;
     }
     piece.command->check_status();
-    if (piece.is_staged() && direction_ == Direction::download) post_emptying(piece);
+    if (piece.path == Path::staged && direction_ == Direction::download) post_emptying(piece);
     resources_.meter.record(*piece.command, activity_kind(direction_), volume(piece.box.extent),
                             {.chunk = copy_.facts.role.chunk});
   }
@@ -195,7 +186,7 @@ bool Transfer::prefetch_row_ends() {
 HostCopy Transfer::host_copy(const Piece& piece) const {
   const CopyShape& whole = copy_.shape();
   CopyShape part = whole.part(piece.box);
-  if (piece.is_staged())
+  if (piece.path == Path::staged)
     (direction_ == Direction::upload ? part.destination : part.source) =
         command_shape(piece).host();
   const auto before = static_cast<std::size_t>(offset_of(piece.box, packed(whole.extent)));

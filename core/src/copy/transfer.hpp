@@ -44,13 +44,11 @@ class Transfer final : public Operation {
   struct Piece {
     Box box;
     Path path = Path::none;
-    StagingBuffer staging;  ///< Even off the staged path, if the copy has a `StagedEnd`.
+    StagingBuffer staging;
     std::optional<HostJob> before;
     std::optional<Command> command;
     RowEnds row_ends;  ///< To prefetch while the command runs.
     std::optional<HostJob> after;
-
-    [[nodiscard]] bool is_staged() const noexcept { return staging.block != nullptr; }
   };
 
   using Pieces = std::list<Piece>;

@@ -75,6 +75,10 @@ CopyPlan choose_path(const CopyFacts& facts, const Quirks& quirks, const Tuning&
     return {{Path::on_device, "both ends are on the device"}};
   if (shape.direction() == Direction::on_host)
     return {{Path::on_host, "both ends are on the host"}};
+  if (facts.has_staged_end) {
+    return {.route = {Path::staged, "the copy threads read and write the staging buffers directly"},
+            .must_stage = true};
+  }
   if (quirks.copy_must_stay_in_mapping && facts.host_is_partly_mapped) {
     return {.route = {Path::staged, "this driver would overrun the pinned part of the memory"},
             .must_stage = true};
@@ -83,8 +87,6 @@ CopyPlan choose_path(const CopyFacts& facts, const Quirks& quirks, const Tuning&
     return {{facts.host_is_pinned ? Path::pinned : Path::driver,
              "no pinned memory could be had for staging"}};
   }
-  if (facts.has_staged_end)
-    return {{Path::staged, "the copy threads read and write the pinned memory directly"}};
   if (can_flip(facts, quirks)) {
     return {{Path::pinned, "the host memory is pinned, and the device flips its rows"},
             Method::flipped_through_scratch};
@@ -141,14 +143,14 @@ void cut_into_pieces(const CopyFacts& facts, const Tuning& tuning, CopyPlan& pla
   const Path path = plan.route.path;
   // Page faults, taken one by one in the middle of a copy, would cost far more than the copy.
   plan.faults_in = facts.destination_is_untouched;
-  // A pipeline runs in both directions only once it is well under way, and rows and page faults
-  // cost a core more than plain copying.
+  // A pipeline runs in both directions only once it is well under way, and rows, files, packs and
+  // page faults cost a core more than plain copying.
   const bool needs_all_threads =
       (facts.role.is_pipelined && facts.role.pipeline_margin_bytes >= tuning.ring_bytes()) ||
-      !shape.is_one_row() || plan.faults_in;
+      !shape.is_one_row() || plan.faults_in || facts.has_staged_end;
   plan.copy_threads = needs_all_threads ? tuning.copy_threads : tuning.one_way_threads;
 
-  if (path != Path::staged && path != Path::on_host && !facts.has_staged_end) {
+  if (path != Path::staged && path != Path::on_host) {
     const bool on_device = path == Path::on_device;
     plan.piece_bytes = on_device ? tuning::kDevicePieceBytes : tuning::kDirectPieceBytes;
     plan.in_flight_bytes = (on_device ? 2 : 3) * plan.piece_bytes;

@@ -138,13 +138,17 @@ TEST_F(StreamPorts, AFilterDownloadsOnlyWhatItKeeps) {
   const Words expected = sorted_below(in, kOneInAHundred);
   Words out(expected.size());
   std::size_t kept = 0;
+  std::size_t chunks = 0;
   engine
-      .stream({.inputs = {in}, .outputs = {counted(out, &kept)}, .max_chunk_elements = 5000},
+      .stream({.inputs = {in},
+               .outputs = {counted(out, &kept)},
+               .max_chunk_elements = 5000,
+               .progress = [&](const Progress&) { ++chunks; }},
               keep_below(kOneInAHundred))
       .wait();
   EXPECT_EQ(kept, expected.size());
   EXPECT_EQ(sorted_below(out, UINT32_MAX), expected);
-  EXPECT_THAT(downloaded, ::testing::AllOf(::testing::Ge(4 * kept), ::testing::Le(4 * kept + 100)));
+  EXPECT_EQ(downloaded, 4 * (kept + chunks)) << "the words that are kept, and a counter a chunk";
 }
 
 TEST_F(StreamPorts, AFilterMayWriteAFileAConsumerOrItsOwnInput) {
