@@ -61,7 +61,7 @@ class Pieces {
     for (std::size_t i = 0; i < offsets_.size(); ++i) {
       const std::size_t at = position + offsets_[i];
       const BufferView view =
-          own_buffers_.empty() ? arena_.slice(at, piece_bytes_) : own_buffers_[i];
+          own_buffers_.empty() ? arena_.slice(at, piece_bytes_) : BufferView(own_buffers_[i]);
       if (is_upload_) {
         up.push_back({view, host_.source.subspan(at, piece_bytes_)});
       } else {
