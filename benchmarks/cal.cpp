@@ -13,6 +13,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -29,7 +30,8 @@ constexpr std::size_t kSmallSamples = 200;
 /// One direction of a copy through CAL: a host resource and a local one.
 struct CalLeg {
   CalLeg(const std::shared_ptr<CalSession>& cal, bool created, bool is_upload, std::size_t bytes)
-      : own_memory(created ? bytes : 0),
+      : session(cal),
+        own_memory(created ? bytes : 0),
         host(created ? cal->create(own_memory) : cal->remote(bytes)),
         local(cal->local(bytes)),
         source(is_upload ? host : local),
@@ -38,6 +40,16 @@ struct CalLeg {
     cal->settle(local);
   }
 
+  /// Checks the destination and leaves it blank.
+  void verify() const {
+    destination.visit([](std::span<std::byte> contents) {
+      expect_random(contents);
+      blank(contents);
+    });
+    session->settle(local);
+  }
+
+  std::shared_ptr<CalSession> session;
   std::vector<std::byte, AlignedAllocator<std::byte>> own_memory;
   CalResource host;
   CalResource local;
@@ -45,11 +57,13 @@ struct CalLeg {
   const CalResource& destination;
 };
 
-/// The same with OpenCL's pinned memory, on a queue of its own.
+/// The same with OpenCL's pinned memory, on a queue of its own unless it is given one.
 struct PlainLeg {
-  PlainLeg(const Engine& engine, bool uploads, std::size_t bytes)
+  using Queue = std::shared_ptr<std::remove_pointer_t<cl_command_queue>>;
+
+  PlainLeg(const Engine& engine, bool uploads, std::size_t bytes, const Queue& shared = nullptr)
       : is_upload(uploads),
-        queue(support::create_queue(engine.context(), engine.device())),
+        queue(shared ? shared : Queue(support::create_queue(engine.context(), engine.device()))),
         host(engine.context(), queue.get(), bytes),
         buffer(support::create_buffer(engine.context(), CL_MEM_READ_WRITE, bytes)) {
     fill_random(host.bytes());
@@ -58,13 +72,17 @@ struct PlainLeg {
     blank(host.bytes());
   }
 
-  void start(bool up) const {
+  void enqueue(bool up) const {
     const std::span bytes = host.bytes();
     check(up ? clEnqueueWriteBuffer(queue.get(), buffer.get(), CL_FALSE, 0, bytes.size(),
                                     bytes.data(), 0, nullptr, nullptr)
              : clEnqueueReadBuffer(queue.get(), buffer.get(), CL_FALSE, 0, bytes.size(),
                                    bytes.data(), 0, nullptr, nullptr),
           "a copy");
+  }
+
+  void start(bool up) const {
+    enqueue(up);
     check(clFlush(queue.get()), "clFlush");
   }
 
@@ -90,10 +108,15 @@ struct PlainLeg {
   }
 
   bool is_upload;
-  support::Owned<cl_command_queue> queue;
+  Queue queue;
   support::MappedHostBuffer host;
   support::Owned<cl_mem> buffer;
 };
+
+template <class Leg>
+void verify_all(const std::vector<std::shared_ptr<Leg>>& legs) {
+  for (const auto& leg : legs) leg->verify();
+}
 
 Comparison compare_copies(const Engine& engine, Direction direction, bool created,
                           std::size_t bytes) {
@@ -111,22 +134,12 @@ Comparison compare_copies(const Engine& engine, Direction direction, bool create
     for (const auto& leg : cal_legs) last = cal->copy(leg->source, leg->destination);
     cal->spin_on(last);
   };
-  const auto verify_cal = [=] {
-    for (const auto& leg : cal_legs) {
-      leg->destination.visit([](std::span<std::byte> contents) {
-        expect_random(contents);
-        blank(contents);
-      });
-      cal->settle(leg->local);
-    }
-  };
+  const auto verify_cal = [=] { verify_all(cal_legs); };
   const auto run_plain = [=](std::size_t) {
     for (const auto& leg : plain_legs) leg->start(leg->is_upload);
     for (const auto& leg : plain_legs) leg->wait();
   };
-  const auto verify_plain = [=] {
-    for (const auto& leg : plain_legs) leg->verify();
-  };
+  const auto verify_plain = [=] { verify_all(plain_legs); };
   const bool is_small = bytes <= kSmallBytes;
   return {
       .contenders = {{"clferry", {}, run_cal, verify_cal}, {"opencl", {}, run_plain, verify_plain}},
@@ -134,11 +147,40 @@ Comparison compare_copies(const Engine& engine, Direction direction, bool create
       .samples_per_turn = is_small ? kSmallSamples : 4};
 }
 
-/// A sample maps and unmaps a remote resource, and counts itself there. The twin's is 4 KiB.
-Comparison compare_maps(const Engine& engine, std::size_t bytes) {
+/// A sample is 100 copies of a page and one wait. The copies take `pairs` sources and destinations
+/// in turn.
+Comparison compare_copy_bursts(const Engine& engine, bool is_upload, std::size_t pairs) {
+  constexpr std::size_t kCopies = 100;
+  const auto cal = CalSession::open(engine.info());
+  std::vector<std::shared_ptr<CalLeg>> cal_legs;
+  std::vector<std::shared_ptr<PlainLeg>> plain_legs;
+  for (std::size_t i = 0; i < pairs; ++i) {
+    cal_legs.push_back(std::make_shared<CalLeg>(cal, false, is_upload, kSmallBytes));
+    plain_legs.push_back(std::make_shared<PlainLeg>(engine, is_upload, kSmallBytes,
+                                                    i == 0 ? nullptr : plain_legs[0]->queue));
+  }
+  const auto run_cal = [=](std::size_t) {
+    CALevent last = 0;
+    for (std::size_t i = 0; i < kCopies; ++i)
+      last = cal->copy(cal_legs[i % pairs]->source, cal_legs[i % pairs]->destination);
+    cal->spin_on(last);
+  };
+  const auto run_plain = [=](std::size_t) {
+    for (std::size_t i = 0; i < kCopies; ++i) plain_legs[i % pairs]->enqueue(is_upload);
+    plain_legs[0]->wait();
+  };
+  return {.contenders = {{"clferry", {}, run_cal, [=] { verify_all(cal_legs); }},
+                         {"opencl", {}, run_plain, [=] { verify_all(plain_legs); }}},
+          .samples_per_turn = 4};
+}
+
+/// A sample maps and unmaps a remote or a local resource, and counts itself there. The twin's is 4
+/// KiB.
+Comparison compare_maps(const Engine& engine, bool is_local, std::size_t bytes) {
   const auto cal = CalSession::open(engine.info());
   const auto contender = [&](const char* name, std::size_t size) -> Contender {
-    const auto resource = std::make_shared<CalResource>(cal->remote(size));
+    const auto resource =
+        std::make_shared<CalResource>(is_local ? cal->local(size) : cal->remote(size));
     const auto counter = [](std::span<std::byte> contents) {
       return reinterpret_cast<std::uint32_t*>(contents.data());
     };
@@ -250,7 +292,17 @@ void add_cal(Suite& suite) {
             [&] { return compare_copies(engine, Direction::download, false, kSmallBytes); });
   const std::size_t map_bytes = std::bit_floor(suite.sizes({256 * kMiB}).front());
   suite.add(case_name("cal_latency", "map", map_bytes),
-            [&engine, map_bytes] { return compare_maps(engine, map_bytes); });
+            [&engine, map_bytes] { return compare_maps(engine, false, map_bytes); });
+  suite.add(case_name("cal_latency", "map_local", map_bytes),
+            [&engine, map_bytes] { return compare_maps(engine, true, map_bytes); });
+  for (const auto& [is_upload, job] : {std::pair{true, "uploads"}, {false, "downloads"}}) {
+    for (const auto& [pairs, variant] : {std::pair{1U, "_of_one_page"}, {100U, "_of_many_pages"}}) {
+      suite.add(std::string("cal_latency/") + job + variant + "/100",
+                [&engine, up = is_upload, count = pairs] {
+                  return compare_copy_bursts(engine, up, count);
+                });
+    }
+  }
   const std::size_t samples = suite.quick() ? 2 : kSmallSamples;
   suite.add("cal_latency/launch/1",
             [&engine, samples] { return compare_launches(engine, 1, samples); });

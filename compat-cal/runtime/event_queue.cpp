@@ -13,11 +13,9 @@
 namespace clferry::cal {
 namespace {
 
-/// Below this many commands in flight, a new one spends no driver call on the old ones.
-constexpr std::size_t kUnpolledCommands = 16;
-/// Launches that stay on the device hold no memory, and each poll interrupts a burst of them.
-constexpr std::size_t kLaunchesPerPoll = 64;
-constexpr std::size_t kMaxCommandsInFlight = 64 * kLaunchesPerPoll;
+/// A poll interrupts the engine's batching, so new commands poll the old ones only this often.
+constexpr std::size_t kCommandsPerPoll = 256;
+constexpr std::size_t kMaxCommandsInFlight = 16 * kCommandsPerPoll;
 
 /// The end of a run of failures that the program has not heard of yet.
 constexpr std::uint64_t kUntilReported = std::numeric_limits<std::uint64_t>::max();
@@ -42,6 +40,7 @@ EventQueue::~EventQueue() {
 }
 
 CALevent EventQueue::add(Submission submission) {
+  if (submission.staging) ++staged_commands_;
   ++issued_;
   if (event_of(issued_) == CAL_EVENT_INVALID) ++issued_;
   (submission.stays_on_device ? on_device_ : ordered_).push_back({issued_, std::move(submission)});
@@ -60,8 +59,9 @@ OperationPtr EventQueue::poll(CALevent event, DropList& dropped) {
 
 OperationPtr EventQueue::backpressure(DropList& dropped) {
   for (std::deque<Issued>* entries : {&ordered_, &on_device_}) {
-    if (entries->size() < kUnpolledCommands) continue;
-    if (entries == &on_device_ && entries->size() % kLaunchesPerPoll != 0) continue;
+    // Staging memory, though, should be used again as soon as it is free.
+    const bool holds_staging = entries == &ordered_ && staged_commands_ != 0;
+    if (entries->empty() || (entries->size() % kCommandsPerPoll != 0 && !holds_staging)) continue;
     OperationPtr oldest = retire(*entries, issued_, dropped);
     if (entries->size() >= kMaxCommandsInFlight) return oldest;
   }
@@ -106,7 +106,10 @@ OperationPtr EventQueue::retire(std::deque<Issued>& entries, Serial last, DropLi
     } else {
       count_kernel_times(entries.front().submission);
     }
-    if (auto& staging = entries.front().submission.staging) dropped.push_back(std::move(staging));
+    if (auto& staging = entries.front().submission.staging) {
+      dropped.push_back(std::move(staging));
+      --staged_commands_;
+    }
   }
   return nullptr;
 }

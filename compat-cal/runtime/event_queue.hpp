@@ -67,6 +67,7 @@ class EventQueue {
 
   CALevent first_event_;
   Serial issued_ = 0;
+  std::size_t staged_commands_ = 0;  ///< How many of those in flight hold staging memory.
   std::deque<Issued> ordered_;
   std::deque<Issued> on_device_;
   std::map<Serial, Failure> failures_;  ///< By first serial; the runs are disjoint.

@@ -1,12 +1,15 @@
 #include "hazards.hpp"
 
+#include <algorithm>
+#include <functional>
+#include <iterator>
 #include <utility>
 
 namespace clferry::cal {
 namespace {
 
 bool is_pending(const OperationPtr& operation) {
-  return operation && operation->known_state() == Operation::State::pending;
+  return operation->known_state() == Operation::State::pending;
 }
 
 void add_pending(const std::vector<OperationPtr>& operations, WaitList& after) {
@@ -15,54 +18,96 @@ void add_pending(const std::vector<OperationPtr>& operations, WaitList& after) {
   }
 }
 
+void move_pending(std::vector<OperationPtr>& from, std::vector<OperationPtr>& to) {
+  for (OperationPtr& operation : from) {
+    if (is_pending(operation)) to.push_back(std::move(operation));
+  }
+  from.clear();
+}
+
+bool commute(const CopyFootprint& one, const CopyFootprint& other) {
+  return one.end_bytes <= other.begin_bytes || other.end_bytes <= one.begin_bytes ||
+         (one == other && one.source_version != 0);
+}
+
 }  // namespace
 
 Hazards::~Hazards() {
-  for (const OperationPtr& operation : earlier_) operation->wait();
-  for (const OperationPtr& operation : reads_) operation->wait();
-  if (last_write_) last_write_->wait();
+  for (const std::vector<OperationPtr>* list : {&earlier_, &reads_, &writes_}) {
+    for (const OperationPtr& operation : *list) operation->wait();
+  }
 }
 
 void Hazards::order(Access access, WaitList& after) const {
-  const Operation::State written =
-      last_write_ ? last_write_->known_state() : Operation::State::succeeded;
-  if (written == Operation::State::failed && access == Access::overwrite) {
-    add_pending(earlier_, after);
-  } else if (written != Operation::State::succeeded) {
-    after.add(last_write_->event());
+  bool repairs = false;
+  for (const OperationPtr& write : writes_) {
+    const Operation::State state = write->known_state();
+    if (state == Operation::State::failed && access == Access::overwrite) {
+      repairs = true;
+    } else if (state != Operation::State::succeeded) {
+      after.add(write->event());
+    }
   }
+  if (repairs) add_pending(earlier_, after);
   if (access != Access::read) add_pending(reads_, after);
 }
 
 void Hazards::record(Access access, OperationPtr operation) {
-  if (reads_.size() + earlier_.size() >= forget_at_size_) forget_ended();
+  end_copy_run();
+  forget_ended();
   if (access == Access::read) {
     reads_.push_back(std::move(operation));
     return;
   }
-  for (OperationPtr& read : reads_) {
-    if (is_pending(read)) earlier_.push_back(std::move(read));
+  move_pending(reads_, earlier_);
+  move_pending(writes_, earlier_);
+  writes_.push_back(std::move(operation));
+}
+
+void Hazards::order_copy(Access access, const CopyFootprint& copy, WaitList& after) {
+  // A copy that repeats a failed one is meant to repair the memory, so it starts a run of its own.
+  if (run_ && (!commute(run_->all, copy) || first_failed(writes_) != nullptr)) end_copy_run();
+  if (!run_) return order(access, after);
+  for (const WaitList::Entry& entry : run_->after.entries()) after.add(entry);
+}
+
+void Hazards::record_copy(Access access, const CopyFootprint& copy, OperationPtr operation) {
+  if (!run_) {
+    CopyRun run{.all = copy};
+    order(access, run.after);
+    record(access, std::move(operation));
+    run_ = std::move(run);
+    return;
   }
-  reads_.clear();
-  if (is_pending(last_write_)) earlier_.push_back(std::move(last_write_));
-  last_write_ = std::move(operation);
+  if (run_->all != copy) {
+    run_->all = {std::min(run_->all.begin_bytes, copy.begin_bytes),
+                 std::max(run_->all.end_bytes, copy.end_bytes)};
+  }
+  forget_ended();
+  writes_.push_back(std::move(operation));
+}
+
+void Hazards::record_revocable_write(OperationPtr operation) {
+  end_copy_run();
+  forget_ended();
+  writes_.push_back(std::move(operation));
 }
 
 void Hazards::collect_pending(std::vector<OperationPtr>& operations) const {
-  for (const std::vector<OperationPtr>* list : {&earlier_, &reads_}) {
-    for (const OperationPtr& operation : *list) {
-      if (is_pending(operation)) operations.push_back(operation);
-    }
-  }
-  if (is_pending(last_write_)) operations.push_back(last_write_);
+  for (const std::vector<OperationPtr>* list : {&earlier_, &reads_, &writes_})
+    std::ranges::copy_if(*list, std::back_inserter(operations), is_pending);
 }
 
 void Hazards::forget_ended() {
-  const auto has_ended = [](const OperationPtr& operation) { return !is_pending(operation); };
-  std::erase_if(reads_, has_ended);
-  std::erase_if(earlier_, has_ended);
+  const auto size = [this] { return reads_.size() + earlier_.size() + writes_.size(); };
+  if (size() < forget_at_size_) return;
+  std::erase_if(reads_, std::not_fn(is_pending));
+  std::erase_if(earlier_, std::not_fn(is_pending));
+  std::erase_if(writes_, [](const OperationPtr& write) {
+    return write->known_state() == Operation::State::succeeded;
+  });
   // Doubling keeps the cost of an operation constant however many are in flight.
-  forget_at_size_ = 2 * (reads_.size() + earlier_.size()) + 1;
+  forget_at_size_ = 2 * size() + 1;
 }
 
 }  // namespace clferry::cal

@@ -20,8 +20,7 @@ Mirror* first_on(const Device& device, Iterator begin, Iterator end) {
 }
 
 bool holds(const Mirror& snapshot, std::span<const std::byte> contents) {
-  const OperationPtr& upload = snapshot.hazards.last_write();
-  return upload && upload->known_state() != Operation::State::failed &&
+  return first_failed(snapshot.hazards.writes()) == nullptr &&
          snapshot.captured.size() == contents.size() &&
          std::memcmp(snapshot.captured.data(), contents.data(), contents.size()) == 0;
 }
@@ -57,10 +56,12 @@ void Mirrors::fill_snapshot(Submission& submission, Mirror& mirror,
                             std::span<const std::byte> contents) {
   snapshots_.splice(snapshots_.end(), snapshots_,
                     std::ranges::find(snapshots_, &mirror, &std::shared_ptr<Mirror>::get));
-  mirror.hazards.restore_last_write(nullptr);  // It holds nothing if the upload throws.
-  mirror.captured.assign(contents.begin(), contents.end());
-  mirror.hazards.record(Access::overwrite, submission.add(mirror.device->engine().upload(
-                                               mirror.buffer, mirror.captured)));
+  // The snapshot holds nothing if the upload throws.
+  std::vector<std::byte> captured = std::exchange(mirror.captured, {});
+  captured.assign(contents.begin(), contents.end());
+  mirror.hazards.record(Access::overwrite,
+                        submission.add(mirror.device->engine().upload(mirror.buffer, captured)));
+  mirror.captured = std::move(captured);
 }
 
 std::vector<OperationPtr> Mirrors::backpressure(const Device& device) const {

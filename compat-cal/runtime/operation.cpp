@@ -1,5 +1,6 @@
 #include "operation.hpp"
 
+#include <algorithm>
 #include <exception>
 
 namespace clferry::cal {
@@ -30,6 +31,18 @@ std::string Operation::failure() const {
     return error.what();
   }
   return "the driver could not say how the command ended";
+}
+
+const Operation* first_failed(const std::vector<OperationPtr>& operations) {
+  const auto found =
+      std::ranges::find(operations, Operation::State::failed, &Operation::known_state);
+  return found != operations.end() ? found->get() : nullptr;
+}
+
+bool have_succeeded(const std::vector<OperationPtr>& operations) {
+  return std::ranges::all_of(operations, [](const OperationPtr& operation) {
+    return operation->poll() == Operation::State::succeeded;
+  });
 }
 
 }  // namespace clferry::cal

@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace clferry::cal {
 
@@ -34,5 +35,11 @@ class Operation {
 };
 
 using OperationPtr = std::shared_ptr<Operation>;
+
+/// The first that is known to have failed, or null.
+[[nodiscard]] const Operation* first_failed(const std::vector<OperationPtr>& operations);
+
+/// Polls them.
+[[nodiscard]] bool have_succeeded(const std::vector<OperationPtr>& operations);
 
 }  // namespace clferry::cal

@@ -24,12 +24,8 @@ Event fill_with_zeros(const Engine& engine, const Buffer& buffer, std::size_t of
   return engine.enqueue(fill, after);
 }
 
-bool has_succeeded(const OperationPtr& write) {
-  return !write || write->poll() == Operation::State::succeeded;
-}
-
-void check_write(const OperationPtr& write) {
-  if (write && write->known_state() == Operation::State::failed) {
+void check_writes(const Hazards& hazards) {
+  if (const Operation* const write = first_failed(hazards.writes())) {
     refuse(CAL_RESULT_ERROR,
            "the resource's contents were lost when a command that wrote it failed ({}); copy over "
            "all of it, or allocate it anew",
@@ -78,11 +74,10 @@ void Resource::for_each_alias(const Visit& visit) const {
 
 bool Resource::host_is_current() const {
   // An unmap's upload counts as a write, but it only reads the shadow and need not have ended.
-  bool current = on_host() ? has_succeeded(hazards_.last_write())
-                           : shadow_is_current_ && has_succeeded(write_before_unmap_);
-  for_each_alias([&](const Resource& other) {
-    current = current && has_succeeded(other.hazards_.last_write());
-  });
+  bool current = on_host() ? have_succeeded(hazards_.writes())
+                           : shadow_is_current_ && have_succeeded(writes_before_unmap_);
+  for_each_alias(
+      [&](const Resource& other) { current = current && have_succeeded(other.hazards_.writes()); });
   return current;
 }
 
@@ -101,7 +96,7 @@ bool Resource::is_usable_in_place(const Device& device) const {
     return false;
   }
   // A driver may read the memory when the buffer is made, so nothing may be on its way there.
-  return host_buffer_ ? host_buffer_->is_usable() : has_succeeded(hazards_.last_write());
+  return host_buffer_ ? host_buffer_->is_usable() : have_succeeded(hazards_.writes());
 }
 
 const KernelBuffer& Resource::unmap_for_kernel(Submission& submission) {
@@ -117,8 +112,26 @@ void Resource::order(Access access, WaitList& after) const {
 
 void Resource::record(Access access, OperationPtr operation) {
   hazards_.record(access, std::move(operation));
+  note_use(access);
+}
+
+void Resource::record_copy(Access access, const CopyFootprint& copy, OperationPtr operation) {
+  hazards_.record_copy(access, copy, std::move(operation));
+  note_use(access);
+}
+
+void Resource::note_use(Access access) {
   is_unused_since_unmap_ = false;
-  if (access != Access::read && !on_host()) shadow_is_current_ = false;
+  if (access == Access::read) return;
+  version_ = 0;
+  if (!on_host()) shadow_is_current_ = false;
+}
+
+std::uint64_t Resource::version() {
+  static std::uint64_t latest = 0;  // The runtime's lock guards it.
+  if (is_exposed() || has_aliases()) return 0;
+  if (version_ == 0) version_ = ++latest;
+  return version_;
 }
 
 void Resource::collect_pending(std::vector<OperationPtr>& operations) const {
@@ -127,8 +140,8 @@ void Resource::collect_pending(std::vector<OperationPtr>& operations) const {
 }
 
 void Resource::check_contents() const {
-  check_write(hazards_.last_write());
-  for_each_alias([](const Resource& other) { check_write(other.hazards_.last_write()); });
+  check_writes(hazards_);
+  for_each_alias([](const Resource& other) { check_writes(other.hazards_); });
 }
 
 void Resource::check_not_lent() const {
@@ -163,20 +176,20 @@ void Resource::begin_map() {
     WaitList after;
     order(Access::write, after);
     map_download_ = std::make_shared<Operation>(device_->engine().download(host_, buffer_, after));
-    write_before_map_ = hazards_.last_write();
-    hazards_.record(Access::write, map_download_);
+    hazards_.record_revocable_write(map_download_);
     shadow_is_current_ = true;
   }
+  hazards_.end_copy_run();
+  version_ = 0;
   mapped_ = true;
 }
 
 void Resource::finish_map() {
   const OperationPtr download = std::exchange(map_download_, nullptr);
-  OperationPtr write_before = std::exchange(write_before_map_, nullptr);
   try {
     if (download && download->known_state() == Operation::State::failed) {
       shadow_is_current_ = false;
-      if (hazards_.last_write() == download) hazards_.restore_last_write(std::move(write_before));
+      hazards_.forget_write(download);
       check_contents();
       refuse(CAL_RESULT_ERROR, "the resource could not be fetched from the device: {}",
              download->failure());
@@ -191,7 +204,8 @@ void Resource::finish_map() {
 void Resource::unmap() {
   mapped_ = false;
   if (!is_local()) return;
-  write_before_unmap_ = hazards_.last_write();
+  hazards_.end_copy_run();
+  writes_before_unmap_ = hazards_.writes();
   is_unused_since_unmap_ = owes_upload_ = true;
   // Without a driver no command can follow, and the shadow serves any later map.
   if (!defers_uploads_ && !driver_is_gone()) update_buffer();

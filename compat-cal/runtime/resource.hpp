@@ -11,6 +11,7 @@
 #include <clferry/engine.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -71,6 +72,17 @@ class Resource : public std::enable_shared_from_this<Resource> {
   void record(Access access, OperationPtr operation);
   void collect_pending(std::vector<OperationPtr>& operations) const;
 
+  /// As in `Hazards`, for a resource that shares its memory with no other.
+  [[nodiscard]] bool has_aliases() const { return !aliases_.empty(); }
+  void order_copy(Access access, const CopyFootprint& copy, WaitList& after) {
+    hazards_.order_copy(access, copy, after);
+  }
+  void record_copy(Access access, const CopyFootprint& copy, OperationPtr operation);
+
+  /// A number that no other resource has, and that changes whenever the contents may have. 0 if
+  /// they can change unseen.
+  [[nodiscard]] std::uint64_t version();
+
   /// Throws a `Refusal` if the last write is known to have failed.
   void check_contents() const;
 
@@ -99,6 +111,8 @@ class Resource : public std::enable_shared_from_this<Resource> {
   template <class Visit>
   void for_each_alias(const Visit& visit) const;
 
+  void note_use(Access access);
+
   Kind kind_;
   Layout layout_;
   std::shared_ptr<Device> device_;
@@ -110,10 +124,10 @@ class Resource : public std::enable_shared_from_this<Resource> {
   bool is_unused_since_unmap_ = false;
   bool defers_uploads_ = false;
   bool owes_upload_ = false;
-  bool shadow_is_current_ = false;  ///< Once the pending operations have ended.
-  OperationPtr map_download_;       ///< These two are set between `begin_map` and `finish_map`.
-  OperationPtr write_before_map_;
-  OperationPtr write_before_unmap_;  ///< It may still be on its way into the shadow.
+  bool shadow_is_current_ = false;                 ///< Once the pending operations have ended.
+  OperationPtr map_download_;                      ///< Set between `begin_map` and `finish_map`.
+  std::vector<OperationPtr> writes_before_unmap_;  ///< They may still be filling the shadow.
+  std::uint64_t version_ = 0;                      ///< 0 from a change until somebody asks.
   std::vector<std::weak_ptr<Resource>> aliases_;
   Mirrors mirrors_;
   std::optional<HostBuffer> host_buffer_;

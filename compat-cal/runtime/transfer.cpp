@@ -1,5 +1,7 @@
 #include "transfer.hpp"
 
+#include <optional>
+
 namespace clferry::cal {
 namespace {
 
@@ -52,6 +54,22 @@ Access writing(const Resource& resource, const Region& region) {
   return region.covers(resource.layout()) ? Access::overwrite : Access::write;
 }
 
+/// Nothing for a copy that is long enough to hide a wait for the one before it, or that cannot take
+/// part in a run of copies.
+std::optional<CopyFootprint> footprint_of(const Resource& destination, std::size_t offset_bytes,
+                                          Resource& source, const Region& region) {
+  constexpr std::size_t kSmallCopyBytes = std::size_t{256} << 10;
+  if (region.bytes() > kSmallCopyBytes || destination.on_host() == source.on_host() ||
+      destination.has_aliases()) {
+    return std::nullopt;
+  }
+  const Extent& extent = region.extent;
+  const std::size_t span_bytes =
+      (extent.rows - 1) * pitch_for(destination, region) + extent.row_bytes;
+  return CopyFootprint{offset_bytes, offset_bytes + span_bytes, source.version(),
+                       region.offset_bytes, extent.rows};
+}
+
 }  // namespace
 
 bool Region::covers(const Layout& layout) const {
@@ -90,11 +108,20 @@ void copy_region(Submission& submission, const Engine& engine, Resource& destina
     after = {fetched->event()};
   }
 
-  destination.order(access, after);
+  const auto footprint = footprint_of(destination, offset_bytes, source, region);
+  if (footprint) {
+    destination.order_copy(access, *footprint, after);
+  } else {
+    destination.order(access, after);
+  }
   const OperationPtr copied = submission.add(
       copy_between(engine, endpoint_in(destination, target), from, region.extent, after));
   if (!staged) source.record(Access::read, copied);
-  destination.record(access, copied);
+  if (footprint) {
+    destination.record_copy(access, *footprint, copied);
+  } else {
+    destination.record(access, copied);
+  }
 }
 
 void upload_to_mirror(Submission& submission, Mirror& mirror, Resource& resource,

@@ -12,11 +12,11 @@ clferry_add_test_program(
   LIBRARIES clferry::cal clferry_strict OpenCL::OpenCL)
 target_compile_definitions(cal_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
 clferry_add_device_test(cal.runtime LABELS threads
-                        COMMAND cal_tests --gtest_filter=-CalDriverView.*:CalBurst.*:CalStall.*:CalOnApu.*:CalPorting.*:CalTwoDevices.*)
+                        COMMAND cal_tests --gtest_filter=-CalDriverView.*:CalBurst.*:CalCopyRun.*:CalStall.*:CalOnApu.*:CalPorting.*:CalTwoDevices.*)
 clferry_add_device_test(cal.porting ONLY plain nvidia
                         COMMAND cal_tests --gtest_filter=CalPorting.*)
 clferry_add_device_test(cal.driver_view ONLY nvidia
-                        COMMAND cal_tests --gtest_filter=CalDriverView.*:CalBurst.*:CalStall.*)
+                        COMMAND cal_tests --gtest_filter=CalDriverView.*:CalBurst.*:CalCopyRun.*:CalStall.*)
 clferry_add_device_test(cal.in_place ONLY aligned-apu COMMAND cal_tests --gtest_filter=CalOnApu.*)
 clferry_add_device_test(
   cal.two_devices ONLY plain staged

@@ -79,6 +79,81 @@ TEST_F(CalDriverView, MapsInARowCostOneUploadWhenACommandNeedsIt) {
   EXPECT_EQ(out.read(), expected);
 }
 
+/// Small copies into one resource.
+class CalCopyRun : public CalDriverView {
+ protected:
+  void SetUp() override {
+    CalDriverView::SetUp();
+    if (IsSkipped()) return;
+    source = make_with(data, Kind::remote, 1024, 1);
+    local = make(Kind::local, 1024, 1);
+    finish(copy(source, local));
+    strict::wait_until_idle();
+  }
+
+  CALevent copy_word(CALuint from, CALuint to) {
+    CALevent event = 0;
+    ok(extension<MemCopyRaw>(kMemCopyRaw, "calMemCopyRaw")(&event, context, source.mem, 4 * from,
+                                                           local.mem, 4 * to, 4, 0));
+    return event;
+  }
+
+  /// The driver calls that `copies` makes while the device stands still. Eight others come first,
+  /// since the engine completes the first few small copies within their calls.
+  template <class Copy>
+  std::uint64_t calls_for(CALuint copies, const Copy& start_copy) {
+    for (CALuint i = 0; i < 8; ++i) start_copy(i);
+    strict::stop_device();
+    const std::uint64_t before = strict::calls_by_this_thread();
+    for (CALuint i = 8; i < 8 + copies; ++i) start_copy(i);
+    const std::uint64_t calls = strict::calls_by_this_thread() - before;
+    strict::start_device();
+    return calls;
+  }
+
+  const Words data = pattern(1024, 1);
+  Surface source;
+  Surface local;
+};
+
+TEST_F(CalCopyRun, RepeatsReachTheDriverWithoutWaitingForEachOther) {
+  EXPECT_GE(calls_for(50, [&](CALuint) { copy(source, local); }), 50U);
+  EXPECT_EQ(local.read(), data);
+}
+
+TEST_F(CalCopyRun, SoDoCopiesToOtherBytes) {
+  EXPECT_GE(calls_for(50, [&](CALuint i) { copy_word(100 + i, i); }), 50U);
+  Words expected = data;
+  std::copy_n(&data[100], 58, expected.begin());
+  EXPECT_EQ(local.read(), expected);
+}
+
+TEST_F(CalCopyRun, OtherValuesForTheSameBytesKeepTheirOrder) {
+  EXPECT_EQ(calls_for(50, [&](CALuint i) { copy_word(i, 0); }), 0U);
+  EXPECT_EQ(local.read()[0], data[57]);
+}
+
+TEST_F(CalCopyRun, AFailureInTheMiddleLosesTheContents) {
+  strict::inject({.command = 2, .only = "clEnqueueWriteBuffer"});
+  for (CALuint i = 0; i < 4; ++i) copy_word(0, i);
+  for (int maps = 0; maps < 2; ++maps) EXPECT_THROW(std::ignore = local.read(), std::runtime_error);
+  finish(copy(source, local));
+  EXPECT_EQ(local.read(), data);
+}
+
+TEST_F(CalDriverView, FreedPinnedMemoryIsKeptWithinTwiceTheMostInUse) {
+  constexpr CALuint kMaxRows = 2048;
+  strict::reset_counters();
+  for (CALuint rows = 64; rows <= kMaxRows; rows += 64) {
+    CALresource res = 0;
+    ok(calResAllocRemote2D(&res, &device, 1, 4096, rows, CAL_FORMAT_UINT_1, 0));
+    ok(calResFree(res));
+  }
+  strict::wait_until_idle();
+  strict::reset_counters();
+  EXPECT_LE(strict::counters().peak_pinned_bytes, 2U * 4096 * 4 * kMaxRows);
+}
+
 /// A call that needs the device is made while the device stands still.
 class CalStall : public CalDriverView {
  protected:
