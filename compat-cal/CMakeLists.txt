@@ -63,6 +63,7 @@ add_library(
   runtime/host_buffer.cpp
   runtime/il_function.cpp
   runtime/launch.cpp
+  runtime/launch_burst.cpp
   runtime/layout.cpp
   runtime/mirrors.cpp
   runtime/module.cpp

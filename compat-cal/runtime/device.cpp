@@ -9,6 +9,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace clferry::cal {
 namespace {
@@ -53,7 +54,11 @@ Device::Device(CALuint ordinal, const ListedDevice& listed, KernelFolders folder
       max_group_threads_(
           query<std::size_t>(clGetDeviceInfo, engine_.device(), CL_DEVICE_MAX_WORK_GROUP_SIZE)),
       group_array_bytes_(room_for_arrays(listed.info)),
-      loses_negations_(detail::quirks_of(engine_.device()).loses_negations) {}
+      loses_negations_(detail::quirks_of(engine_.device()).loses_negations) {
+  const char* const trace = std::getenv("CLFERRY_TRACE");
+  if (!times_everything_ && (trace == nullptr || *trace == '\0'))
+    burst_ = std::make_shared<LaunchBurst>(engine_, kernel_queue());
+}
 
 const Engine& Device::timed_engine() {
   if (times_everything_) return engine_;

@@ -5,6 +5,7 @@
 #include "exports.hpp"
 #include "function.hpp"
 #include "kernel_files.hpp"
+#include "launch_burst.hpp"
 #include "opencl_calls.hpp"
 
 #include <clferry/engine.hpp>
@@ -43,6 +44,9 @@ class Device {
   /// The queue on which the engine runs kernels, for programs that bring their own.
   [[nodiscard]] cl_command_queue kernel_queue();
 
+  /// Null where the engine must see every kernel: to time or trace it, or to share one queue.
+  [[nodiscard]] LaunchBurst* burst() const { return burst_.get(); }
+
   /// The entry points of an object. Loading the same source again gives the same functions, with
   /// the kernels that they have built.
   [[nodiscard]] Functions load(const Object& object);
@@ -68,6 +72,7 @@ class Device {
   std::mutex lazy_mutex_;
   std::optional<Engine> timed_engine_;
   OwnedQueue kernel_queue_;
+  std::shared_ptr<LaunchBurst> burst_;
 
   std::mutex loaded_mutex_;
   std::list<Loaded> loaded_;  ///< The most recently used first.

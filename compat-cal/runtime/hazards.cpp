@@ -12,9 +12,9 @@ bool is_pending(const OperationPtr& operation) {
   return operation->known_state() == Operation::State::pending;
 }
 
-void add_pending(const std::vector<OperationPtr>& operations, WaitList& after) {
+void add_pending(const std::vector<OperationPtr>& operations, Dependencies& after) {
   for (const OperationPtr& operation : operations) {
-    if (is_pending(operation)) after.add(operation->event());
+    if (is_pending(operation)) after.push_back(operation);
   }
 }
 
@@ -38,14 +38,14 @@ Hazards::~Hazards() {
   }
 }
 
-void Hazards::order(Access access, WaitList& after) const {
+void Hazards::order(Access access, Dependencies& after) const {
   bool repairs = false;
   for (const OperationPtr& write : writes_) {
     const Operation::State state = write->known_state();
     if (state == Operation::State::failed && access == Access::overwrite) {
       repairs = true;
     } else if (state != Operation::State::succeeded) {
-      after.add(write->event());
+      after.push_back(write);
     }
   }
   if (repairs) add_pending(earlier_, after);
@@ -64,16 +64,17 @@ void Hazards::record(Access access, OperationPtr operation) {
   writes_.push_back(std::move(operation));
 }
 
-void Hazards::order_copy(Access access, const CopyFootprint& copy, WaitList& after) {
-  // A copy that repeats a failed one is meant to repair the memory, so it starts a run of its own.
-  if (run_ && (!commute(run_->all, copy) || first_failed(writes_) != nullptr)) end_copy_run();
+void Hazards::order_copy(Access access, const CopyFootprint& copy, Dependencies& after) {
+  // A copy that follows a failure may be meant to repair the memory, so it starts a new run.
+  if (run_ && (!commute(run_->all, copy) || Operation::failure_count() != run_->failure_count))
+    end_copy_run();
   if (!run_) return order(access, after);
-  for (const WaitList::Entry& entry : run_->after.entries()) after.add(entry);
+  after.insert(after.end(), run_->after.begin(), run_->after.end());
 }
 
 void Hazards::record_copy(Access access, const CopyFootprint& copy, OperationPtr operation) {
   if (!run_) {
-    CopyRun run{.all = copy};
+    CopyRun run{.all = copy, .failure_count = Operation::failure_count()};
     order(access, run.after);
     record(access, std::move(operation));
     run_ = std::move(run);

@@ -2,8 +2,6 @@
 
 #include "operation.hpp"
 
-#include <clferry/wait_list.hpp>
-
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -42,13 +40,13 @@ class Hazards {
 
   /// Adds what must come before a new operation: the latest writes, and for a writer the reads
   /// since.
-  void order(Access access, WaitList& after) const;
+  void order(Access access, Dependencies& after) const;
   void record(Access access, OperationPtr operation);
 
   /// The same for a small copy into the memory. Copies in a row that write other bytes, or the same
   /// values again, give one result in any order. They do not wait for each other, since a round
   /// trip to the device for each would cost several times what the copy does.
-  void order_copy(Access access, const CopyFootprint& copy, WaitList& after);
+  void order_copy(Access access, const CopyFootprint& copy, Dependencies& after);
   void record_copy(Access access, const CopyFootprint& copy, OperationPtr operation);
   /// The next copy waits for those before it.
   void end_copy_run() { run_.reset(); }
@@ -67,8 +65,9 @@ class Hazards {
  private:
   /// Copies in a row that do not wait for each other.
   struct CopyRun {
-    WaitList after = {};  ///< What the first had to wait for, and so each of them.
-    CopyFootprint all;    ///< That of the first, widened to span the others.
+    Dependencies after = {};  ///< What the first had to wait for, and so each of them.
+    CopyFootprint all;        ///< That of the first, widened to span the others.
+    unsigned failure_count;   ///< `Operation::failure_count()` when it began.
   };
 
   void forget_ended();

@@ -33,9 +33,9 @@ bool HostBuffer::is_usable() const {
 
 void HostBuffer::unmap_for_kernel(Submission& submission, Hazards& hazards) {
   if (std::exchange(is_new_, false)) return;
-  WaitList after;
+  Dependencies after;
   hazards.order(Access::write, after);
-  hazards.record(Access::write, submission.add(unmap(after)));
+  hazards.record(Access::write, submission.add(unmap(wait_list(after))));
   map_ = nullptr;
 }
 
@@ -46,9 +46,9 @@ void HostBuffer::map_for_host(Submission& submission, Hazards& hazards) {
                        buffer.size(), 0, nullptr, last, &status);
     return status;
   };
-  WaitList after;
+  Dependencies after;
   hazards.order(Access::write, after);
-  map_ = submission.add(engine_.enqueue(map, after));
+  map_ = submission.add(engine_.enqueue(map, wait_list(after)));
   hazards.record(Access::write, map_);
 }
 

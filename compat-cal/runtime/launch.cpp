@@ -208,11 +208,11 @@ const KernelBuffer& BoundLaunch::stage(Submission& submission, const Use& use) {
 
 void BoundLaunch::submit(Submission& submission) {
   if (dispatch_.range.empty()) return;
-  SmallVector<KernelBuffer> buffers(resources_.size());
-  WaitList after;
+  SmallVector<const KernelBuffer*> buffers(resources_.size());
+  Dependencies after;
   for (const Use& use : uses_) {
     const KernelBuffer& buffer = stage(submission, use);
-    for (const std::size_t binding : use.bindings) buffers[binding] = buffer;
+    for (const std::size_t binding : use.bindings) buffers[binding] = &buffer;
     if (use.mirror != nullptr) {
       use.mirror->hazards.order(use.access, after);
     } else {
@@ -220,7 +220,8 @@ void BoundLaunch::submit(Submission& submission) {
     }
   }
 
-  const OperationPtr kernel = enqueue_kernel(submission, std::move(buffers), after);
+  const OperationPtr kernel = submission.operations.emplace_back(
+      enqueue_kernel(submission, {buffers.data(), buffers.size()}, after));
   for (const Use& use : uses_) {
     if (use.mirror != nullptr) {
       use.mirror->hazards.record(use.access, kernel);
@@ -241,19 +242,19 @@ void BoundLaunch::submit(Submission& submission) {
 void BoundLaunch::make_results_depend_on_maps(Submission& submission) const {
   for (const Use& result : uses_) {
     if (result.written.empty()) continue;
-    WaitList after;
+    Dependencies after;
     for (const Use& other : uses_) {
       if (other.is_in_place && &other != &result) other.resource->order(Access::read, after);
     }
-    if (after.entries().empty()) continue;
+    if (after.empty()) continue;
     result.resource->order(Access::read, after);
     result.resource->record(Access::write,
-                            submission.add(context_.device->engine().copy({}, {}, after)));
+                            submission.add(context_.device->engine().join(wait_list(after))));
   }
 }
 
-OperationPtr BoundLaunch::enqueue_kernel(Submission& submission, SmallVector<KernelBuffer> buffers,
-                                         const WaitList& after) {
+OperationPtr BoundLaunch::enqueue_kernel(Submission& submission, BoundBuffers buffers,
+                                         Dependencies& after) {
   std::vector<Counter*> counters;
   for (const auto& [handle, counter] : context_.counters.all()) {
     if (counter->wants_timings()) counters.push_back(counter.get());
@@ -265,17 +266,38 @@ OperationPtr BoundLaunch::enqueue_kernel(Submission& submission, SmallVector<Ker
     count_usage(Usage::Table::launches, function_->label());
     submission.timed_kernels.emplace_back(function_->label(), timing);
   }
-  const Engine& engine = timing ? context_.device->timed_engine() : context_.device->engine();
 
-  auto commands = [dispatch = std::move(dispatch_), buffers = std::move(buffers), timing](
-                      cl_command_queue queue, cl_event* last) {
-    const cl_int status = dispatch.kernel->enqueue(queue, dispatch.range, dispatch.arguments,
-                                                   {buffers.data(), buffers.size()}, last);
-    if (timing && status == CL_SUCCESS) timing->watch(*last);
+  LaunchBurst* const burst = context_.device->burst();
+  if (burst != nullptr && !timing && submission.stays_on_device && burst->admits(after)) {
+    cl_event event = nullptr;
+    // If the driver refuses, the engine tries again, and makes a refusal the event's failure.
+    if (dispatch_.kernel->enqueue(burst->queue(), dispatch_.range, dispatch_.arguments, buffers,
+                                  &event) == CL_SUCCESS) {
+      return burst->add(OwnedEvent(event), std::move(after));
+    }
+  }
+  OperationPtr kernel = enqueue_through_engine(buffers, after, timing);
+  if (burst != nullptr) burst->start(kernel);
+  for (Counter* counter : counters) counter->add(kernel, timing);
+  return kernel;
+}
+
+OperationPtr BoundLaunch::enqueue_through_engine(BoundBuffers buffers, const Dependencies& after,
+                                                 const std::shared_ptr<KernelTiming>& timing) {
+  // The buffers outlive the callback, since their hazards wait for this operation.
+  auto kernel = std::make_shared<Operation>();
+  auto commands = [dispatch = std::move(dispatch_), timing, operation = kernel.get(),
+                   bound = std::vector(buffers.begin(), buffers.end())](cl_command_queue queue,
+                                                                        cl_event* last) {
+    const cl_int status =
+        dispatch.kernel->enqueue(queue, dispatch.range, dispatch.arguments, bound, last);
+    if (status != CL_SUCCESS) return status;
+    if (timing) timing->watch(*last);
+    operation->queue = queue;
     return status;
   };
-  OperationPtr kernel = submission.add(engine.enqueue(std::move(commands), after));
-  for (Counter* counter : counters) counter->add(kernel, timing);
+  const Engine& engine = timing ? context_.device->timed_engine() : context_.device->engine();
+  kernel->set_event(engine.enqueue(std::move(commands), wait_list(after), function_->label()));
   return kernel;
 }
 

@@ -68,9 +68,11 @@ class BoundLaunch {
   /// Mapping an input again can fail the launch after its kernel has succeeded. An empty operation
   /// on each result passes that on, so that what depends on a failed launch always fails.
   void make_results_depend_on_maps(Submission& submission) const;
-  [[nodiscard]] OperationPtr enqueue_kernel(Submission& submission,
-                                            SmallVector<KernelBuffer> buffers,
-                                            const WaitList& after);
+  /// May move from `after`.
+  [[nodiscard]] OperationPtr enqueue_kernel(Submission& submission, BoundBuffers buffers,
+                                            Dependencies& after);
+  [[nodiscard]] OperationPtr enqueue_through_engine(BoundBuffers buffers, const Dependencies& after,
+                                                    const std::shared_ptr<KernelTiming>& timing);
 
   Context& context_;
   std::shared_ptr<Function> function_;

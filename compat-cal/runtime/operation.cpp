@@ -9,7 +9,7 @@ Operation::State Operation::poll() noexcept {
   try {
     if (state_ == State::pending && !event_.ready()) return State::pending;
   } catch (const std::exception&) {
-    return state_ = State::failed;
+    return fail();
   }
   return wait();
 }
@@ -17,11 +17,16 @@ Operation::State Operation::poll() noexcept {
 Operation::State Operation::wait() noexcept {
   if (state_ != State::pending) return state_;
   try {
-    event_.wait();
+    event().wait();
     return state_ = State::succeeded;
   } catch (const std::exception&) {
-    return state_ = State::failed;
+    return fail();
   }
+}
+
+Operation::State Operation::fail() noexcept {
+  ++failure_count_;
+  return state_ = State::failed;
 }
 
 std::string Operation::failure() const {
@@ -31,6 +36,14 @@ std::string Operation::failure() const {
     return error.what();
   }
   return "the driver could not say how the command ended";
+}
+
+WaitList wait_list(const Dependencies& dependencies) {
+  WaitList list;
+  for (const OperationPtr& operation : dependencies) {
+    if (operation->known_state() != Operation::State::succeeded) list.add(operation->event());
+  }
+  return list;
 }
 
 const Operation* first_failed(const std::vector<OperationPtr>& operations) {

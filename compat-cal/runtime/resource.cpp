@@ -10,20 +10,6 @@
 namespace clferry::cal {
 namespace {
 
-/// NVIDIA's driver has hung on fills of 2 GiB.
-constexpr std::size_t kMaxFillBytes = std::size_t{1} << 30;
-
-Event fill_with_zeros(const Engine& engine, const Buffer& buffer, std::size_t offset_bytes,
-                      const WaitList& after) {
-  const auto fill = [buffer, offset_bytes](cl_command_queue queue, cl_event* last) {
-    const cl_uint4 zero = {};
-    return clEnqueueFillBuffer(queue, buffer.native(), &zero, sizeof zero, offset_bytes,
-                               std::min(kMaxFillBytes, buffer.size() - offset_bytes), 0, nullptr,
-                               last);
-  };
-  return engine.enqueue(fill, after);
-}
-
 void check_writes(const Hazards& hazards) {
   if (const Operation* const write = first_failed(hazards.writes())) {
     refuse(CAL_RESULT_ERROR,
@@ -41,12 +27,8 @@ Resource::Resource(std::shared_ptr<Device> device, const Layout& layout)
       device_(std::move(device)),
       reservation_(device_->memory(), layout.bytes()),
       buffer_(device_->engine().allocate(layout.bytes())) {
-  for (std::size_t offset_bytes = 0; offset_bytes < buffer_.size(); offset_bytes += kMaxFillBytes) {
-    WaitList after;
-    hazards_.order(Access::write, after);
-    hazards_.record(Access::write, std::make_shared<Operation>(fill_with_zeros(
-                                       device_->engine(), buffer_, offset_bytes, after)));
-  }
+  hazards_.record(Access::overwrite,
+                  std::make_shared<Operation>(device_->engine().fill(buffer_, cl_uint4{})));
 }
 
 Resource::Resource(std::shared_ptr<Device> device, const Layout& layout,
@@ -83,10 +65,10 @@ bool Resource::host_is_current() const {
 
 void Resource::update_buffer() {
   if (!owes_upload_ || mapped_) return;
-  WaitList after;
+  Dependencies after;
   order(Access::write, after);
-  hazards_.record(Access::write,
-                  std::make_shared<Operation>(device_->engine().upload(buffer_, host_, after)));
+  hazards_.record(Access::write, std::make_shared<Operation>(
+                                     device_->engine().upload(buffer_, host_, wait_list(after))));
   owes_upload_ = false;
 }
 
@@ -105,7 +87,7 @@ const KernelBuffer& Resource::unmap_for_kernel(Submission& submission) {
   return host_buffer_->buffer();
 }
 
-void Resource::order(Access access, WaitList& after) const {
+void Resource::order(Access access, Dependencies& after) const {
   hazards_.order(access, after);
   for_each_alias([&](const Resource& other) { other.hazards_.order(access, after); });
 }
@@ -173,9 +155,10 @@ void Resource::begin_map() {
   if (is_unused_since_unmap_) defer_uploads();
   if (is_local() && !shadow_is_current_) {
     // This writes the shadow, which is where later commands will look.
-    WaitList after;
+    Dependencies after;
     order(Access::write, after);
-    map_download_ = std::make_shared<Operation>(device_->engine().download(host_, buffer_, after));
+    map_download_ =
+        std::make_shared<Operation>(device_->engine().download(host_, buffer_, wait_list(after)));
     hazards_.record_revocable_write(map_download_);
     shadow_is_current_ = true;
   }

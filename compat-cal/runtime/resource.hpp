@@ -68,13 +68,13 @@ class Resource : public std::enable_shared_from_this<Resource> {
   void map_for_host(Submission& submission) { host_buffer_->map_for_host(submission, hazards_); }
 
   /// As in `Hazards`, for this resource and those that share its memory.
-  void order(Access access, WaitList& after) const;
+  void order(Access access, Dependencies& after) const;
   void record(Access access, OperationPtr operation);
   void collect_pending(std::vector<OperationPtr>& operations) const;
 
   /// As in `Hazards`, for a resource that shares its memory with no other.
   [[nodiscard]] bool has_aliases() const { return !aliases_.empty(); }
-  void order_copy(Access access, const CopyFootprint& copy, WaitList& after) {
+  void order_copy(Access access, const CopyFootprint& copy, Dependencies& after) {
     hazards_.order_copy(access, copy, after);
   }
   void record_copy(Access access, const CopyFootprint& copy, OperationPtr operation);

@@ -95,7 +95,10 @@ Context& Call::context_for_command(CALcontext handle) {
 }
 
 CALevent Call::issue(CALcontext handle) {
-  return runtime_.contexts.at(handle)->events.add(std::move(submission_));
+  Context& context = *runtime_.contexts.at(handle);
+  if (LaunchBurst* const burst = context.device->burst(); burst && !submission_.stays_on_device)
+    burst->end();
+  return context.events.add(std::move(submission_));
 }
 
 OperationPtr Call::poll(CALcontext handle, CALevent event) {

@@ -3,8 +3,8 @@
 namespace clferry::cal {
 
 cl_int SharedKernel::enqueue(cl_command_queue queue, const il::Range& range,
-                             std::span<const il::Argument> arguments,
-                             std::span<const KernelBuffer> buffers, cl_event* event) {
+                             std::span<const il::Argument> arguments, BoundBuffers buffers,
+                             cl_event* event) {
   const std::lock_guard lock(mutex_);
   values_.resize(arguments.size());
   for (cl_uint index = 0; index < arguments.size(); ++index) {
@@ -18,13 +18,13 @@ cl_int SharedKernel::enqueue(cl_command_queue queue, const il::Range& range,
 }
 
 cl_int SharedKernel::set_argument(cl_uint index, const il::Argument& argument,
-                                  std::span<const KernelBuffer> buffers) {
-  const KernelBuffer* const buffer = argument.buffer ? &buffers[*argument.buffer] : nullptr;
+                                  BoundBuffers buffers) {
+  const KernelBuffer* const buffer = argument.buffer ? buffers[*argument.buffer] : nullptr;
   const ArgumentValue wanted{buffer != nullptr ? buffer->serial() : 0, argument.value};
   if (values_[index] == wanted) return CL_SUCCESS;
 
   cl_mem memory = buffer != nullptr ? buffer->native() : nullptr;
-  const cl_int status = buffer != nullptr
+  const cl_int status = argument.buffer
                             ? clSetKernelArg(handle_, index, sizeof memory, &memory)
                             : clSetKernelArg(handle_, index, argument.size, argument.value.data());
   values_[index] = status == CL_SUCCESS ? std::optional(wanted) : std::nullopt;

@@ -15,6 +15,9 @@
 
 namespace clferry::cal {
 
+/// By binding; null for a name that the kernel never uses.
+using BoundBuffers = std::span<const KernelBuffer* const>;
+
 /// An OpenCL kernel that several threads launch. Nothing else may set its arguments, since it sets
 /// only those that differ from the last launch's.
 class SharedKernel {
@@ -22,10 +25,9 @@ class SharedKernel {
   SharedKernel(cl_kernel handle, std::shared_ptr<const void> owner)
       : handle_(handle), owner_(std::move(owner)) {}
 
-  /// `buffers` is by binding.
   [[nodiscard]] cl_int enqueue(cl_command_queue queue, const il::Range& range,
-                               std::span<const il::Argument> arguments,
-                               std::span<const KernelBuffer> buffers, cl_event* event);
+                               std::span<const il::Argument> arguments, BoundBuffers buffers,
+                               cl_event* event);
 
  private:
   /// What one of the kernel's parameters holds.
@@ -37,7 +39,7 @@ class SharedKernel {
   };
 
   [[nodiscard]] cl_int set_argument(cl_uint index, const il::Argument& argument,
-                                    std::span<const KernelBuffer> buffers);
+                                    BoundBuffers buffers);
 
   cl_kernel handle_;
   std::shared_ptr<const void> owner_;

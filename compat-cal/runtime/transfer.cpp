@@ -95,17 +95,17 @@ void copy_region(Submission& submission, const Engine& engine, Resource& destina
   destination.update_buffer();
 
   Endpoint from = endpoint_in(source, region);
-  WaitList after;
+  Dependencies after;
   source.order(Access::read, after);
   const bool staged = needs_staging(destination, source);
   if (staged) {
     const Endpoint staging =
         host_endpoint(submission.staging->bytes().data(), region.extent.row_bytes);
     const OperationPtr fetched =
-        submission.add(copy_between(engine, staging, from, region.extent, after));
+        submission.add(copy_between(engine, staging, from, region.extent, wait_list(after)));
     source.record(Access::read, fetched);
     from = staging;
-    after = {fetched->event()};
+    after = {fetched};
   }
 
   const auto footprint = footprint_of(destination, offset_bytes, source, region);
@@ -114,8 +114,8 @@ void copy_region(Submission& submission, const Engine& engine, Resource& destina
   } else {
     destination.order(access, after);
   }
-  const OperationPtr copied = submission.add(
-      copy_between(engine, endpoint_in(destination, target), from, region.extent, after));
+  const OperationPtr copied = submission.add(copy_between(engine, endpoint_in(destination, target),
+                                                          from, region.extent, wait_list(after)));
   if (!staged) source.record(Access::read, copied);
   if (footprint) {
     destination.record_copy(access, *footprint, copied);
@@ -126,12 +126,12 @@ void copy_region(Submission& submission, const Engine& engine, Resource& destina
 
 void upload_to_mirror(Submission& submission, Mirror& mirror, Resource& resource,
                       const Region& region) {
-  WaitList after;
+  Dependencies after;
   resource.order(Access::read, after);
   mirror.hazards.order(Access::overwrite, after);
   const OperationPtr operation =
       submission.add(copy_between(mirror.device->engine(), endpoint_in(mirror, resource, region),
-                                  endpoint_in(resource, region), region.extent, after));
+                                  endpoint_in(resource, region), region.extent, wait_list(after)));
   resource.record(Access::read, operation);
   mirror.hazards.record(Access::overwrite, operation);
 }
@@ -140,12 +140,12 @@ void download_from_mirror(Submission& submission, Resource& resource, Mirror& mi
                           const Region& region) {
   const Access access = writing(resource, region);
   submission.writes_exposed_memory |= resource.is_exposed();
-  WaitList after;
+  Dependencies after;
   mirror.hazards.order(Access::read, after);
   resource.order(access, after);
-  const OperationPtr operation =
-      submission.add(copy_between(mirror.device->engine(), endpoint_in(resource, region),
-                                  endpoint_in(mirror, resource, region), region.extent, after));
+  const OperationPtr operation = submission.add(
+      copy_between(mirror.device->engine(), endpoint_in(resource, region),
+                   endpoint_in(mirror, resource, region), region.extent, wait_list(after)));
   mirror.hazards.record(Access::read, operation);
   resource.record(access, operation);
 }

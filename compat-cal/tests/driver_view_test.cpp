@@ -299,6 +299,35 @@ TEST_F(CalBurst, AFailureShowsFromItsOwnLaunchOn) {
   EXPECT_THROW(std::ignore = sum.read(), std::runtime_error);
 }
 
+TEST_F(CalBurst, AFailureReachesACopyThatWasGivenBeforeItHappened) {
+  strict::start_device();
+  const Surface out = make(Kind::remote, 1, 1);
+  strict::stop_device();
+  launch_the_rest();
+  const CALevent copied = copy(sum, out);
+  strict::inject({.command = 20, .only = "clEnqueueNDRangeKernel"});
+  strict::start_device();
+  EXPECT_THAT(outcome(copied), Refused(CAL_RESULT_ERROR, "CL_OUT_OF_RESOURCES"));
+}
+
+TEST_F(CalBurst, AFailureSparesTheLaunchesThatDoNotDependOnIt) {
+  strict::start_device();
+  const Surface other = make(Kind::local, 1, 1);
+  finish(events.back());
+  strict::wait_until_idle();
+  strict::stop_device();
+  for (int i = 0; i < 20; ++i) {
+    const Surface& target = i % 2 == 0 ? sum : other;
+    bind(program, {{"i0", target}, {"o0", target}});
+    events.push_back(launch());
+  }
+  strict::inject({.command = 5, .only = "clEnqueueNDRangeKernel"});
+  strict::start_device();
+  EXPECT_EQ(outcome(events[19]), CAL_RESULT_ERROR);
+  EXPECT_EQ(outcome(events[20]), CAL_RESULT_OK);
+  EXPECT_EQ(other.read(), Words{10});
+}
+
 TEST_F(CalBurst, IsFlushedAsItGrowsAndSurvivesARefusal) {
   strict::inject({.call = kLaunches / 16, .only = "clFlush"});
   launch_the_rest();

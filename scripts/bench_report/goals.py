@@ -125,6 +125,9 @@ def job_goals(results: Results) -> Iterator[Goal]:
 
 
 def cal_goals(results: Results) -> Iterator[Goal]:
+    def times_opencl(figures: dict[str, float]) -> float:
+        return 1 / figures["vs_opencl"]
+
     select = results.select
     yield Goal("calMemCopy, from 16 MiB, against plain pinned",
                select("cal_copy/", 16 * MIB), counter("vs_opencl"), 0.95)
@@ -134,6 +137,10 @@ def cal_goals(results: Results) -> Iterator[Goal]:
                select("cal_latency/launch/1$"), added_us(), 10, lower_is_better=True)
     yield Goal("Each launch of a burst: µs added",
                select("cal_latency/.*launch/100$"), added_us(100), 10, lower_is_better=True)
+    yield Goal("100 launches in a row: times plain OpenCL's",
+               select("cal_latency/launch/100$"), times_opencl, 2, 1.2, lower_is_better=True)
+    yield Goal("100 calMemCopy of 4 KiB in a row: times plain OpenCL's",
+               select("cal_latency/.*_pages?/100$"), times_opencl, 1.6, 1.1, lower_is_better=True)
     yield Goal("IL kernels, against the same in OpenCL C",
                select("il/(?!translate)"), counter("vs_opencl"), 0.9, 1)
     yield Goal("First launch of a long IL kernel: seconds beyond twice those of OpenCL C",

@@ -21,6 +21,9 @@ exits 137 "$clferry" run --summary -- sh -c '"$@"; "$@"; kill -9 $$' sh "$probe"
 complains '^  calInit +2 '
 complains 'No call was refused'
 
+exits 0 env CLFERRY_TRACE=trace.json "$probe" "$libraries" exit
+exits 0 grep -E '"name": ?"kernel_[0-9a-f]{12}"' trace.json
+
 # A relative folder stays where it was named, wherever the program goes.
 # shellcheck disable=SC2016
 exits 0 "$clferry" run --dump 'my kernels/new' -- sh -c 'cd / && "$@"' sh "$probe" "$libraries" exit

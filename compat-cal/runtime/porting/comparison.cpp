@@ -35,9 +35,8 @@ void copy_contents(const Engine& engine, Operand& operand) {
   engine.copy(operand.for_replacement, operand.for_il).wait();
 }
 
-/// Gives the kernel's time on the device. `buffers` is by binding.
-std::chrono::nanoseconds run_alone(Device& device, const Dispatch& dispatch,
-                                   const std::vector<KernelBuffer>& buffers) {
+/// Gives the kernel's time on the device.
+std::chrono::nanoseconds run_alone(Device& device, const Dispatch& dispatch, BoundBuffers buffers) {
   KernelTiming timing;
   const auto commands = [&](cl_command_queue queue, cl_event* last) {
     const cl_int status =
@@ -95,13 +94,13 @@ void compare_with_replacement(Call& call, const std::shared_ptr<Device>& device,
   call.unlocked([&] {
     // The buffers belong to this scope, so that they are freed without the lock.
     std::vector<Operand> copies = operands;
-    std::vector<KernelBuffer> for_il(resources.size()), for_replacement(resources.size());
+    std::vector<const KernelBuffer*> for_il(resources.size()), for_replacement(resources.size());
     for (Operand& operand : copies) {
       copy_contents(device->engine(), operand);
       for (std::size_t i = 0; i < resources.size(); ++i) {
         if (resources[i] != operand.resource) continue;
-        for_il[i] = operand.for_il;
-        for_replacement[i] = operand.for_replacement;
+        for_il[i] = &operand.for_il;
+        for_replacement[i] = &operand.for_replacement;
       }
     }
     ComparisonResult result;

@@ -186,6 +186,9 @@ class CLFERRY_API Engine {
   /// that saves a marker. It runs inside this call when it can, and otherwise on another thread.
   Event enqueue(std::function<cl_int(cl_command_queue queue, cl_event* last)> commands,
                 const WaitList& after = {}) const;
+  /// The same, with a name for the command in `*last` in the trace.
+  Event enqueue(std::function<cl_int(cl_command_queue queue, cl_event* last)> commands,
+                const WaitList& after, std::string_view name) const;
 
   /// Sends data of any size through kernels and back, with upload, kernel and download overlapped
   /// chunk by chunk, or in place where the device shares the host's memory.

@@ -90,13 +90,20 @@ void Engine::trim() const { Access::core(*this)->device_memory.trim(); }
 
 Event Engine::enqueue(std::function<cl_int(cl_command_queue, cl_event*)> commands,
                       const WaitList& after) const {
+  return enqueue(std::move(commands), after, {});
+}
+
+Event Engine::enqueue(std::function<cl_int(cl_command_queue, cl_event*)> commands,
+                      const WaitList& after, std::string_view name) const {
   const auto& core = Access::core(*this);
   if (!commands) detail::reject("enqueue: the callback is empty");
-  auto fill_batch = [commands = std::move(commands)](detail::ComputeBatch& batch) {
+  auto fill_batch = [commands = std::move(commands),
+                     label = std::string(core->trace.enabled() ? name : "")](
+                        detail::ComputeBatch& batch) {
     detail::Command last(batch.queue(), "running the kernels");
     detail::check(commands(batch.queue(), last.event_slot()), "the callback of Engine::enqueue");
     if (last.event() == nullptr) return false;
-    batch.add(std::move(last), /*is_kernel=*/true);
+    batch.add(std::move(last), /*is_kernel=*/true, label);
     return true;
   };
   const auto launch =
