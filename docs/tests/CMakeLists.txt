@@ -42,6 +42,10 @@ if(CLFERRY_BUILD_TOOLS)
     docs.manual_page
     COMMAND sh ${here}/manual_page_test.sh $<TARGET_FILE:clferry_command>
             ${PROJECT_BINARY_DIR}/docs/clferry.1)
+  clferry_add_test(
+    docs.port COMMAND sh ${here}/port_test.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR}
+                      ${CMAKE_INSTALL_LIBDIR} ${Python3_EXECUTABLE})
+  set_tests_properties(docs.port PROPERTIES RESOURCE_LOCK build_folder)
 endif()
 if(CLFERRY_BUILD_TOOLS AND CLFERRY_BUILD_SAMPLES AND CLFERRY_BUILD_BENCHMARKS)
   clferry_add_test(

@@ -49,7 +49,8 @@ def prose_of(page: Path) -> str:
 def block_faults(blocks: list[Block]) -> Iterator[str]:
     seen = set()
     for block in blocks:
-        if block.kind not in KINDS:
+        is_port_step = block.page.name == "cal-porting.md" and block.kind.split()[1:2] == ["port"]
+        if block.kind not in KINDS and not is_port_step:
             yield f"{block.place}: no test checks '{block.kind}'; use one of: {', '.join(KINDS)}"
         if block.kind in WHOLE_FILES and block.kind in seen:
             yield f"{block.place}: only one '{block.kind}' is checked"

@@ -105,7 +105,7 @@ struct Surroundings : examples::Surroundings {
 
 }  // namespace guests
 
-namespace cal_porting {
+namespace cal_reference {
 
 struct Surroundings : examples::Surroundings {
   CALcontext ctx = 0;
@@ -113,9 +113,6 @@ struct Surroundings : examples::Surroundings {
   CALmem mem = 0;
   CALuint pitch = 0;
   CALevent event = 0;
-  PFNCALCTXGETOPENCL calCtxGetOpenCL = nullptr;
-  PFNCALCTXLENDMEM calCtxLendMem = nullptr;
-  PFNCALCTXRETURNMEM calCtxReturnMem = nullptr;
 
   cl_context context = nullptr;
   cl_device_id device = nullptr;
@@ -127,13 +124,6 @@ struct Surroundings : examples::Surroundings {
 
   static void check(CALresult result) { require(result == CAL_RESULT_OK, calGetErrorString()); }
 
-  template <class Function>
-  static void find(Function& function, const char* name) {
-    CALextproc address = nullptr;
-    check(calExtGetProc(&address, CAL_EXT_OPENCL, name));
-    function = reinterpret_cast<Function>(address);
-  }
-
   Surroundings() {
     CALdevice opened = 0;
     check(calInit());
@@ -141,10 +131,9 @@ struct Surroundings : examples::Surroundings {
     check(calCtxCreate(&ctx, opened));
     check(calResAllocLocal1D(&resource, opened, 64, CAL_FORMAT_SIGNED_INT32_1, 0));
     check(calCtxGetMem(&mem, ctx, resource));
-    find(calCtxGetOpenCL, "calCtxGetOpenCL");
-    find(calCtxLendMem, "calCtxLendMem");
-    find(calCtxReturnMem, "calCtxReturnMem");
-    check(calCtxGetOpenCL(&context, &device, nullptr, ctx));
+    CALextproc get_opencl = nullptr;
+    check(calExtGetProc(&get_opencl, CAL_EXT_OPENCL, "calCtxGetOpenCL"));
+    check(reinterpret_cast<PFNCALCTXGETOPENCL>(get_opencl)(&context, &device, nullptr, ctx));
     add_one =
         clferry::Engine::attach(context, device)
             .build("kernel void add_one(global int* v) { ++v[get_global_id(0)]; }", "add_one");
@@ -162,5 +151,5 @@ struct Surroundings : examples::Surroundings {
   }
 };
 
-}  // namespace cal_porting
+}  // namespace cal_reference
 }  // namespace examples
