@@ -116,9 +116,19 @@ Comparison compare_pitched(Workbench& workbench, Direction direction, Memory mem
                                                            bytes);
     }
   };
+  Contender contiguous =
+      windowed(workbench, "contiguous", copy.window_bytes(), samples, run_twin, check_twin);
+  // Staged rows use more threads, whose caches would slow the next DMA and so flatter the rows.
+  if (memory == Memory::ordinary) {
+    contiguous.prepare = [=, &workbench, prepare = contiguous.prepare] {
+      const std::size_t position = workbench.next_window(copy.window_bytes());
+      run_twin(position);
+      copy_check(workbench, Api::clferry, host, direction)(position, bytes);
+      prepare();
+    };
+  }
   return {.contenders = {windowed(workbench, "clferry", copy.window_bytes(), samples, run, check),
-                         windowed(workbench, "contiguous", copy.window_bytes(), samples, run_twin,
-                                  check_twin)},
+                         contiguous},
           .bytes = bytes,
           .samples_per_turn = samples};
 }
