@@ -68,6 +68,7 @@ works() {
   for ignored in LD_LIBRARY_PATH OPENCL_LAYERS; do
     exits 0 env CLFERRY_PATH=staged "$prefix/bin/clferry" run --accelerate --summary -- \
       env -u $ignored "$opencl_client" libOpenCL.so.1 finish
-    complains '^taken over +1 +8 MiB +1 +8 MiB$'
+    complains '^  writes +taken over +1 +8 MiB '
+    complains '^  reads +taken over +1 +8 MiB '
   done
 }

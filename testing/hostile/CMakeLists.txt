@@ -46,7 +46,7 @@ if(CLFERRY_BUILD_TOOLS)
   set_tests_properties(soak_sees_wrong_bytes.discrete
                        PROPERTIES PASS_REGULAR_EXPRESSION "copies, seed [0-9]+: .* instead of")
   clferry_add_device_test(soak_sees_a_hang COMMAND clferry_soak --size 64K --patience 1
-                          ONLY discrete ENVIRONMENT CLFERRY_STRICT_DELAY_US=100000000)
+                          ONLY discrete ENVIRONMENT CLFERRY_STRICT_DELAY_US=5000000)
   set_tests_properties(soak_sees_a_hang.discrete
                        PROPERTIES PASS_REGULAR_EXPRESSION "seed [0-9]+: no progress")
 endif()
