@@ -37,7 +37,7 @@ struct CalLeg {
         source(is_upload ? host : local),
         destination(is_upload ? local : host) {
     source.visit([](std::span<std::byte> contents) { fill_random(contents); });
-    cal->settle(local);
+    cal->wait_for_upload(local);
   }
 
   /// Checks the destination and leaves it blank.
@@ -46,7 +46,7 @@ struct CalLeg {
       expect_random(contents);
       blank(contents);
     });
-    session->settle(local);
+    session->wait_for_upload(local);
   }
 
   std::shared_ptr<CalSession> session;
@@ -174,8 +174,8 @@ Comparison compare_copy_bursts(const Engine& engine, bool is_upload, std::size_t
           .samples_per_turn = 4};
 }
 
-/// A sample maps and unmaps a remote or a local resource, and counts itself there. The twin's is 4
-/// KiB.
+/// A sample maps and unmaps a remote or a local resource, and counts itself there. The baseline's
+/// is 4 KiB.
 Comparison compare_maps(const Engine& engine, bool is_local, std::size_t bytes) {
   const auto cal = CalSession::open(engine.info());
   const auto contender = [&](const char* name, std::size_t size) -> Contender {
@@ -232,7 +232,7 @@ Comparison compare_launches(const Engine& engine, std::size_t launches, std::siz
       "clferry",
       [=] {
         page->visit([](std::span<std::byte> contents) { fill_random(contents); });
-        cal->settle(*page);
+        cal->wait_for_upload(*page);
       },
       [=, bound = constants](std::size_t) {
         CALevent last = after_upload ? cal->copy(*staged, *page) : 0;

@@ -1,5 +1,5 @@
-// frames: NV12 video from ordinary memory, up, through a light kernel and down. The twin makes one
-// blocking write and read for each plane, as FFmpeg's OpenCL transfers do.
+// frames: NV12 video from ordinary memory, up, through a light kernel and down. The baseline makes
+// one blocking write and read for each plane, as FFmpeg's OpenCL transfers do.
 
 #include "harness/copies.hpp"
 #include "harness/suite.hpp"

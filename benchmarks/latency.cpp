@@ -92,8 +92,8 @@ Comparison compare_calls(Workbench& workbench, std::size_t bytes) {
                          windowed(workbench, "opencl", bytes, 1, plain, finish)}};
 }
 
-/// A page is uploaded while another thread's upload of `large_bytes` is under way. The plain twin
-/// gives each its own queue.
+/// A page is uploaded while another thread's upload of `large_bytes` is under way. The plain
+/// baseline gives each its own queue.
 Comparison compare_overtaking(Workbench& workbench, std::size_t large_bytes) {
   const Engine& engine = workbench.engine();
   const std::span source = workbench.host(Memory::ordinary).source;

@@ -90,7 +90,7 @@ class PitchedCopy {
 
 Comparison compare_pitched(Workbench& workbench, Direction direction, Memory memory,
                            const Rows& layout, std::size_t most_bytes) {
-  // The contiguous twin is checked by the word.
+  // The contiguous baseline is checked by the word.
   const std::size_t rows = most_bytes / layout.row_bytes / 4 * 4;
   const std::size_t bytes = rows * layout.row_bytes;
   const std::size_t samples = workbench.samples_per_turn(bytes);
@@ -105,24 +105,24 @@ Comparison compare_pitched(Workbench& workbench, Direction direction, Memory mem
   // In windows of the same size, so that both start on the same boundaries.
   Link& link = workbench.link(Api::clferry);
   const HostArena host = workbench.host(memory);
-  const auto run_twin = [=, &link](std::size_t position) {
+  const auto run_baseline = [=, &link](std::size_t position) {
     direction == Direction::upload
         ? link.upload(position, host.source.subspan(position, bytes))
         : link.download(host.destination.subspan(position, bytes), position);
   };
-  const auto check_twin = [=, &workbench](std::size_t position, std::size_t) {
+  const auto check_baseline = [=, &workbench](std::size_t position, std::size_t) {
     for (std::size_t sample = 0; sample < samples; ++sample) {
       copy_check(workbench, Api::clferry, host, direction)(position + sample * copy.window_bytes(),
                                                            bytes);
     }
   };
   Contender contiguous =
-      windowed(workbench, "contiguous", copy.window_bytes(), samples, run_twin, check_twin);
+      windowed(workbench, "contiguous", copy.window_bytes(), samples, run_baseline, check_baseline);
   // Staged rows use more threads, whose caches would slow the next DMA and so flatter the rows.
   if (memory == Memory::ordinary) {
     contiguous.prepare = [=, &workbench, prepare = contiguous.prepare] {
       const std::size_t position = workbench.next_window(copy.window_bytes());
-      run_twin(position);
+      run_baseline(position);
       copy_check(workbench, Api::clferry, host, direction)(position, bytes);
       prepare();
     };

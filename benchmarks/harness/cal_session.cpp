@@ -131,7 +131,7 @@ void CalSession::spin_on(CALevent event) const {
   check_cal(result);
 }
 
-void CalSession::settle(const CalResource& local) const {
+void CalSession::wait_for_upload(const CalResource& local) const {
   // A loan waits for all that uses a resource, and copies nothing.
   cl_mem buffer = nullptr;
   CALevent returned = 0;

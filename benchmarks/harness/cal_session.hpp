@@ -60,7 +60,7 @@ class CalSession : public std::enable_shared_from_this<CalSession> {
   void spin_on(CALevent event) const;
 
   /// Waits for the upload that an unmap of a local resource starts, so that no sample includes it.
-  void settle(const CalResource& local) const;
+  void wait_for_upload(const CalResource& local) const;
 
  private:
   CALdevice device_ = 0;

@@ -12,7 +12,7 @@ namespace clferry::bench {
 
 /// One way to do a case's job. Only `run` is timed.
 struct Contender {
-  /// "clferry", or the twin's name in the results: "opencl", "cuda", "pinned"...
+  /// "clferry", or the baseline's name in the results: "opencl", "cuda", "pinned"...
   std::string name = {};
   /// Before each turn; may be empty.
   std::function<void()> prepare = {};
@@ -25,7 +25,7 @@ struct Contender {
 /// What one case compares. The contenders take turns, round after round, so that whatever drifts
 /// on the machine meets them all alike.
 struct Comparison {
-  /// The first is the subject, and the others are its twins.
+  /// The first is the subject, and the others are its baselines.
   std::vector<Contender> contenders = {};
   /// What one sample moves. Zero reports microseconds in place of a rate.
   std::size_t bytes = 0;

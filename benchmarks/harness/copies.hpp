@@ -1,6 +1,6 @@
 #pragma once
 
-// Contenders that only copy, which several families use as twins.
+// Contenders that only copy, which several families use as baselines.
 
 #include "harness/comparison.hpp"
 #include "harness/workbench.hpp"
@@ -21,7 +21,7 @@ enum class Direction { upload, download, both };
     std::function<void(std::size_t position)> run,
     std::function<void(std::size_t position, std::size_t bytes)> check);
 
-/// Has each turn of `contender` begin with `Workbench::switch_to`: for cases with a CUDA twin.
+/// Has each turn of `contender` begin with `Workbench::switch_to`: for cases with a CUDA baseline.
 [[nodiscard]] Contender in_own_context(Workbench& workbench, Api api, Contender contender);
 
 /// The `check` of a windowed contender that copies between `host` and `api`'s device arena.

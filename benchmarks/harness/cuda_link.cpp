@@ -1,4 +1,4 @@
-// The CUDA runtime as a twin, where the toolkit was found at build time.
+// The CUDA runtime as a baseline, where the toolkit was found at build time.
 
 #include "harness/link.hpp"
 

@@ -24,7 +24,7 @@ constexpr std::size_t kLargestBytes = kGiB;
 
 constexpr const char* kDescription =
     R"(Times clferry beside plain OpenCL, and CUDA where it can, and checks every byte. Time is the median
-wall time of clferry; vs_NAME is that twin's time over clferry's, so above 1 clferry is faster.
+wall time of clferry; vs_NAME is that baseline's time over clferry's, so above 1 clferry is faster.
 
 Google Benchmark's options work too, among them:
   --benchmark_list_tests     list the cases
@@ -74,7 +74,7 @@ Flags read_flags(support::Arguments arguments) {
   line.device(flags.device);
   line.size("max-size", "the largest transfer, rounded down to a power of two; 4 KiB to 1 GiB",
             flags.max_bytes);
-  line.flag("no-cuda", "leave the CUDA twins out", flags.no_cuda);
+  line.flag("no-cuda", "leave the CUDA baselines out", flags.no_cuda);
   line.flag("quick", "one round of each case on small arenas: checks the bytes, times nothing well",
             flags.quick);
   line.parse(start_google_benchmark(arguments));

@@ -29,8 +29,8 @@ class Suite {
   /// Adds a case. `set_up` runs only if the filter picks it, so allocate and build in there. An
   /// exception from it or from a contender fails the run, and no later case starts.
   ///
-  /// The case's time is the subject's median. Its counters are `GBps`, and for each twin
-  /// `NAME_GBps` (or `NAME_us`) and `vs_NAME`, the twin's time over the subject's.
+  /// The case's time is the subject's median. Its counters are `GBps`, and for each baseline
+  /// `NAME_GBps` (or `NAME_us`) and `vs_NAME`, the baseline's time over the subject's.
   void add(const std::string& name, std::function<Comparison()> set_up);
 
   /// Says in the results' header that `what` was left out, and why.

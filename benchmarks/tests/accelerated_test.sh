@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: accelerated_test.sh CLFERRY_BENCH CLFERRY
-# The subject's copies go through the accelerator, and its twins' do not.
+# The subject's copies go through the accelerator, and its baselines' do not.
 . "$(dirname "$0")/../../tools/tests/expect.sh"
 needs_acceleration "$2"
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: mpi_test.sh CLFERRY_BENCH_MPI LAUNCHER...
-# The case runs at a small size, with its checks, and has a twin.
+# The case runs at a small size, with its checks, and has a baseline.
 . "$(dirname "$0")/../../tools/tests/expect.sh"
 bench=$1
 shift

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: smoke_test.sh CLFERRY_BENCH
-# Every case runs at a small size, with its checks, and has a twin.
+# Every case runs at a small size, with its checks, and has a baseline.
 . "$(dirname "$0")/../../tools/tests/expect.sh"
 bench=$1
 

@@ -108,7 +108,7 @@ def job_goals(results: Results) -> Iterator[Goal]:
         yield Goal(f"A batch of {title}, against a loop of plain calls",
                    select(f"batch/.*/one_buffer/{shape}"), counter("vs_opencl"), required, aim)
     yield Goal("Those batches up, against cudaMemcpyBatchAsync",
-               [case for case in select("batch/.*/(16384|4096)x/") if "cuda" in case.twins],
+               [case for case in select("batch/.*/(16384|4096)x/") if "cuda" in case.baselines],
                counter("vs_cuda"), 2, 8)
     yield Goal("A batch of 1,000 pieces in 1,000 buffers, against the loop",
                select("batch/.*/own_buffers/1000x/"), counter("vs_opencl"), 1, 3)

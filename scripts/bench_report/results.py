@@ -28,7 +28,7 @@ class Case:
         return round(float(size[1]) * UNIT_BYTES[size[2]]) if size else 0
 
     @property
-    def twins(self) -> list[str]:
+    def baselines(self) -> list[str]:
         return [key.removeprefix("vs_") for key in self.figures if key.startswith("vs_")]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from .goals import Goal, goals
 from .results import Case, Results
 
-TWIN_TITLES = {
+BASELINE_TITLES = {
     "opencl": "Plain OpenCL",
     "cuda": "CUDA",
     "pinned": "Plain OpenCL, pinned",
@@ -26,6 +26,12 @@ def number(value: float) -> str:
     """Three significant digits, and never an exponent."""
     digits = 2 - math.floor(math.log10(abs(value))) if value else 0
     return f"{value:.{min(max(digits, 0), 3)}f}"
+
+
+def duration(microseconds: float) -> str:
+    if microseconds < 10_000:
+        return f"{number(microseconds)} µs"
+    return f"{number(microseconds / 1000)} ms"
 
 
 def markdown_table(header: list[str], rows: Iterable[list[str]]) -> str:
@@ -53,23 +59,24 @@ def goal_table(all_goals: list[Goal]) -> str:
 
 
 def case_table(cases: list[Case]) -> str:
-    present = {twin for case in cases for twin in case.twins}
-    twins = [twin for twin in TWIN_TITLES if twin in present] + sorted(present - {*TWIN_TITLES})
+    present = {name for case in cases for name in case.baselines}
+    baselines = [name for name in BASELINE_TITLES if name in present]
+    baselines += sorted(present - {*BASELINE_TITLES})
 
-    def cell(figures: dict[str, float], twin: str | None) -> str:
-        if twin and f"vs_{twin}" not in figures:
+    def cell(figures: dict[str, float], baseline: str | None) -> str:
+        if baseline and f"vs_{baseline}" not in figures:
             return ""
-        prefix = f"{twin}_" if twin else ""
+        prefix = f"{baseline}_" if baseline else ""
         if f"{prefix}cpu_percent" in figures:
             return f"{number(figures[prefix + 'cpu_percent'])}% CPU"
-        ratio = figures[f"vs_{twin}"] if twin else 1
+        ratio = figures[f"vs_{baseline}"] if baseline else 1
         amount = (f"{number(figures[prefix + 'GBps'])} GB/s" if "GBps" in figures
-                  else f"{number(figures['real_time'] * ratio)} µs")
-        return f"{amount} (**{number(ratio)}**)" if twin else amount
+                  else duration(figures["real_time"] * ratio))
+        return f"{amount} (**{number(ratio)}**)" if baseline else amount
 
     return markdown_table(
-        ["Case", "clferry", *(TWIN_TITLES.get(twin, twin) for twin in twins)],
-        ([f"`{case.name}`", *(cell(case.figures, twin) for twin in [None, *twins])]
+        ["Case", "clferry", *(BASELINE_TITLES.get(name, name) for name in baselines)],
+        ([f"`{case.name}`", *(cell(case.figures, name) for name in [None, *baselines])]
          for case in cases))
 
 

@@ -22,7 +22,7 @@ constexpr std::size_t kSmallestBytes = 4096;
 
 struct Plan {
   unsigned seconds = 120;
-  unsigned patience_seconds = 20;
+  unsigned timeout_seconds = 20;
   unsigned seed = 1;
   unsigned threads = 2;
   std::size_t largest_bytes = std::size_t{64} << 20;
@@ -90,7 +90,7 @@ bool run_plan(const Plan& plan) {
   Workload copies("copies", plan);
   Workload streams("streams", plan);
   Workload cal("CAL", plan);
-  Watchdog watchdog(std::chrono::seconds(plan.patience_seconds), [&] {
+  Watchdog watchdog(std::chrono::seconds(plan.timeout_seconds), [&] {
     return copies.summary() + "; " + streams.summary() + "; " + cal.summary();
   });
   std::optional<Watchdog::Task> closing;  // Outlives the engine and the session.
@@ -131,7 +131,7 @@ int soak(support::Arguments arguments) {
   constexpr unsigned kAny = std::numeric_limits<unsigned>::max();
   command_line.number("seconds", "how long to go on starting programs", plan.seconds, 0, kAny);
   command_line.number("patience", "seconds without progress after which a program counts as hung",
-                      plan.patience_seconds, 1, kAny);
+                      plan.timeout_seconds, 1, kAny);
   command_line.number("seed", "the first seed of each kind of program", plan.seed, 0, kAny);
   command_line.number("threads", "threads for copies, and as many for streams", plan.threads, 1,
                       64);

@@ -33,8 +33,8 @@ void Watchdog::Task::progressed() {
   last_progress_ = Clock::now();
 }
 
-Watchdog::Watchdog(std::chrono::seconds patience, std::function<std::string()> progress)
-    : patience_(patience),
+Watchdog::Watchdog(std::chrono::seconds timeout, std::function<std::string()> progress)
+    : timeout_(timeout),
       progress_(std::move(progress)),
       thread_([this](const std::stop_token& stop) { watch(stop); }) {}
 
@@ -56,7 +56,7 @@ void Watchdog::watch(const std::stop_token& stop) {
 
 void Watchdog::exit_if_stalled(Clock::time_point now) const {
   const auto idle = [now](const Task* task) { return now - task->last_progress_.load(); };
-  const auto stalled = [&](const Task* task) { return idle(task) >= patience_; };
+  const auto stalled = [&](const Task* task) { return idle(task) >= timeout_; };
   if (std::none_of(tasks_.begin(), tasks_.end(), stalled)) return;
   std::fflush(stdout);
   for (const Task* task : tasks_) {

@@ -36,13 +36,13 @@ class Watchdog {
   };
 
   /// `progress` gives the text of the line, and is called on the watchdog's thread.
-  Watchdog(std::chrono::seconds patience, std::function<std::string()> progress);
+  Watchdog(std::chrono::seconds timeout, std::function<std::string()> progress);
 
  private:
   void watch(const std::stop_token& stop);
   void exit_if_stalled(Clock::time_point now) const;
 
-  std::chrono::seconds patience_;
+  std::chrono::seconds timeout_;
   std::function<std::string()> progress_;
   std::mutex mutex_;
   std::list<const Task*> tasks_;
