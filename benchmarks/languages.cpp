@@ -72,7 +72,8 @@ class CJobs {
     };
     describe(input, in);
     describe(output, out);
-    const clferry_stream_spec spec = {sizeof(spec), 1, &input, 1, &output, 0, 0, 0, nullptr};
+    const clferry_stream_spec spec = {sizeof(spec), 1,      &input, 1, &output, 0, 0, 0,
+                                      nullptr,      nullptr};
     check(clferry_stream(engine_, &spec, compute, kernel_, 0, nullptr, nullptr));
   }
 

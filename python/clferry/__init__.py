@@ -10,14 +10,15 @@ from ._engine import Engine
 from ._event import Event, Route
 from ._kernel import Kernel, LocalMemory, NDRange, Program
 from ._library import Error, version
-from ._ports import StreamInput, StreamOutput, consumer, elements, producer
+from ._ports import (Counted, StreamInput, StreamOutput, consumer, counted, elements, input_file,
+                     input_rows, output_file, output_rows, producer)
 from ._stream import Chunk, Progress
 
 __version__ = version()
 
 __all__ = [
-    "Buffer", "BufferView", "Chunk", "DeviceInfo", "Engine", "Error", "Event", "Kernel",
+    "Buffer", "BufferView", "Chunk", "Counted", "DeviceInfo", "Engine", "Error", "Event", "Kernel",
     "LocalMemory", "NDRange", "Options", "PinnedMemory", "Program", "Progress", "Route",
-    "Statistics", "StreamInput", "StreamOutput", "consumer", "elements", "list_devices", "producer",
-    "version",
+    "Statistics", "StreamInput", "StreamOutput", "consumer", "counted", "elements", "input_file",
+    "input_rows", "list_devices", "output_file", "output_rows", "producer", "version",
 ]

@@ -9,7 +9,7 @@ from typing import Literal
 
 from . import _structs
 from ._event import Route
-from ._library import Error, Handle, call, get, to_c_string, to_constant, to_size, to_text
+from ._library import Error, Handle, call, get, to_c_path, to_constant, to_size, to_text
 
 PathMode = Literal["automatic", "staged", "zero_copy", "driver"]
 QueueMode = Literal["automatic", "separate", "single"]
@@ -43,7 +43,7 @@ def options_struct(options: Options | None) -> _structs.Options:
     if options.pinned_limit_bytes is not None:
         struct.pinned_limit_bytes = to_size(options.pinned_limit_bytes, "pinned_limit_bytes") or 1
     if options.trace is not None:
-        struct.trace = to_c_string(os.fsencode(options.trace))
+        struct.trace = to_c_path(options.trace)
     return struct
 
 

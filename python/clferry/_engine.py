@@ -13,10 +13,12 @@ from ._event import Event, WaitList, start
 from ._host import Array, HostMemory, bytes_at
 from ._kernel import (Arguments, Kernel, NDRange, Program, WorkSize, kernel_handle, range_struct,
                       value_bytes)
-from ._library import Error, Handle, call, get, to_c_string, to_constant, to_size
+from ._library import (Error, FilePath, Handle, call, error_of, get, to_c_path, to_c_string,
+                       to_constant, to_file_offset, to_size, to_text)
 from ._ports import StreamInput, StreamOutput
 from ._pyopencl import OpenCLObject
 from ._stream import Chunk, Progress, start_stream
+from ._work import Callbacks
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
@@ -150,6 +152,11 @@ class Engine:
         """Within the device. The two must not overlap."""
         return self._copy("copy", destination, source, after)
 
+    def copy_peer(self, destination: DeviceMemory, source: DeviceMemory,
+                  after: WaitList = ()) -> Event:
+        """Between a buffer of this engine and a `Buffer` of another, in either direction."""
+        return self._copy("copy_peer", destination, source, after)
+
     def _copy(self, function: str, destination: DeviceMemory, source: DeviceMemory,
               after: WaitList) -> Event:
         to, view = self._view(destination, "the destination"), self._view(source, "the source")
@@ -162,6 +169,55 @@ class Engine:
         view, pattern = self._view(destination, "the destination"), value_bytes(value, "the value")
         return self._start("fill", view._handle, view._offset, view.size, pattern, len(pattern),
                            after=after, borrowed=view)
+
+    # Batches. Each piece is a destination and a source, and its array is contiguous. A bad piece,
+    # or two whose destinations overlap, refuses the whole batch.
+
+    def upload_batch(self, pieces: Iterable[tuple[DeviceMemory, Array]],
+                     after: WaitList = ()) -> Event:
+        """Many uploads in one call, in no particular order."""
+        structs = []
+        for index, (destination, source) in enumerate(pieces):
+            view = self._view(destination, f"the destination of piece {index}")
+            memory = HostMemory(source, f"the source of piece {index}").contiguous()
+            _require_fit(view.size, memory.size, memory.name)
+            structs.append(_structs.UploadPiece(
+                destination=view._handle.address, offset_bytes=view._offset, source=memory.address,
+                bytes=memory.size, borrowed=(view, memory)))
+        array = _structs.array_of(_structs.UploadPiece, structs)
+        return self._start("upload_batch", len(structs), array, after=after, borrowed=structs)
+
+    def download_batch(self, pieces: Iterable[tuple[Array, DeviceMemory]],
+                       after: WaitList = ()) -> Event:
+        """Many downloads in one call, in no particular order."""
+        structs = []
+        for index, (destination, source) in enumerate(pieces):
+            memory = HostMemory(destination, f"the destination of piece {index}",
+                                writable=True).contiguous()
+            name = f"the source of piece {index}"
+            view = self._view(source, name)
+            _require_fit(memory.size, view.size, name)
+            structs.append(_structs.DownloadPiece(
+                destination=memory.address, source=view._handle.address, offset_bytes=view._offset,
+                bytes=view.size, borrowed=(view, memory)))
+        array = _structs.array_of(_structs.DownloadPiece, structs)
+        return self._start("download_batch", len(structs), array, after=after, borrowed=structs)
+
+    # Files. The buffer's size is copied. What is wrong with the file is raised by `Event.wait`.
+
+    def upload_file(self, destination: DeviceMemory, source: FilePath, offset_bytes: int = 0,
+                    after: WaitList = ()) -> Event:
+        """Fills `destination` from the file, starting at `offset_bytes` in it."""
+        view = self._view(destination, "the destination")
+        return self._start("upload_file", view._handle, view._offset, to_c_path(source),
+                           to_file_offset(offset_bytes), view.size, after=after, borrowed=view)
+
+    def download_file(self, destination: FilePath, source: DeviceMemory, offset_bytes: int = 0,
+                      after: WaitList = ()) -> Event:
+        """Creates the file if there is none, and leaves its other bytes as they are."""
+        view = self._view(source, "the source")
+        return self._start("download_file", to_c_path(destination), to_file_offset(offset_bytes),
+                           view._handle, view._offset, view.size, after=after, borrowed=view)
 
     # Kernels
 
@@ -190,16 +246,22 @@ class Engine:
     def stream(self, compute: Callable[[Chunk], object], inputs: Sequence[Array | StreamInput] = (),
                outputs: Sequence[Array | StreamOutput] = (), *, halo: int = 0, granularity: int = 1,
                max_chunk_elements: int = 0, progress: Callable[[Progress], object] | None = None,
-               after: WaitList = ()) -> Event:
+               part: tuple[int, int] | None = None, after: WaitList = ()) -> Event:
         """Sends data of any size through kernels and back, overlapping upload, kernel and download.
 
         `compute` enqueues the kernels of one chunk. If it returns a `pyopencl.Event`, the stream
         fails when that command does. All callbacks run one at a time, in order, on a thread of the
         engine. An element is one value of an array, unless `elements` says otherwise.
+
+        `part` is a first element and a count. Halos reach beyond it, and `Chunk.first` counts from
+        the start of the whole. If no input or output has a length, it gives the stream one.
         """
         spec = _structs.StreamSpec(
             halo=to_size(halo, "halo"), granularity=to_size(granularity, "granularity"),
             max_chunk_elements=to_size(max_chunk_elements, "max_chunk_elements"))
+        if part is not None:
+            first, count = (to_size(number, "part") for number in part)
+            spec.part = ctypes.pointer(_structs.StreamPart(first=first, count=count))
         return start_stream(self._handle, compute, inputs, outputs, progress, spec, after)
 
     # Order
@@ -208,14 +270,30 @@ class Engine:
         """Ends when all of `events` have ended, and fails if any of them has failed."""
         return self._start("join", after=events)
 
+    def on_completion(self, callback: Callable[[Error | None], object], after: WaitList) -> Event:
+        """Calls `callback` once, on a thread of the engine, when everything in `after` has ended.
+
+        It gets what went wrong, or None. The result ends when it has returned.
+        """
+        if not callable(callback):
+            raise TypeError(f"the callback is of type {type(callback).__name__}, not a function")
+
+        def report(status: int, message: bytes) -> None:
+            callback(error_of(status, to_text(message)) if status else None)
+
+        callbacks = Callbacks()
+        function = callbacks.wrap(_structs.CompletionCallback, report)
+        return start("on_completion", self._handle, function, None, after=after, borrowed=function,
+                     callbacks=callbacks)
+
     def _start(self, function: str, *arguments: object, after: WaitList,
                borrowed: object = None) -> Event:
         return start(function, self._handle, *arguments, after=after, borrowed=borrowed)
 
 
-def _require_fit(destination_bytes: int, source_bytes: int) -> None:
+def _require_fit(destination_bytes: int, source_bytes: int, source: str = "the source") -> None:
     if source_bytes > destination_bytes:
-        raise Error(f"the source has {source_bytes} bytes, but the destination has only "
+        raise Error(f"{source} has {source_bytes} bytes, but the destination has only "
                     f"{destination_bytes}; slice the source")
 
 

@@ -92,6 +92,20 @@ class HostMemory:
         (rows, row_pitch), (slices, slice_pitch) = [*levels, (1, 0), (1, 0)][:2]
         return Box(row_bytes, rows, row_pitch, slices, slice_pitch)
 
+    def rows(self) -> tuple[int, int, int]:
+        """The bytes of a row, the number of rows and their pitch, where axis 0 counts the rows."""
+        shape, strides = self.view.shape or (), self.view.strides or ()
+        if not shape:
+            raise Error(f"{self.name} is a single value, and has no rows")
+        row_bytes = self.view.itemsize
+        for count, pitch in zip(shape[:0:-1], strides[:0:-1]):
+            if count > 1 and pitch != row_bytes:
+                raise self._refusal("a stream's rows must each be contiguous")
+            row_bytes *= count
+        if shape[0] > 1 and abs(strides[0]) < row_bytes:
+            raise self._refusal("its rows are repeated or interleaved")
+        return row_bytes, shape[0], strides[0]
+
     def _refusal(self, reason: str) -> Error:
         remedy = "use numpy.ascontiguousarray"
         if self.view.f_contiguous:

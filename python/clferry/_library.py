@@ -2,11 +2,14 @@
 
 import ctypes
 import operator
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, SupportsIndex
 
 SIZE_MAX = ctypes.c_size_t(-1).value
+
+FilePath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
 
 def _load() -> ctypes.CDLL:
@@ -43,6 +46,11 @@ class Error(Exception):
         self.status = status
 
 
+def error_of(status: int, message: str, opencl_status: int = 0) -> Error:
+    """The exception for a `clferry_status` other than success."""
+    return Error(message, _ERROR_CODES[status - 1], opencl_status)
+
+
 def version() -> str:
     """The version of the library in use, as "major.minor.patch"."""
     return to_text(library.clferry_version())
@@ -67,6 +75,14 @@ def to_size(value: SupportsIndex, name: str, largest: int = SIZE_MAX) -> int:
     return number
 
 
+def to_c_path(path: FilePath) -> bytes:
+    return to_c_string(os.fsencode(path))
+
+
+def to_file_offset(offset_bytes: SupportsIndex) -> ctypes.c_uint64:
+    return ctypes.c_uint64(to_size(offset_bytes, "offset_bytes", 2**63 - 1))
+
+
 def to_constant(value: str, names: Sequence[str], name: str) -> int:
     """The position of `value` among the names of a C++ enumeration."""
     if value not in names:
@@ -81,7 +97,7 @@ def call(function: str, *arguments: object) -> None:
         *[ctypes.c_size_t(value) if isinstance(value, int) else value for value in arguments])
     if status != 0:
         message = to_text(library.clferry_last_error()).removeprefix(f"{name}: ")
-        raise Error(message, _ERROR_CODES[status - 1], library.clferry_last_opencl_status())
+        raise error_of(status, message, library.clferry_last_opencl_status())
 
 
 def get(kind: Any, function: str, *arguments: object) -> int:

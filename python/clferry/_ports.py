@@ -1,5 +1,6 @@
 """The inputs and outputs of a stream."""
 
+import ctypes
 import gc
 import importlib
 import traceback
@@ -9,7 +10,7 @@ from typing import Any
 
 from . import _structs
 from ._host import Array, HostMemory, bytes_at
-from ._library import SIZE_MAX, Error, to_size
+from ._library import SIZE_MAX, Error, FilePath, to_c_path, to_file_offset, to_size
 from ._work import Callbacks
 
 
@@ -34,7 +35,20 @@ def _element_bytes(value_bytes: int, values: int) -> int:
     return value_bytes * int(values)
 
 
-class Elements(StreamInput, StreamOutput):
+class _EitherEnd(StreamInput, StreamOutput):
+    """A port with the same fields as an input and as an output."""
+
+    def _fields(self, name: str, writable: bool) -> dict[str, object]:
+        raise NotImplementedError
+
+    def _input(self, name: str, callbacks: Callbacks) -> _structs.StreamInput:
+        return _structs.StreamInput(**self._fields(name, writable=False))
+
+    def _output(self, name: str, callbacks: Callbacks) -> _structs.StreamOutput:
+        return _structs.StreamOutput(**self._fields(name, writable=True))
+
+
+class Elements(_EitherEnd):
     def __init__(self, array: Array, values: int) -> None:
         self._array = array
         self._values = values
@@ -44,16 +58,83 @@ class Elements(StreamInput, StreamOutput):
         return {"element_bytes": _element_bytes(memory.view.itemsize, self._values),
                 "data": memory.address, "bytes": memory.size, "borrowed": memory}
 
-    def _input(self, name: str, callbacks: Callbacks) -> _structs.StreamInput:
-        return _structs.StreamInput(**self._fields(name, writable=False))
-
-    def _output(self, name: str, callbacks: Callbacks) -> _structs.StreamOutput:
-        return _structs.StreamOutput(**self._fields(name, writable=True))
-
 
 def elements(array: Array, values: int) -> Elements:
     """Makes each `values` values of `array` one element: 3 for RGB, or a whole row."""
     return Elements(array, values)
+
+
+class _OneWay(_EitherEnd):
+    """A port that was made as an input or as an output, and serves only as that."""
+
+    def __init__(self, fields: dict[str, object], *, is_output: bool) -> None:
+        self._given = fields
+        self._is_output = is_output
+
+    def _fields(self, name: str, writable: bool) -> dict[str, object]:
+        if writable != self._is_output:
+            raise TypeError(f"{name} was made as an {'output' if self._is_output else 'input'}")
+        return self._given
+
+
+def _rows(array: Array, *, is_output: bool) -> _OneWay:
+    memory = HostMemory(array, "the array", writable=is_output)
+    row_bytes, rows, pitch = memory.rows()
+    return _OneWay({"element_bytes": row_bytes, "first_row": memory.address, "rows": rows,
+                    "row_pitch_bytes": pitch, "borrowed": memory}, is_output=is_output)
+
+
+def input_rows(array: Array) -> StreamInput:
+    """Makes each `array[i]` one element. The rows may have gaps between them, or be reversed."""
+    return _rows(array, is_output=False)
+
+
+def output_rows(array: Array) -> StreamOutput:
+    """The same as an output."""
+    return _rows(array, is_output=True)
+
+
+def _file(path: FilePath, element_bytes: int, offset_bytes: int, *, is_output: bool) -> _OneWay:
+    return _OneWay({"element_bytes": to_size(element_bytes, "element_bytes"),
+                    "path": to_c_path(path), "offset_bytes": to_file_offset(offset_bytes)},
+                   is_output=is_output)
+
+
+def input_file(path: FilePath, element_bytes: int = 1, offset_bytes: int = 0) -> StreamInput:
+    """A file from `offset_bytes` to its end. `Engine.stream` opens it and takes its length."""
+    return _file(path, element_bytes, offset_bytes, is_output=False)
+
+
+def output_file(path: FilePath, element_bytes: int = 1, offset_bytes: int = 0) -> StreamOutput:
+    """A file with element 0 at `offset_bytes`. It is created if need be, and never truncated."""
+    return _file(path, element_bytes, offset_bytes, is_output=True)
+
+
+class Counted(StreamOutput):
+    """What `counted` returns."""
+
+    def __init__(self, output: Array | StreamOutput) -> None:
+        self._port = output
+        self._written = ctypes.c_size_t()
+
+    @property
+    def written_elements(self) -> int:
+        """How many elements the output got, once its stream has succeeded."""
+        return self._written.value
+
+    def _output(self, name: str, callbacks: Callbacks) -> _structs.StreamOutput:
+        struct = output_struct(self._port, name, callbacks)
+        struct.counted, struct.written_elements = 1, ctypes.pointer(self._written)
+        return struct
+
+
+def counted(output: Array | StreamOutput) -> Counted:
+    """An output that gets only a part of each chunk, as from a filter.
+
+    The kernels write their elements at the start of the chunk's buffer, and how many they are to
+    `Chunk.counter`. Those fill `output` from its start; the stream fails if it runs out of room.
+    """
+    return Counted(output)
 
 
 class _SlotCallback:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from . import _ports, _pyopencl, _structs
 from ._event import Event, WaitList, start
 from ._kernel import Arguments, Kernel, NativeBuffer, NDRange, kernel_handle, range_struct
-from ._library import SIZE_MAX, Error, Handle, call
+from ._library import SIZE_MAX, Error, Handle, call, get, to_size
 from ._work import Callbacks
 
 
@@ -28,8 +28,9 @@ class Chunk:
     """One part of a stream. It is valid until the callback returns.
 
     Element `halo_before + i` of an input and element `i` of an output are element `first + i` of
-    the stream. The kernels must write all `count` elements of each output. `inputs` and `outputs`
-    are arguments for `launch`; in a program that has imported PyOpenCL they are its buffers.
+    the stream. The kernels must write all `count` elements of each output that is not `counted`.
+    `inputs` and `outputs` are arguments for `launch`; in a program that has imported PyOpenCL they
+    are its buffers.
     """
 
     def __init__(self, engine: Handle, struct: _structs.Chunk) -> None:
@@ -60,6 +61,11 @@ class Chunk:
         converted = Arguments(arguments)
         call("chunk_launch", ctypes.byref(self._valid()), kernel_handle(self._engine, kernel),
              items, converted.count, converted.array)
+
+    def counter(self, output: int) -> Any:
+        """For a `counted` output: a buffer of one `uint`, zero at first, for the kernels to set."""
+        return _buffer(get(ctypes.c_void_p, "chunk_get_counter", ctypes.byref(self._valid()),
+                           to_size(output, "output")))
 
     def watch(self, command: _pyopencl.OpenCLObject) -> None:
         """Has the stream fail if this command, which the callback enqueued on `queue`, does."""

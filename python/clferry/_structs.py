@@ -54,6 +54,15 @@ class DeviceSurface(Struct):
                 ("image", c_void_p), *_fields(c_size_t, "x_pixels y_pixels z_pixels")]
 
 
+class UploadPiece(Struct):
+    _fields_ = [("destination", c_void_p), ("offset_bytes", c_size_t), ("source", c_void_p),
+                ("bytes", c_size_t)]
+
+
+class DownloadPiece(Struct):
+    _fields_ = [*_fields(c_void_p, "destination source"), *_fields(c_size_t, "offset_bytes bytes")]
+
+
 class Ndrange(Struct):
     _fields_ = [("dimensions", c_size_t), *_fields(c_size_t * 3, "global local")]
 
@@ -73,20 +82,30 @@ Producer = ctypes.CFUNCTYPE(c_int32, c_void_p, c_void_p, c_size_t, ctypes.POINTE
 Consumer = ctypes.CFUNCTYPE(c_int32, c_void_p, c_void_p, c_size_t)
 ProgressCallback = ctypes.CFUNCTYPE(c_int32, c_void_p, c_size_t, c_size_t)
 ChunkCallback = ctypes.CFUNCTYPE(c_int32, c_void_p, ctypes.POINTER(Chunk))
+CompletionCallback = ctypes.CFUNCTYPE(c_int32, c_void_p, c_int32, c_char_p)
+
+
+def _port_fields(callback: str, kind: Any) -> list[tuple[str, Any]]:
+    return [("element_bytes", c_size_t), ("data", c_void_p), ("bytes", c_size_t), (callback, kind),
+            ("user_data", c_void_p), ("first_row", c_void_p), ("row_pitch_bytes", c_ssize_t),
+            ("rows", c_size_t), ("path", c_char_p), ("offset_bytes", c_uint64)]
 
 
 class StreamInput(Struct):
-    _fields_ = [("element_bytes", c_size_t), ("data", c_void_p), ("bytes", c_size_t),
-                ("producer", Producer), ("user_data", c_void_p)]
+    _fields_ = _port_fields("producer", Producer)
 
 
 class StreamOutput(Struct):
-    _fields_ = [("element_bytes", c_size_t), ("data", c_void_p), ("bytes", c_size_t),
-                ("consumer", Consumer), ("user_data", c_void_p)]
+    _fields_ = [*_port_fields("consumer", Consumer), ("counted", c_int32),
+                ("written_elements", ctypes.POINTER(c_size_t))]
+
+
+class StreamPart(Struct):
+    _fields_ = _fields(c_size_t, "first count")
 
 
 class StreamSpec(Struct):
     _fields_ = [("input_count", c_size_t), ("inputs", ctypes.POINTER(StreamInput)),
                 ("output_count", c_size_t), ("outputs", ctypes.POINTER(StreamOutput)),
                 *_fields(c_size_t, "halo granularity max_chunk_elements"),
-                ("progress", ProgressCallback)]
+                ("progress", ProgressCallback), ("part", ctypes.POINTER(StreamPart))]

@@ -4,6 +4,8 @@ import array
 import ctypes
 import gc
 import mmap
+import os
+import pathlib
 import random
 
 import numpy as np
@@ -91,6 +93,47 @@ def test_a_destination_that_cannot_be_filled_is_refused_with_the_reason(engine):
         engine.download([0] * 8, buffer)
     with pytest.raises(TypeError, match="destination must be of type Buffer, not ndarray"):
         engine.upload(np.zeros(1), buffer)
+
+
+def test_a_batch_moves_its_pieces_and_keeps_them_alive(engine, filled, contents):
+    buffer, back = filled(bytes(200)), np.zeros((50, 2), np.uint8)
+    sent = engine.upload_batch((buffer.slice(4 * i + 1, 3), bytearray([i, i + 100]))
+                               for i in range(50))
+    engine.download_batch([(back[49 - i], buffer.slice(4 * i + 1, 2)) for i in range(50)],
+                          after=sent).wait()
+    assert contents(buffer) == b"".join(bytes([0, i, i + 100, 0]) for i in range(50))
+    assert back[::-1].tolist() == [[i, i + 100] for i in range(50)]
+    assert engine.upload_batch([]).route.path == "none"
+
+
+@pytest.mark.parametrize("offset, source, message", [
+    (2, b"abc", "source of piece 1 has 3 bytes"), (1, b"ab", "pieces 0 and 1 overlap"),
+    (2, memoryview(b"abc")[::2], "source of piece 1 has shape")])
+def test_a_bad_piece_is_named_and_nothing_moves(engine, filled, contents, offset, source, message):
+    buffer = filled(bytes(4))
+    with pytest.raises(clferry.Error, match=message):
+        engine.upload_batch([(buffer, b"xy"), (buffer.slice(offset, 2), source)])
+    assert contents(buffer) == bytes(4)
+
+
+@pytest.mark.parametrize("kind", [str, os.fsencode, pathlib.Path])
+def test_files_are_copied_at_an_offset(engine, filled, contents, tmp_path, kind):
+    path, buffer = tmp_path / "\u00e9t\u00e9 1", filled(b"abcde")
+    with pytest.raises(clferry.Error, match="cannot read .*\u00e9t\u00e9 1") as caught:
+        engine.upload_file(buffer, kind(path)).wait()
+    assert caught.value.code == "file"
+    with pytest.raises(clferry.Error, match="offset_bytes is -1"):
+        engine.upload_file(buffer, kind(path), -1)
+    written = engine.download_file(kind(path), buffer.slice(1, 3), 2)
+    engine.upload_file(buffer.slice(0, 2), kind(path), 3, after=written).wait()
+    assert (path.read_bytes(), contents(buffer)) == (b"\0\0bcd", b"cdcde")
+
+
+def test_a_peer_copy_reaches_another_engines_buffer(engine, filled, contents):
+    here, there = filled(b"abcde"), clferry.Engine.open().allocate(8)
+    went = engine.copy_peer(there.slice(4, 4), here.slice(2, 3))
+    engine.copy_peer(here, there.slice(5, 2), after=went).wait()
+    assert contents(here) == b"decde"
 
 
 def test_a_pinned_array_goes_by_dma_and_lasts_as_long_as_any_view(engine, contents):

@@ -48,6 +48,54 @@ def test_a_files_methods_are_a_producer_and_a_consumer(engine, launch_triple):
     assert reports[-1] == (1000, None)
 
 
+def test_a_part_runs_from_file_to_file(engine, launch_triple, tmp_path):
+    VALUES.tofile(tmp_path / "in")
+    engine.stream(launch_triple, [clferry.input_file(tmp_path / "in", 4, 40)],
+                  [clferry.output_file(tmp_path / "out", 4, 4)], part=(2, 500)).wait()
+    assert np.fromfile(tmp_path / "out", np.uint32).tolist() == [0, 0, 0, *TRIPLED[12:512]]
+    with pytest.raises(TypeError, match=r"outputs\[0\] was made as an input"):
+        engine.stream(launch_triple, [VALUES], [clferry.input_file(tmp_path / "in", 4)])
+
+
+def test_rows_may_have_gaps_and_be_reversed(engine, triple):
+    image, results = VALUES.reshape(50, 10, 2), np.zeros((50, 10, 2), np.uint32)
+    wanted = results.copy()
+    wanted[::-1, 5:8] = 3 * image[:, 1:4] + 1
+    engine.stream(lambda c: c.launch(triple, clferry.NDRange(6 * c.count), *c.inputs, *c.outputs),
+                  [clferry.input_rows(image[:, 1:4])], [clferry.output_rows(results[::-1, 5:8])],
+                  max_chunk_elements=16).wait()
+    assert np.array_equal(results, wanted)
+    for array, message in [(image[:, ::2], "each be contiguous"), (np.uint32(1), "no rows"),
+                           (np.broadcast_to(VALUES, (2, 1000)), "repeated")]:
+        with pytest.raises(clferry.Error, match=message):
+            clferry.input_rows(array)
+
+
+def test_a_counted_output_gets_what_the_kernel_keeps(engine):
+    keep = engine.build("""
+        __attribute__((reqd_work_group_size(1, 1, 1)))
+        kernel void keep(global const uint* in, global uint* out, global uint* kept) {
+          if (in[get_global_id(0)] % 7 == 0) out[atomic_inc(kept)] = in[get_global_id(0)];
+        }""", "keep")
+    results = np.zeros(200, np.uint32)
+    kept = clferry.counted(results)
+    engine.stream(lambda c: c.launch(keep, *c.inputs, *c.outputs, c.counter(0)), [VALUES], [kept],
+                  max_chunk_elements=300).wait()
+    assert sorted(results[:kept.written_elements]) == [*range(0, 1000, 7)]
+
+
+def test_a_completion_callback_hears_how_the_work_ended(engine, launch_triple):
+    heard = []
+    results = np.zeros_like(VALUES)
+    engine.on_completion(heard.append, engine.stream(launch_triple, [VALUES], [results])).wait()
+    assert heard == [None] and np.array_equal(results, TRIPLED)
+    with pytest.raises(clferry.Error, match="ZeroDivisionError"):
+        engine.on_completion(heard.append, engine.stream(lambda _: 1 / 0, [VALUES])).wait()
+    assert "ZeroDivisionError" in str(heard[1])
+    with pytest.raises(KeyError):
+        engine.on_completion({}.__getitem__, []).wait()
+
+
 def test_with_a_dtype_the_slots_are_numpy_arrays(engine, launch_triple):
     parts, results = [VALUES[500:], VALUES[:500]], []
 

@@ -331,7 +331,7 @@ CLFERRY_C_API clferry_status CLFERRY_CALL clferry_event_get_route(const clferry_
                                                                   const char** reason);
 
 /**
- * Waits for as long as the work uses your memory or your callbacks, so that neither is touched
+ * Waits for as long as the work uses your memory, files or callbacks, so that none is touched
  * afterwards. The one exception is a release inside a callback that the work itself waits for,
  * which returns at once. A failure that nobody waited for is logged.
  */
@@ -501,11 +501,66 @@ CLFERRY_C_API clferry_status CLFERRY_CALL clferry_copy(
     size_t destination_offset_bytes, const clferry_buffer* source, size_t source_offset_bytes,
     size_t bytes, size_t after_count, clferry_event* const* after, clferry_event** event);
 
+/** Between a buffer of this engine and one of another, in either direction. */
+CLFERRY_C_API clferry_status CLFERRY_CALL clferry_copy_peer(
+    const clferry_engine* engine, const clferry_buffer* destination,
+    size_t destination_offset_bytes, const clferry_buffer* source, size_t source_offset_bytes,
+    size_t bytes, size_t after_count, clferry_event* const* after, clferry_event** event);
+
 /** Repeats `value`, whose size is a power of two up to 128 and which is read during the call. */
 CLFERRY_C_API clferry_status CLFERRY_CALL
 clferry_fill(const clferry_engine* engine, const clferry_buffer* destination, size_t offset_bytes,
              size_t bytes, const void* value, size_t value_bytes, size_t after_count,
              clferry_event* const* after, clferry_event** event);
+
+/** @} */
+/** @name Batches
+ * Any number of pieces, of any size and alignment, copied in no particular order. A bad piece, or
+ * two whose destinations overlap, refuses the whole batch, and the error gives the index. */
+/** @{ */
+
+/** The arguments of one `clferry_upload`. */
+typedef struct clferry_upload_piece {
+  size_t struct_size;
+  const clferry_buffer* destination;
+  size_t offset_bytes;
+  const void* source;
+  size_t bytes;
+} clferry_upload_piece;
+
+/** The arguments of one `clferry_download`. */
+typedef struct clferry_download_piece {
+  size_t struct_size;
+  void* destination;
+  const clferry_buffer* source;
+  size_t offset_bytes;
+  size_t bytes;
+} clferry_download_piece;
+
+CLFERRY_C_API clferry_status CLFERRY_CALL clferry_upload_batch(
+    const clferry_engine* engine, size_t piece_count, const clferry_upload_piece* pieces,
+    size_t after_count, clferry_event* const* after, clferry_event** event);
+
+CLFERRY_C_API clferry_status CLFERRY_CALL clferry_download_batch(
+    const clferry_engine* engine, size_t piece_count, const clferry_download_piece* pieces,
+    size_t after_count, clferry_event* const* after, clferry_event** event);
+
+/** @} */
+/** @name Files
+ * Each path is followed by an offset into its file. The file is opened once `after` has succeeded,
+ * so whatever is wrong with it fails the work, with `CLFERRY_ERROR_FILE`. */
+/** @{ */
+
+CLFERRY_C_API clferry_status CLFERRY_CALL clferry_upload_file(
+    const clferry_engine* engine, const clferry_buffer* destination,
+    size_t destination_offset_bytes, const char* source, uint64_t source_offset_bytes, size_t bytes,
+    size_t after_count, clferry_event* const* after, clferry_event** event);
+
+/** Creates the file if there is none, and leaves its other bytes as they are. */
+CLFERRY_C_API clferry_status CLFERRY_CALL clferry_download_file(
+    const clferry_engine* engine, const char* destination, uint64_t destination_offset_bytes,
+    const clferry_buffer* source, size_t source_offset_bytes, size_t bytes, size_t after_count,
+    clferry_event* const* after, clferry_event** event);
 
 /** @} */
 /** @name Pitched copies
@@ -685,6 +740,13 @@ typedef struct clferry_stream_input {
   /** A callback, for an input of any length. */
   clferry_producer producer;
   void* user_data;
+  /** Rows with a pitch, which may be negative. Each row is one element. */
+  const void* first_row;
+  ptrdiff_t row_pitch_bytes;
+  size_t rows;
+  /** A file from `offset_bytes` to its end. `clferry_stream` opens it and takes its length. */
+  const char* path;
+  uint64_t offset_bytes;
 } clferry_stream_input;
 
 /** An output of a stream. Set `element_bytes`, and the fields of one kind of destination. */
@@ -697,6 +759,21 @@ typedef struct clferry_stream_output {
   /** A callback. */
   clferry_consumer consumer;
   void* user_data;
+  /** Rows with a pitch, which may be negative. Each row is one element. */
+  void* first_row;
+  ptrdiff_t row_pitch_bytes;
+  size_t rows;
+  /** A file with element 0 at `offset_bytes`. It is created if need be, and never truncated. */
+  const char* path;
+  uint64_t offset_bytes;
+  /**
+   * Nonzero, with any kind, for an output that gets only a part of each chunk, as from a filter.
+   * The kernels write their elements at the start of the chunk's buffer, and how many they are to
+   * its counter. Those fill the output from its start; the stream fails if it runs out of room.
+   */
+  int32_t counted;
+  /** Null, or where a counted output's total goes. Read it once the stream has succeeded. */
+  size_t* written_elements;
 } clferry_stream_output;
 
 /** Called after each chunk's results have arrived. An unknown total is `(size_t)-1`. */
@@ -704,9 +781,17 @@ typedef clferry_status(CLFERRY_CALL* clferry_progress_callback)(void* user_data,
                                                                 size_t done_elements,
                                                                 size_t total_elements);
 
+/** The elements that a stream works on, out of longer data. */
+typedef struct clferry_stream_part {
+  size_t struct_size;
+  size_t first;
+  size_t count;
+} clferry_stream_part;
+
 /**
- * What a stream moves. All inputs and outputs have the same number of elements. The same range as
- * an input and an output is worked on in place; no other overlap with an output is allowed.
+ * What a stream moves. All inputs and outputs have the same number of elements, unless they are
+ * counted. The same range as an input and an output is worked on in place; no other overlap with an
+ * output is allowed.
  */
 typedef struct clferry_stream_spec {
   size_t struct_size;
@@ -722,12 +807,18 @@ typedef struct clferry_stream_spec {
   size_t max_chunk_elements;
   /** May be null. It gets the `user_data` of the stream's `compute`. */
   clferry_progress_callback progress;
+  /**
+   * Null for all of the data. Halos reach beyond the part, and a chunk's `first` counts from the
+   * start of the whole. If no input or output has a length, the part gives the stream one.
+   */
+  const clferry_stream_part* part;
 } clferry_stream_spec;
 
 /**
  * One part of a stream, valid until its callback returns. Element `halo_before + i` of an input and
  * element `i` of an output are element `first + i` of the stream. The kernels must write all
- * `count` elements of each output, and may write an input only if it is an output too.
+ * `count` elements of each output that is not counted, and may write an input only if it is an
+ * output too.
  */
 typedef struct clferry_chunk {
   size_t struct_size;
@@ -762,6 +853,13 @@ CLFERRY_C_API clferry_status CLFERRY_CALL clferry_chunk_launch(const clferry_chu
                                                                const clferry_ndrange* range,
                                                                size_t argument_count,
                                                                const clferry_argument* arguments);
+
+/**
+ * The counter of a counted output: a buffer of one `uint`, zero at first, which the kernels set to
+ * the number of elements that they have written. That is `chunk->count` at most.
+ */
+CLFERRY_C_API clferry_status CLFERRY_CALL clferry_chunk_get_counter(const clferry_chunk* chunk,
+                                                                    size_t output, cl_mem* counter);
 
 /** Has the stream fail if this command, which you enqueued on `chunk->queue` yourself, does. */
 CLFERRY_C_API clferry_status CLFERRY_CALL clferry_chunk_watch(const clferry_chunk* chunk,

@@ -109,6 +109,13 @@ Event start_stream(const Engine& engine, StreamSpec& spec, std::optional<StreamP
   job.plan =
       plan_stream(shape, {core->device.info.memory_bytes, core->device.info.max_allocation_bytes,
                           core->pinned->limit_bytes(), core->device.in_place});
+  for (const Port& port : job.ports) {
+    if (!port.file || port.is_counted) continue;
+    require_file_range(
+        "stream", port.file_offset,
+        std::min<std::uint64_t>(job.plan.end.value_or(0), UINT64_MAX / port.element_bytes) *
+            port.element_bytes);
+  }
   job.halo = std::min(spec.halo, job.plan.total.value_or(spec.halo));
   job.progress = std::move(spec.progress);
   job.compute = [compute = std::move(compute)](Chunk& chunk, LaunchRecord& record) {

@@ -114,7 +114,7 @@ cl_int LaunchRecord::refuse(const Error& error) {
 
 cl_mem LaunchRecord::counter(std::size_t output) const {
   if (output >= counters_.size() || counters_[output] == nullptr)
-    reject("counter: output {} has none; give the stream clferry::counted(output)", output);
+    reject("counter: output {} has none, since it is not a counted output", output);
   return counters_[output];
 }
 

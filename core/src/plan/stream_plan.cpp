@@ -105,6 +105,8 @@ Widths widths_of(const StreamShape& shape) {
     widths.all = checked_mad(1, widths.all, port.element_bytes, "the size of a stream's element");
     if (port.is_callback) widths.callbacks += port.element_bytes;
   }
+  // A stream that has only a part is cut up as if it had elements of one byte.
+  widths.all = std::max(widths.all, widths.widest);
   return widths;
 }
 

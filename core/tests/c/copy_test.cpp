@@ -1,6 +1,7 @@
 // Memory, and each kind of copy, with every offset and pitch different from the others.
 
 #include "fixture.hpp"
+#include "temporary_file.hpp"
 
 namespace clferry::test {
 namespace {
@@ -39,6 +40,56 @@ TEST_F(CCopyTest, ABadCopyChangesNothingAndMakesNoEvent) {
   EXPECT_EQ(event, nullptr);
   EXPECT_OK(clferry_upload(c_engine, buffer, 8, nullptr, 0, 0, nullptr, nullptr));
   EXPECT_EQ(c_contents<Bytes>(buffer), Bytes(8));
+}
+
+TEST_F(CCopyTest, ABatchMovesItsPiecesOrNamesTheBadOne) {
+  const CBuffer first = c_filled(Bytes(4)), second = c_filled(Bytes(4));
+  const Bytes source = {1, 2, 3};
+  Bytes back(4);
+  std::array<clferry_upload_piece, 2> up = {
+      {{sizeof up[0], first, 1, source.data(), 2}, {sizeof up[0], second, 4, &source[2], 1}}};
+  const auto upload = [&] {
+    return clferry_upload_batch(c_engine, 2, up.data(), 0, nullptr, nullptr);
+  };
+  EXPECT_TRUE(refuses(upload(), "piece 1: slice: 1 bytes at offset 4 do not fit"));
+  up[1].destination = nullptr;
+  EXPECT_TRUE(refuses(upload(), "piece 1: `destination` is null"));
+  EXPECT_EQ(c_contents<Bytes>(first), Bytes(4));
+  up[1].destination = second;
+  up[1].offset_bytes = 3;
+  ASSERT_OK(upload());
+  EXPECT_EQ(c_contents<Bytes>(first), (Bytes{0, 1, 2, 0}));
+  const std::array<clferry_download_piece, 2> down = {
+      {{sizeof down[0], &back[3], first, 2, 1}, {sizeof down[0], back.data(), second, 2, 2}}};
+  ASSERT_OK(clferry_download_batch(c_engine, 2, down.data(), 0, nullptr, nullptr));
+  EXPECT_EQ(back, (Bytes{0, 3, 0, 2}));
+  EXPECT_OK(clferry_download_batch(c_engine, 0, nullptr, 0, nullptr, nullptr));
+}
+
+TEST_F(CCopyTest, AFileHasAnOffsetOfItsOwnAndANameInUtf8) {
+  const TemporaryFile file;
+  const std::string path = file.utf8();
+  const CBuffer buffer = c_filled(Bytes{1, 2, 3, 4, 5});
+  const auto upload = [&](const char* name) {
+    return clferry_upload_file(c_engine, buffer, 0, name, 3, 2, 0, nullptr, nullptr);
+  };
+  EXPECT_TRUE(fails(upload(path.c_str()), CLFERRY_ERROR_FILE, path));
+  EXPECT_TRUE(refuses(upload(nullptr), "`source` is null"));
+  ASSERT_OK(clferry_download_file(c_engine, path.c_str(), 2, buffer, 1, 3, 0, nullptr, nullptr));
+  EXPECT_EQ(file.read<Bytes>(), (Bytes{0, 0, 2, 3, 4}));
+  ASSERT_OK(upload(path.c_str()));
+  EXPECT_EQ(c_contents<Bytes>(buffer), (Bytes{3, 4, 3, 4, 5}));
+}
+
+TEST_F(CCopyTest, APeerCopyReachesAnotherEnginesBuffer) {
+  CEngine other;
+  CBuffer there;
+  const CBuffer here = c_filled(Bytes{1, 2, 3, 4, 5});
+  ASSERT_OK(clferry_engine_open(nullptr, nullptr, other.out()));
+  ASSERT_OK(clferry_allocate(other, 8, CLFERRY_PLACEMENT_DEVICE, there.out()));
+  ASSERT_OK(clferry_copy_peer(c_engine, there, 4, here, 2, 3, 0, nullptr, nullptr));
+  ASSERT_OK(clferry_copy_peer(c_engine, here, 0, there, 5, 2, 0, nullptr, nullptr));
+  EXPECT_EQ(c_contents<Bytes>(here), (Bytes{4, 5, 3, 4, 5}));
 }
 
 TEST_F(CCopyTest, PinnedMemoryTakesThePinnedPath) {

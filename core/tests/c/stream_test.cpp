@@ -1,6 +1,7 @@
 // Streams, and their callbacks.
 
 #include "fixture.hpp"
+#include "temporary_file.hpp"
 
 #include <algorithm>
 
@@ -58,9 +59,13 @@ class CStreamTest : public CTest {
     return CLFERRY_SUCCESS;
   }
 
-  void use_callbacks() {
+  void drop_ranges() {
     input.data = output.data = nullptr;
     input.bytes = output.bytes = 0;
+  }
+
+  void use_callbacks() {
+    drop_ranges();
     input.producer = produce;
     output.consumer = consume;
     input.user_data = output.user_data = this;
@@ -121,6 +126,57 @@ TEST_F(CStreamTest, AProducerAndAConsumerCarryAStreamOfUnknownLength) {
   EXPECT_EQ(progress, (std::array{in.size(), SIZE_MAX}));
 }
 
+TEST_F(CStreamTest, APartRunsFromFileToFile) {
+  const TemporaryFile source(in), result;
+  const std::string source_path = source.utf8(), result_path = result.utf8();
+  const clferry_stream_part part = {sizeof part, 2, 500};
+  drop_ranges();
+  input.path = source_path.c_str();
+  input.offset_bytes = 4 * 10;
+  output.path = result_path.c_str();
+  output.offset_bytes = 4;
+  spec.part = &part;
+  ASSERT_OK(run());
+  Words expected = tripled(std::span(in).subspan(12, 500));
+  expected.insert(expected.begin(), 3, 0);
+  EXPECT_EQ(result.read<Words>(), expected);
+}
+
+TEST_F(CStreamTest, RowsHaveAPitchOnEitherSide) {
+  drop_ranges();
+  input.rows = output.rows = 3;
+  input.first_row = in.data();
+  input.row_pitch_bytes = 4 * 5;
+  output.first_row = &out[4];
+  output.row_pitch_bytes = std::ptrdiff_t{-4} * 2;
+  ASSERT_OK(run());
+  const Words all = tripled(in);
+  EXPECT_EQ(Words(out.begin(), out.begin() + 6), (Words{all[10], 0, all[5], 0, all[0], 0}));
+}
+
+TEST_F(CStreamTest, ACountedOutputGetsWhatTheCounterSays) {
+  std::size_t written = 0;
+  output.written_elements = &written;
+  EXPECT_TRUE(refuses(run(), "is not counted"));
+  output.counted = 1;
+  Words expected;
+  compute = [&](const clferry_chunk* chunk) {
+    const cl_uint one = 1;
+    cl_mem counter = nullptr;
+    EXPECT_TRUE(refuses(clferry_chunk_get_counter(chunk, 1, &counter), "output 1 has none"));
+    EXPECT_OK(clferry_chunk_get_counter(chunk, 0, &counter));
+    EXPECT_EQ(clEnqueueFillBuffer(chunk->queue, counter, &one, 4, 0, 4, 0, nullptr, nullptr), 0);
+    expected.push_back(in[chunk->first]);
+    return launch(chunk);
+  };
+  ASSERT_OK(run());
+  EXPECT_GE(written, 4U);
+  EXPECT_EQ(written, expected.size());
+  expected = tripled(expected);
+  expected.resize(out.size());
+  EXPECT_EQ(out, expected);
+}
+
 TEST_F(CStreamTest, AProducersMinusOneIsNotTakenForAnOpenClStatus) {
   use_callbacks();
   input.producer = [](void*, void*, std::size_t, std::size_t*) -> clferry_status { return -1; };
@@ -144,7 +200,9 @@ TEST_F(CStreamTest, AFailedLaunchFailsTheStreamWhateverTheCallbackReturns) {
 TEST_F(CStreamTest, ABadSpecNamesItsPort) {
   output.element_bytes = 0;
   EXPECT_TRUE(refuses(run(), "element_bytes of `outputs[0]`"));
-  input.producer = produce;
+  input.offset_bytes = 4;
+  EXPECT_TRUE(refuses(run(), "`inputs[0]` has an offset_bytes, which only a file takes"));
+  input.path = "data";
   EXPECT_TRUE(refuses(run(), "`inputs[0]` sets the fields of more than one kind"));
   spec.inputs = nullptr;
   EXPECT_TRUE(refuses(run(), "`inputs` is null"));

@@ -1,5 +1,5 @@
-#include "../temporary_file.hpp"
 #include "fixture.hpp"
+#include "temporary_file.hpp"
 
 #ifdef __linux__
 #include <sys/resource.h>

@@ -1,7 +1,7 @@
 // Streams over files, rows with a pitch, counted outputs, and parts of longer data.
 
-#include "../temporary_file.hpp"
 #include "stencil.hpp"
+#include "temporary_file.hpp"
 
 #include <algorithm>
 
@@ -77,6 +77,27 @@ TEST_F(StreamPorts, APartGivesAStreamWithNoRangeItsLength) {
   EXPECT_EQ(file.read<Words>(), expected);
   EXPECT_EQ(last.done_elements, 4000U);
   EXPECT_EQ(last.total_elements, 4000U);
+}
+
+TEST_F(StreamPorts, APartNeedsNoInputOrOutputAtAll) {
+  std::size_t next = 7;
+  engine
+      .stream({.max_chunk_elements = 10}, {7, 95},
+              [&](const Chunk& chunk) {
+                EXPECT_EQ(std::exchange(next, next + chunk.count), chunk.first);
+                return CL_SUCCESS;
+              })
+      .wait();
+  EXPECT_EQ(next, 102U);
+}
+
+TEST_F(StreamPorts, APartThatNoFileCanReachIsRefused) {
+  const TemporaryFile file;
+  EXPECT_TRUE(rejects("no file reaches", [&] {
+    return engine.stream({.outputs = {output_file(file.path, 4, INT64_MAX - 8)}}, {2, 1},
+                         launch_triple);
+  }));
+  EXPECT_FALSE(std::filesystem::exists(file.path));
 }
 
 TEST_F(StreamPorts, TwoPartsOfAStencilHaveNoSeam) {
@@ -190,7 +211,7 @@ TEST_F(StreamPorts, ACountedOutputNamesItsMistakes) {
                                                    0, nullptr, nullptr);
                       })));
   Words whole(100);
-  EXPECT_TRUE(rejects("clferry::counted", run(whole, keep_below(2))));
+  EXPECT_TRUE(rejects("not a counted output", run(whole, keep_below(2))));
 
   const TemporaryFile file;
   std::size_t kept = 9;

@@ -1,6 +1,6 @@
 #include "../expectations.hpp"
-#include "../temporary_file.hpp"
 #include "base/system.hpp"
+#include "temporary_file.hpp"
 
 #include <clferry/aligned_allocator.hpp>
 

@@ -9,7 +9,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <filesystem>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -30,6 +32,12 @@ template <class T>
 
 [[nodiscard]] inline std::string_view optional_text(const char* text) {
   return text != nullptr ? text : "";
+}
+
+/// The text is UTF-8 on every system.
+[[nodiscard]] inline std::filesystem::path required_path(const char* text, std::string_view name) {
+  const std::string_view bytes = required_text(text, name);
+  return std::u8string(bytes.begin(), bytes.end());
 }
 
 /// A view that C++ documents as having static storage. Each is a whole string literal, or empty.

@@ -22,6 +22,29 @@ DeviceSurface device_surface(const clferry_device_surface* pointer, std::string_
                        given.slice_pitch_bytes};
 }
 
+Upload piece_of(const clferry_upload_piece& given) {
+  return {view_of(given.destination, given.offset_bytes, given.bytes, "destination"),
+          bytes_at(given.source, given.bytes, "source")};
+}
+
+Download piece_of(const clferry_download_piece& given) {
+  return {bytes_at(given.destination, given.bytes, "destination"),
+          view_of(given.source, given.offset_bytes, given.bytes, "source")};
+}
+
+template <class Struct>
+auto pieces_of(const Struct* given, std::size_t count) {
+  const std::vector<Struct> structs = read_structs(given, count, "pieces");
+  std::vector<decltype(piece_of(*given))> pieces;
+  pieces.reserve(count);
+  try {
+    for (const Struct& piece : structs) pieces.push_back(piece_of(piece));
+  } catch (const Error& error) {
+    throw detail::within(fmt::format("piece {}", pieces.size()), error);
+  }
+  return pieces;
+}
+
 }  // namespace
 
 ConstHostSurface surface_of(const clferry_const_host_surface& surface) {
@@ -66,6 +89,59 @@ clferry_status CLFERRY_CALL clferry_copy(const clferry_engine* engine,
     return engine_of(engine).copy(
         view_of(destination, destination_offset_bytes, bytes, "destination"),
         view_of(source, source_offset_bytes, bytes, "source"), list);
+  });
+}
+
+clferry_status CLFERRY_CALL clferry_copy_peer(
+    const clferry_engine* engine, const clferry_buffer* destination,
+    size_t destination_offset_bytes, const clferry_buffer* source, size_t source_offset_bytes,
+    size_t bytes, size_t after_count, clferry_event* const* after, clferry_event** event) {
+  return start(__func__, after_count, after, event, [&](const clferry::WaitList& list) {
+    return engine_of(engine).copy_peer(
+        view_of(destination, destination_offset_bytes, bytes, "destination"),
+        view_of(source, source_offset_bytes, bytes, "source"), list);
+  });
+}
+
+clferry_status CLFERRY_CALL clferry_upload_batch(const clferry_engine* engine, size_t piece_count,
+                                                 const clferry_upload_piece* pieces,
+                                                 size_t after_count, clferry_event* const* after,
+                                                 clferry_event** event) {
+  return start(__func__, after_count, after, event, [&](const clferry::WaitList& list) {
+    return engine_of(engine).upload_batch(pieces_of(pieces, piece_count), list);
+  });
+}
+
+clferry_status CLFERRY_CALL clferry_download_batch(const clferry_engine* engine, size_t piece_count,
+                                                   const clferry_download_piece* pieces,
+                                                   size_t after_count, clferry_event* const* after,
+                                                   clferry_event** event) {
+  return start(__func__, after_count, after, event, [&](const clferry::WaitList& list) {
+    return engine_of(engine).download_batch(pieces_of(pieces, piece_count), list);
+  });
+}
+
+clferry_status CLFERRY_CALL clferry_upload_file(const clferry_engine* engine,
+                                                const clferry_buffer* destination,
+                                                size_t destination_offset_bytes, const char* source,
+                                                uint64_t source_offset_bytes, size_t bytes,
+                                                size_t after_count, clferry_event* const* after,
+                                                clferry_event** event) {
+  return start(__func__, after_count, after, event, [&](const clferry::WaitList& list) {
+    return engine_of(engine).upload_file(
+        view_of(destination, destination_offset_bytes, bytes, "destination"),
+        required_path(source, "source"), source_offset_bytes, list);
+  });
+}
+
+clferry_status CLFERRY_CALL clferry_download_file(
+    const clferry_engine* engine, const char* destination, uint64_t destination_offset_bytes,
+    const clferry_buffer* source, size_t source_offset_bytes, size_t bytes, size_t after_count,
+    clferry_event* const* after, clferry_event** event) {
+  return start(__func__, after_count, after, event, [&](const clferry::WaitList& list) {
+    return engine_of(engine).download_file(required_path(destination, "destination"),
+                                           view_of(source, source_offset_bytes, bytes, "source"),
+                                           destination_offset_bytes, list);
   });
 }
 

@@ -35,6 +35,12 @@ class TemporaryFile {
     return values;
   }
 
+  /// The path as the C interface takes it.
+  [[nodiscard]] std::string utf8() const {
+    const std::u8string text = path.u8string();
+    return {text.begin(), text.end()};
+  }
+
   const std::filesystem::path path =
       (std::filesystem::temp_directory_path() / u8"clferry \u00e9t\u00e9 ") +=
       std::to_string(std::random_device()());
