@@ -3,8 +3,8 @@ add_library(
   clferry_scenarios STATIC
   scenarios/arena.cpp scenarios/cal_session.cpp scenarios/host_memory.cpp scenarios/mixer.cpp
   scenarios/random_cal.cpp scenarios/random_copies.cpp scenarios/random_stream.cpp
-  scenarios/scenario.cpp scenarios/work_graph.cpp)
-target_include_directories(clferry_scenarios PUBLIC .)
+  scenarios/scenario.cpp scenarios/stream_data.cpp scenarios/work_graph.cpp)
+target_include_directories(clferry_scenarios PUBLIC . ..)
 target_compile_options(clferry_scenarios PRIVATE -O1)
 target_link_libraries(clferry_scenarios PUBLIC clferry::clferry clferry::cal)
 clferry_compile_as_one_unit(clferry_scenarios)

@@ -40,6 +40,9 @@ Arena::Arena(const Engine& engine, Dice& dice, Kind wanted, std::size_t largest_
                                             Placement::device_mappable};
     buffer = engine.allocate(bytes, dice.among(kPlacements));
     model = dice.bytes(bytes);
+  } else if (kind == Kind::file) {
+    model = dice.bytes(bytes);
+    file.emplace(model);
   } else {
     const std::size_t pixels = bytes / kPixelBytes;
     const std::size_t width = dice.size_up_to(std::min(pixels, kWidestImagePixels));

@@ -3,12 +3,13 @@
 #include <optional>
 
 #include "host_memory.hpp"
+#include "temporary_file.hpp"
 
 namespace clferry::hostile {
 
-/// One piece of memory that a random graph works on, and what it should hold.
+/// One piece of memory, or a file, that a random graph works on, and what it should hold.
 struct Arena {
-  enum class Kind { host, buffer, image };
+  enum class Kind { host, buffer, image, file };
   static constexpr std::size_t kPixelBytes = 4;
 
   /// The bytes of a buffer or an image are still to be uploaded from `model`.
@@ -19,6 +20,7 @@ struct Arena {
   std::optional<HostMemory> host;
   Buffer buffer;
   Image image;
+  std::optional<test::TemporaryFile> file;
 };
 
 /// Where a box lies in an arena.
@@ -39,6 +41,7 @@ struct Place {
   void write_model(const Extent& extent, std::span<const std::byte> packed) const;
 
   std::span<std::byte> host_range(std::size_t bytes) const;
+  BufferView view(std::size_t bytes) const { return arena->buffer.slice(offset, bytes); }
   HostSurface host_surface() const;
   DeviceSurface device_surface() const;
 

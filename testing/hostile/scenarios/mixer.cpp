@@ -1,6 +1,7 @@
 #include "mixer.hpp"
 
 #include <algorithm>
+#include <memory>
 
 namespace clferry::hostile {
 namespace {
@@ -37,6 +38,16 @@ cl_uint absorb(cl_uint hash, std::span<const std::byte> values, std::size_t elem
 
 }  // namespace
 
+cl_int set_counter(const Chunk& chunk, std::size_t output, cl_uint count) {
+  cl_event filled = nullptr;
+  const cl_int status = clEnqueueFillBuffer(chunk.queue, chunk.counter(output), &count,
+                                            sizeof count, 0, sizeof count, 0, nullptr, &filled);
+  if (status != CL_SUCCESS) return status;
+  const std::shared_ptr<_cl_event> owner(filled, clReleaseEvent);
+  chunk.watch(filled);
+  return CL_SUCCESS;
+}
+
 Mixer::Mixer(const Engine& engine) : kernel_(engine.build(kSource, "stir")) {}
 
 cl_int Mixer::launch(const Chunk& chunk, const Recipe& recipe, cl_mem output,
@@ -45,6 +56,17 @@ cl_int Mixer::launch(const Chunk& chunk, const Recipe& recipe, cl_mem output,
                       recipe.first_bytes, recipe.second_bytes, recipe.output_bytes, recipe.halo,
                       recipe.salt, chunk.first, chunk.halo_before,
                       chunk.halo_before + chunk.count + chunk.halo_after, output_start);
+}
+
+Event Mixer::launch(const Engine& engine, const Buffer& output, std::size_t output_offset,
+                    const Buffer& input, std::size_t input_offset, std::size_t count,
+                    const WaitList& after) const {
+  const Recipe recipe;
+  return engine.launch(kernel_, {.global = {count}},
+                       {input, input, output, recipe.first_bytes, recipe.second_bytes,
+                        recipe.output_bytes, recipe.halo, recipe.salt, cl_ulong{0},
+                        cl_ulong{input_offset}, cl_ulong{0}, cl_ulong{output_offset}},
+                       after);
 }
 
 Bytes Mixer::on_host(const Recipe& recipe, std::span<const std::byte> first,

@@ -4,7 +4,7 @@
 #include <array>
 #include <deque>
 
-#include "host_memory.hpp"
+#include "stream_data.hpp"
 
 namespace clferry::hostile {
 namespace {
@@ -22,6 +22,7 @@ class RandomStream {
                                 : dice_.size_up_to(trial.largest_bytes / kElementBytes.back())) {}
 
   void run(Outcome& outcome) {
+    choose_part();
     choose_chunking();
     add_input();
     if (dice_.one_in(2)) add_input();
@@ -29,12 +30,14 @@ class RandomStream {
     for (std::size_t i = 0; i < outputs; ++i) add_output(i + 1 == outputs);
     if (outputs == 0) add_reduction();
     spec_.progress = [this](const Progress& progress) {
-      expect(progress.done_elements >= reported_ && progress.done_elements <= next_first_,
+      expect(progress.done_elements >= reported_ &&
+                 progress.done_elements <= next_first_ - part_.first,
              "progress went backwards, or past the last chunk");
       reported_ = progress.done_elements;
       trial_.stepped();
     };
-    engine_.stream(spec_, [this](const Chunk& chunk) { return compute(chunk); }).wait();
+    const auto callback = [this](const Chunk& chunk) { return compute(chunk); };
+    (has_part_ ? engine_.stream(spec_, part_, callback) : engine_.stream(spec_, callback)).wait();
     check(outcome);
   }
 
@@ -42,13 +45,16 @@ class RandomStream {
   struct Input {
     cl_uint element_bytes;
     Bytes original;
-    /// Empty for a producer, and once an output has taken it over.
-    std::span<std::byte> range{};
+    StreamData* data = nullptr;  ///< Null for a producer.
   };
   struct Output {
     Mixer::Recipe recipe;
-    std::span<const std::byte> range{};
+    StreamData* data = nullptr;  ///< Null for a consumer or a reduction, which fill `collected`.
     Bytes collected{};
+    bool is_counted = false;
+    std::size_t written_elements = 0;
+    /// The elements that it has got of each chunk.
+    std::vector<StreamPart> kept{};
   };
 
   void expect(bool condition, const char* breach) const {
@@ -56,9 +62,17 @@ class RandomStream {
   }
 
   std::string describe() const {
-    return " (" + std::to_string(count_) + " elements, halo " + std::to_string(spec_.halo) +
+    return " (" + std::to_string(count_) + " elements, of which " + std::to_string(part_.count) +
+           " from " + std::to_string(part_.first) + ", halo " + std::to_string(spec_.halo) +
            ", granularity " + std::to_string(spec_.granularity) + ", chunks of at most " +
            std::to_string(spec_.max_chunk_elements) + ")";
+  }
+
+  void choose_part() {
+    has_part_ = dice_.one_in(4);
+    part_.first = has_part_ ? dice_.below(count_ / 2 + 1) : 0;
+    part_.count = count_ - part_.first - (has_part_ ? dice_.below(count_ / 2 + 1) : 0);
+    next_first_ = part_.first;
   }
 
   void choose_chunking() {
@@ -72,10 +86,10 @@ class RandomStream {
 
   void add_input() {
     const cl_uint element_bytes = dice_.among(kElementBytes);
-    if (!dice_.one_in(5)) {
-      const auto range = memory_.emplace_back(engine_, dice_, count_ * element_bytes).bytes();
-      inputs_.push_back({element_bytes, Bytes(range.begin(), range.end()), range});
-      spec_.inputs.emplace_back(elements(range, element_bytes));
+    if (has_part_ || !dice_.one_in(5)) {
+      StreamData& data = data_.emplace_back(engine_, dice_, count_, element_bytes);
+      inputs_.push_back({element_bytes, data.read_model(), &data});
+      spec_.inputs.push_back(data.input());
       return;
     }
     inputs_.push_back({element_bytes, dice_.bytes(count_ * element_bytes)});
@@ -97,24 +111,27 @@ class RandomStream {
     return outputs_.back();
   }
 
-  // Only the last launch may work in place, since it destroys an input.
-  void add_output(bool is_last) {
-    Input& input = inputs_.front();
-    const bool in_place = is_last && !input.range.empty() && dice_.one_in(3);
-    const cl_uint element_bytes = in_place ? input.element_bytes : dice_.among(kElementBytes);
-    Output& output = new_output(element_bytes);
+  StreamOutput place(Output& output, bool in_place) {
+    const cl_uint element_bytes = output.recipe.output_bytes;
     if (!in_place && dice_.one_in(4)) {
       const auto drain = [&output](std::span<const std::byte> part) {
         output.collected.insert(output.collected.end(), part.begin(), part.end());
       };
-      spec_.outputs.emplace_back(consumer<std::byte>(drain, element_bytes));
-      return;
+      return consumer<std::byte>(drain, element_bytes);
     }
-    const auto range = in_place
-                           ? std::exchange(input.range, {})
-                           : memory_.emplace_back(engine_, dice_, count_ * element_bytes).bytes();
-    output.range = range;
-    spec_.outputs.emplace_back(elements(range, element_bytes));
+    output.data = in_place ? inputs_.front().data
+                           : &data_.emplace_back(engine_, dice_, count_, element_bytes);
+    return output.data->output();
+  }
+
+  // Only the last launch may work in place, since it destroys an input.
+  void add_output(bool is_last) {
+    const Input& input = inputs_.front();
+    const bool in_place = is_last && input.data != nullptr && dice_.one_in(3);
+    Output& output = new_output(in_place ? input.element_bytes : dice_.among(kElementBytes));
+    output.is_counted = dice_.one_in(4);
+    const StreamOutput port = place(output, in_place);
+    spec_.outputs.push_back(output.is_counted ? counted(port, &output.written_elements) : port);
   }
 
   void add_reduction() {
@@ -122,43 +139,66 @@ class RandomStream {
     reduced_ = engine_.allocate(count_);
   }
 
+  std::size_t part_end() const { return part_.first + part_.count; }
+
   cl_int compute(const Chunk& chunk) {
     const std::size_t end = chunk.first + chunk.count;
-    expect(chunk.first == next_first_ && chunk.count != 0 && end <= count_,
+    expect(chunk.first == next_first_ && chunk.count != 0 && end <= part_end(),
            "a chunk is empty, out of order or past the end");
-    expect(end == count_ || chunk.count % spec_.granularity == 0, "a chunk breaks the granularity");
+    expect(end == part_end() || chunk.count % spec_.granularity == 0,
+           "a chunk breaks the granularity");
     expect(spec_.max_chunk_elements == 0 || chunk.count <= spec_.max_chunk_elements,
            "a chunk is too long");
     expect(chunk.halo_before == std::min(spec_.halo, chunk.first) &&
                chunk.halo_after == std::min(spec_.halo, count_ - end),
            "a halo has the wrong length");
     next_first_ = end;
-    if (spec_.outputs.empty()) {
-      return mixer_.launch(chunk, outputs_[0].recipe, reduced_.native(), chunk.first);
-    }
     cl_int status = CL_SUCCESS;
     for (std::size_t i = 0; i < outputs_.size() && status == CL_SUCCESS; ++i) {
-      status = mixer_.launch(chunk, outputs_[i].recipe, chunk.outputs[i]);
+      Output& output = outputs_[i];
+      const std::size_t kept =
+          output.is_counted ? dice_.size_up_to(chunk.count + 1) - 1 : chunk.count;
+      output.kept.push_back({chunk.first, kept});
+      status = spec_.outputs.empty()
+                   ? mixer_.launch(chunk, output.recipe, reduced_.native(), chunk.first)
+                   : mixer_.launch(chunk, output.recipe, chunk.outputs[i]);
+      // A counter that is left alone must be zero.
+      if (status == CL_SUCCESS && output.is_counted && kept > 0)
+        status = set_counter(chunk, i, static_cast<cl_uint>(kept));
     }
     return status;
   }
 
+  Bytes expected_of(const Output& output) const {
+    const Bytes all =
+        Mixer::on_host(output.recipe, inputs_.front().original, inputs_.back().original);
+    const std::size_t element_bytes = output.recipe.output_bytes;
+    Bytes expected;
+    for (const auto& [first, count] : output.kept) {
+      const auto bytes = std::span(all).subspan(first * element_bytes, count * element_bytes);
+      expected.insert(expected.end(), bytes.begin(), bytes.end());
+    }
+    return expected;
+  }
+
   void check(Outcome& outcome) {
-    expect(next_first_ == count_ && reported_ == count_, "the stream ended early");
+    expect(next_first_ == part_end() && reported_ == part_.count, "the stream ended early");
     if (spec_.outputs.empty()) {
-      outputs_[0].collected.resize(count_);
-      engine_.download(outputs_[0].collected, reduced_).wait();
+      outputs_[0].collected.resize(part_.count);
+      engine_.download(outputs_[0].collected, reduced_.slice(part_.first, part_.count)).wait();
     }
     for (const Output& output : outputs_) {
-      outcome.check(
-          output.range.empty() ? output.collected : output.range,
-          Mixer::on_host(output.recipe, inputs_.front().original, inputs_.back().original),
-          "an output" + describe());
+      const Bytes expected = expected_of(output);
+      expect(!output.is_counted ||
+                 output.written_elements * output.recipe.output_bytes == expected.size(),
+             "a counted output has the wrong total");
+      if (output.data != nullptr) {
+        output.data->write_model(output.is_counted ? 0 : part_.first, expected);
+      } else {
+        outcome.check(output.collected, expected, "an output" + describe());
+      }
     }
-    for (const Input& input : inputs_) {
-      if (!input.range.empty()) outcome.check(input.range, input.original, "an input" + describe());
-    }
-    for (const HostMemory& memory : memory_) memory.check_guards(outcome);
+    for (const StreamData& data : data_) data.check(outcome, "an input or output" + describe());
   }
 
   const Engine& engine_;
@@ -166,7 +206,9 @@ class RandomStream {
   const Trial& trial_;
   Dice dice_;
   std::size_t count_;
-  std::deque<HostMemory> memory_;
+  bool has_part_ = false;
+  StreamPart part_;
+  std::deque<StreamData> data_;
   std::deque<Input> inputs_;
   std::deque<Output> outputs_;
   Buffer reduced_;

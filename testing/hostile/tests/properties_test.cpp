@@ -62,9 +62,9 @@ TEST(Properties, TheZeroCopyPathMatchesTheModelOnAnyDevice) {
   expect_right_for_seeds(run_random_stream, in_place, 400, 16);
 }
 
-TEST(Properties, TwoEnginesInOneContextMatchTheModel) {
+TEST(Properties, SeveralEnginesMatchTheModel) {
   if (select_device().queues == QueueMode::single) GTEST_SKIP() << "two engines have two queues";
-  expect_right_for_seeds(run_random_copies_on_two_engines, {}, 500, 12);
+  expect_right_for_seeds(run_random_copies_on_three_engines, {}, 500, 12);
 }
 
 TEST(Properties, WhatSurvivesCancellationMatchesTheModel) {
