@@ -1,15 +1,13 @@
 // The byte histogram and entropy of a file of any size, in constant memory.
 //
-// It shows a stream of unknown length: a producer reads straight into pinned slots while earlier
-// chunks travel and are counted, and with no outputs the stream is a reduction.
+// It shows a stream from a file, or from a producer where the length is unknown. Either is read
+// straight into pinned memory while earlier chunks travel and are counted. With no outputs, the
+// stream is a reduction.
 
 #include <clferry/clferry.hpp>
 #include <support/command_line.hpp>
-#include <support/plain_opencl.hpp>
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -19,6 +17,8 @@
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
+#include <filesystem>
+#include <memory>
 #include <numeric>
 #include <system_error>
 #include <vector>
@@ -53,71 +53,64 @@ constexpr std::string_view kSource = R"(
   })";
 
 /// A file, or standard input for "-".
-class Input {
- public:
-  explicit Input(const std::string& path)
-      : name_(path == "-" ? "standard input" : path),
-        descriptor_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-    if (descriptor_ < 0) fail();
-  }
-  Input(const Input&) = delete;
-  Input& operator=(const Input&) = delete;
-  ~Input() { close(descriptor_); }
-
-  [[nodiscard]] const std::string& name() const { return name_; }
-
-  /// Zero where it is unknown, as for a pipe.
-  [[nodiscard]] std::size_t expected_bytes() const {
-    struct stat status = {};
-    return fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
-  }
-
-  /// The bytes read, which are zero only at the end.
-  [[nodiscard]] std::size_t read_into(std::span<std::byte> room) const {
-    for (;;) {
-      const ssize_t count = read(descriptor_, room.data(), room.size());
-      if (count >= 0) return count;
-      if (errno != EINTR) fail();
-    }
-  }
-
- private:
-  [[noreturn]] void fail() const {
-    const int cause = errno;
-    throw std::system_error(cause, std::generic_category(), "cannot read " + name_);
-  }
-
-  std::string name_;
-  int descriptor_;
+struct Input {
+  std::string name;
+  clferry::StreamInput port;
 };
+
+Input open_input(const std::string& path) {
+  // A pipe has no length, and a file that the system makes up reports a small one that is wrong.
+  constexpr std::uintmax_t kShortestTrustedBytes = 1 << 20;
+  const std::filesystem::path file = std::u8string(path.begin(), path.end());
+  std::error_code no_length;
+  if (path != "-" && std::filesystem::file_size(file, no_length) >= kShortestTrustedBytes &&
+      !no_length) {
+    return {path, clferry::input_file(file)};
+  }
+
+  const std::string name = path == "-" ? "standard input" : path;
+  const auto fail = [name] {
+    const int cause = errno;
+    throw std::system_error(cause, std::generic_category(), "cannot read " + name);
+  };
+  std::FILE* const opened = path == "-" ? stdin : std::fopen(path.c_str(), "rb");
+  if (opened == nullptr) fail();
+  const auto read =
+      [fail, stream = std::shared_ptr<std::FILE>(opened, std::fclose)](std::span<std::byte> slot) {
+        const std::size_t count = std::fread(slot.data(), 1, slot.size(), stream.get());
+        if (std::ferror(stream.get()) != 0) fail();
+        return count;
+      };
+  return {name, clferry::producer<std::byte>(read)};
+}
 
 /// One line on standard error, if that is a terminal, which is erased at the end.
 class ProgressBar {
  public:
-  explicit ProgressBar(std::size_t total_bytes) : total_bytes_(total_bytes) {}
+  ProgressBar() = default;
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() {
     if (visible_) std::fputs("\r\x1b[K", stderr);
   }
 
-  void show(std::size_t done_bytes) {
+  void show(const clferry::Progress& progress) {
     constexpr std::size_t kColumns = 40;
     const auto now = std::chrono::steady_clock::now();
     if (!visible_ || now < next_redraw_) return;
     next_redraw_ = now + std::chrono::milliseconds(100);
 
     std::string bar;
-    if (total_bytes_ != 0) {
-      const std::size_t percent = std::min(done_bytes, total_bytes_) * 100 / total_bytes_;
+    if (progress.total_elements) {
+      const auto percent = static_cast<std::size_t>(std::uint64_t{progress.done_elements} * 100 /
+                                                    *progress.total_elements);
       bar = fmt::format("[{:<{}}] {:3}%  ", std::string(percent * kColumns / 100, '#'), kColumns,
                         percent);
     }
-    fmt::print(stderr, "\r{}{}\x1b[K", bar, clferry::format_size(done_bytes));
+    fmt::print(stderr, "\r{}{}\x1b[K", bar, clferry::format_size(progress.done_elements));
   }
 
  private:
-  std::size_t total_bytes_;
   bool visible_ = isatty(STDERR_FILENO) != 0;
   std::chrono::steady_clock::time_point next_redraw_;
 };
@@ -130,22 +123,16 @@ Histogram count_bytes(const clferry::Engine& engine, const Input& input) {
 
   std::vector<Histogram> rows(groups);
   const clferry::Buffer totals = engine.allocate(groups * sizeof(Histogram));
-  const clferry::Event zeroed = engine.upload(totals, rows);
 
-  ProgressBar bar(input.expected_bytes());
+  ProgressBar bar;
   const clferry::StreamSpec spec = {
-      .inputs = {clferry::producer<std::byte>(
-          [&](std::span<std::byte> slot) { return input.read_into(slot); })},
-      .after = {zeroed},
-      .progress = [&](const clferry::Progress& progress) { bar.show(progress.done_elements); },
+      .inputs = {input.port},
+      .after = {engine.fill(totals, cl_ulong{0})},
+      .progress = [&](const clferry::Progress& progress) { bar.show(progress); },
   };
-  // Chunk::launch starts a work-item for each element; another shape takes plain OpenCL calls.
+  const clferry::NDRange range = {.global = {groups * lanes}, .local = {lanes}};
   const clferry::Event counted = engine.stream(spec, [&](const clferry::Chunk& chunk) {
-    const auto count = static_cast<cl_uint>(chunk.count);
-    const std::size_t work_items = groups * lanes;
-    clferry::support::set_arguments(kernel.native(), chunk.inputs[0], count, totals.native());
-    return clEnqueueNDRangeKernel(chunk.queue, kernel.native(), 1, nullptr, &work_items, &lanes, 0,
-                                  nullptr, nullptr);
+    return chunk.launch(kernel, range, chunk.inputs[0], static_cast<cl_uint>(chunk.count), totals);
   });
   counted.wait();
   engine.download(rows, totals).wait();
@@ -185,8 +172,8 @@ int run(clferry::support::Arguments arguments) {
   if (files.empty() && isatty(STDIN_FILENO) != 0)
     throw clferry::support::UsageError("missing FILE");
 
-  const Input input(files.empty() ? "-" : files.front());
-  print(count_bytes(clferry::Engine::open(device), input), input.name());
+  const Input input = open_input(files.empty() ? "-" : files.front());
+  print(count_bytes(clferry::Engine::open(device), input), input.name);
   return 0;
 }
 
