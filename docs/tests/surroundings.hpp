@@ -50,6 +50,14 @@ struct Surroundings {
   void verify() {}
 };
 
+namespace batches_and_files {
+
+struct Surroundings : examples::Surroundings {
+  clferry::Engine other = clferry::Engine::open();
+};
+
+}  // namespace batches_and_files
+
 namespace surfaces {
 
 struct Surroundings : examples::Surroundings {
