@@ -5,6 +5,7 @@
 #include "harness/suite.hpp"
 
 #include <support/plain_opencl.hpp>
+#include <support/system.hpp>
 
 #include <CL/cl_icd.h>
 
@@ -183,26 +184,30 @@ void add_accelerated(Suite& suite) {
     return Suite::skip("accelerated", "these cases need 'clferry run --accelerate'");
   }
   Workbench& workbench = suite.workbench();
-  const auto add = [&](const Way& way, std::initializer_list<std::size_t> sizes) {
+  const auto add = [&](const std::string& job, const Way& way,
+                       std::initializer_list<std::size_t> sizes) {
     for (const std::size_t bytes : suite.sizes(sizes)) {
-      suite.add(case_name("accelerated", way.name, bytes),
+      suite.add(case_name(job, way.name, bytes),
                 [=, &workbench] { return compare_way(workbench, way, bytes); });
     }
   };
-  for (const Way& way : {single_copy("write", Direction::upload, CL_TRUE),
-                         single_copy("read", Direction::download, CL_TRUE),
-                         single_copy("non_blocking_write", Direction::upload, CL_FALSE),
-                         single_copy("non_blocking_read", Direction::download, CL_FALSE)}) {
-    add(way, {2 * kMiB, 16 * kMiB, kGiB});
-  }
-  add(creation("copy_host_ptr", CL_MEM_COPY_HOST_PTR), {2 * kMiB, 256 * kMiB});
+  const Way write = single_copy("write", Direction::upload, CL_TRUE);
+  const Way read = single_copy("read", Direction::download, CL_TRUE);
+  const Way copy_host_ptr = creation("copy_host_ptr", CL_MEM_COPY_HOST_PTR);
   for (const Way& way :
-       {run_of_writes("run_of_1MiB_writes", kMiB),
-        run_of_writes("run_of_256KiB_writes", 256 * kKiB),
-        run_of_writes("run_of_64KiB_writes", 64 * kKiB),
-        creation("use_host_ptr", CL_MEM_USE_HOST_PTR), mapping("map_up", Direction::upload),
-        mapping("map_down", Direction::download)}) {
-    add(way, {256 * kMiB});
+       {write, read, single_copy("non_blocking_write", Direction::upload, CL_FALSE),
+        single_copy("non_blocking_read", Direction::download, CL_FALSE)}) {
+    add("accelerated", way, {2 * kMiB, 16 * kMiB, kGiB});
+  }
+  add("accelerated", copy_host_ptr, {2 * kMiB});
+  // scripts/measure runs these again on two cores.
+  for (Way way : {write, read, copy_host_ptr, run_of_writes("run_of_1MiB_writes", kMiB),
+                  run_of_writes("run_of_256KiB_writes", 256 * kKiB),
+                  run_of_writes("run_of_64KiB_writes", 64 * kKiB),
+                  creation("use_host_ptr", CL_MEM_USE_HOST_PTR),
+                  mapping("map_up", Direction::upload), mapping("map_down", Direction::download)}) {
+    way.has_pinned_baseline = false;
+    add("accelerated/cores/" + std::to_string(support::usable_cores()), way, {256 * kMiB});
   }
   suite.add("accelerated/passed_on/1000_calls",
             [&workbench] { return compare_passed_calls(workbench); });

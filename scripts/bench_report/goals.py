@@ -157,6 +157,13 @@ def cal_goals(results: Results) -> Iterator[Goal]:
 def accelerator_goals(results: Results) -> Iterator[Goal]:
     yield Goal("Accelerated reads and writes, 1 GiB, against plain pinned",
                results.select("accelerated/", GIB), counter("vs_pinned"), 0.75, 0.95)
+    for title, way, required, aim in (("CL_MEM_COPY_HOST_PTR", "copy_host_ptr", 10, 30),
+                                      ("runs of 1 MiB writes", "run_of_1MiB_writes", 2, 4)):
+        yield Goal(f"Accelerated {title}, on all cores, against the driver",
+                   results.select(f"accelerated/cores/(?!2/).*/{way}/"), counter("vs_opencl"),
+                   required, aim)
+    yield Goal("Any way of moving data under the accelerator, also on 2 cores, against the driver",
+               results.select("accelerated/cores/"), counter("vs_opencl"), 0.9)
     yield Goal("A call that the accelerator passes on: µs added",
                results.select("accelerated/passed_on/"), added_us(1000), 1, lower_is_better=True)
 
