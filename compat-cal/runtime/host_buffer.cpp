@@ -48,7 +48,7 @@ void HostBuffer::map_for_host(Submission& submission, Hazards& hazards) {
   };
   Dependencies after;
   hazards.order(Access::write, after);
-  map_ = submission.add(engine_.enqueue(map, wait_list(after)));
+  map_ = submission.add(engine_.enqueue(map, wait_list(after), "map"));
   hazards.record(Access::write, map_);
 }
 
@@ -57,7 +57,7 @@ Event HostBuffer::unmap(const WaitList& after) const {
                                                                     cl_event* last) {
     return clEnqueueUnmapMemObject(queue, buffer.native(), mapped, 0, nullptr, last);
   };
-  return engine_.enqueue(commands, after);
+  return engine_.enqueue(commands, after, "unmap");
 }
 
 }  // namespace clferry::cal

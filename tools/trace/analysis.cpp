@@ -25,7 +25,7 @@ std::string_view shortened(std::string_view name) {
 std::string label_of(Category category, const std::string& name, std::uint64_t chunk) {
   std::string label(to_string(category));
   const bool names_code = category == Category::kernel || category == Category::callback;
-  if (!name.empty() && name != label) label = names_code ? label + " " + name : name;
+  if (!name.empty()) label = names_code && !name.starts_with(label) ? label + " " + name : name;
   return chunk == 0 ? label : fmt::format("{} of chunk {}", label, chunk - 1);
 }
 

@@ -100,6 +100,14 @@ TEST_F(Traces, NameKernelsNumberChunksAndTimeCallbacks) {
   }
 }
 
+TEST_F(Traces, NameAFill) {
+  engine = engine_with({.trace = path});
+  engine.fill(engine.allocate(4096), 1.0F).wait();
+  const auto written = bars();
+  ASSERT_EQ(written.size(), 1U);
+  EXPECT_EQ(written.front()["name"], "fill");
+}
+
 TEST_F(Traces, KeepAnyNameAsText) {
   engine = engine_with({.trace = path});
   record_kernel("a \"b\"\n\x01]]>\xff");
