@@ -200,6 +200,7 @@ double core_copy_rate(const HostPair& host) {
 
 void measure_into(Result& result) {
   const Engine engine = Engine::open(std::to_string(result.index));
+  result.driver_can_pin = !detail::quirks_of(engine.device()).cannot_pin;
   const Mover driver = driver_mover(engine);
   const Mover staged = engine_mover(engine, "through the engine");
   Measurements measured = {.copy_bytes = choose_copy_bytes(engine, driver)};

@@ -42,6 +42,7 @@ struct Result {
   DeviceInfo device = {};
   unsigned cores = 0;
   PciFacts pci = {};
+  bool driver_can_pin = true;
   /// Empty if the check could not finish, and `failure` then says why.
   std::optional<Measurements> measured = {};
   std::string failure = {};

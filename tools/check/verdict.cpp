@@ -101,6 +101,17 @@ bool judge_link(const PciFacts& pci, const Measurements& measured, Findings& fin
   return true;
 }
 
+Finding lack_of_pinned_memory(const Result& result) {
+  if (result.driver_can_pin) {
+    return {
+        "no_pinned_memory", true, "The memory for the check could not be pinned.",
+        "Raise CLFERRY_PINNED_LIMIT if it is set, or free memory on the host and on the device."};
+  }
+  return {"no_pinned_memory", true,
+          "This driver has no pinned memory, so the CPU copies every byte.",
+          "Try the OpenCL driver of the card's maker."};
+}
+
 void judge_staging(const Result& result, const Measurements& measured, Findings& findings) {
   if (const WorseDirection worse(measured.engine, measured.driver); worse.share() < 1 - kNoise) {
     findings.push_back(
@@ -110,16 +121,16 @@ void judge_staging(const Result& result, const Measurements& measured, Findings&
          "Set CLFERRY_PATH=driver on this machine, and please report it with the output of "
          "--json."});
   }
-  if (!measured.pinned) {
-    findings.push_back(
-        {"no_pinned_memory", true, "The memory for the check could not be pinned.",
-         "Raise CLFERRY_PINNED_LIMIT if it is set, or free memory on the host and on the device."});
-    return;
+  if (!measured.pinned) return findings.push_back(lack_of_pinned_memory(result));
+  if (result.device.route.path == Path::driver) {
+    return findings.push_back({"staging_is_off", false,
+                               "CLFERRY_PATH=driver is set, so the engine does not stage ordinary "
+                               "memory."});
   }
   const WorseDirection worse(measured.engine, *measured.pinned);
   if (worse.share() >= kLeastStagedShare) return;
-  const std::string shortfall =
-      fmt::format("Staged {} get {:.0f}% of the pinned rate", worse.name(), 100 * worse.share());
+  const std::string shortfall = fmt::format(
+      "With ordinary memory, {} get {:.0f}% of the pinned rate", worse.name(), 100 * worse.share());
   const double needed_cores = std::ceil(worse.reference_rate / measured.core_copy_rate);
   if (needed_cores > result.cores) {
     findings.push_back(

@@ -132,6 +132,15 @@ TEST_F(Machine, WithOneCopyEngineGetsANoteAndStaysHealthy) {
 TEST_F(Machine, ThatCannotPinIsNotJudgedByPinnedRates) {
   measured.pinned.reset();
   EXPECT_THAT(ids(), ElementsAre("no_pinned_memory"));
+  EXPECT_THAT(first_finding(), HasSubstr("CLFERRY_PINNED_LIMIT"));
+  result.driver_can_pin = false;
+  EXPECT_THAT(first_finding(), AllOf(HasSubstr("This driver"), Not(HasSubstr("LIMIT"))));
+}
+
+TEST_F(Machine, OnWhichStagingIsTurnedOffIsNotBlamedForSlowStaging) {
+  measured.engine = measured.driver;
+  result.device.route.path = Path::driver;
+  EXPECT_THAT(ids(), ElementsAre("staging_is_off"));
 }
 
 TEST_F(Machine, ThatSharesMemoryHasNoLinkToJudge) {
