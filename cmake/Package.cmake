@@ -1,9 +1,12 @@
-# The `package` target: a .tar.gz that works from any folder and, where Debian's tools are, a .deb.
+# The `package` target: a .zip for Windows or a .tar.gz for Linux, which works from any folder, and
+# where Debian's tools are, a .deb.
 
 set(CPACK_GENERATOR TGZ)
 find_program(CLFERRY_DPKG_SHLIBDEPS dpkg-shlibdeps)
 mark_as_advanced(CLFERRY_DPKG_SHLIBDEPS)
-if(CLFERRY_DPKG_SHLIBDEPS)
+if(WIN32)
+  set(CPACK_GENERATOR ZIP)
+elseif(CLFERRY_NATIVE AND CLFERRY_DPKG_SHLIBDEPS)
   list(APPEND CPACK_GENERATOR DEB)
 endif()
 

@@ -9,6 +9,21 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
+# What differs between systems is in files whose names end in _linux or _windows.
+if(WIN32)
+  set(CLFERRY_SYSTEM windows)
+else()
+  set(CLFERRY_SYSTEM linux)
+endif()
+
+# A native build is one on Linux, for the same system. Only there can the tests use the system's
+# Python, libraries and OpenCL layers.
+if(WIN32 OR CMAKE_CROSSCOMPILING)
+  set(CLFERRY_NATIVE OFF)
+else()
+  set(CLFERRY_NATIVE ON)
+endif()
+
 # Tells the project's targets from those of a project that includes it.
 set(CLFERRY_OWN_TARGET ON)
 define_property(TARGET PROPERTY CLFERRY_OWN_TARGET INITIALIZE_FROM_VARIABLE CLFERRY_OWN_TARGET)

@@ -33,9 +33,9 @@ add_library(
   src/base/logger.cpp
   src/base/names.cpp
   src/base/process.cpp
-  src/base/process_hooks_linux.cpp
+  src/base/process_hooks_${CLFERRY_SYSTEM}.cpp
   src/base/size.cpp
-  src/base/system.cpp
+  src/base/system_${CLFERRY_SYSTEM}.cpp
   src/base/topology.cpp
   src/base/version.cpp
   src/compute/compute_batch.cpp
@@ -60,6 +60,7 @@ add_library(
   src/device/copy_command.cpp
   src/device/device.cpp
   src/device/missing_devices.cpp
+  src/device/missing_devices_${CLFERRY_SYSTEM}.cpp
   src/device/program.cpp
   src/device/properties.cpp
   src/device/queues.cpp
@@ -102,6 +103,7 @@ target_compile_definitions(clferry_objects PUBLIC CL_TARGET_OPENCL_VERSION=120
                            PRIVATE CLFERRY_BUILDING_LIBRARY CLFERRY_VERSION="${PROJECT_VERSION}"
                                    _FILE_OFFSET_BITS=64)
 target_link_libraries(clferry_objects PUBLIC OpenCL::OpenCL Threads::Threads fmt::fmt Boost::headers
+                             $<$<PLATFORM_ID:Windows>:ntdll>
                       PRIVATE nlohmann_json::nlohmann_json)
 find_package(PkgConfig QUIET)
 if(PkgConfig_FOUND)
@@ -123,9 +125,10 @@ target_compile_features(clferry INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_2
 target_include_directories(clferry INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(clferry PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads fmt::fmt
+                      $<$<PLATFORM_ID:Windows>:ntdll>
                       $<TARGET_NAME_IF_EXISTS:PkgConfig::CLFERRY_HWLOC>)
 # The exit and fork handlers must outlive a dlclose.
-target_link_options(clferry PRIVATE LINKER:-z,nodelete)
+clferry_keep_loaded(clferry)
 target_compile_definitions(
   clferry INTERFACE CLFERRY_DEFAULT_OPENCL_VERSION=120
   $<BUILD_INTERFACE:$<$<BOOL:$<TARGET_PROPERTY:CLFERRY_OWN_TARGET>>:CL_TARGET_OPENCL_VERSION=120>>)

@@ -1,4 +1,6 @@
 include(DeviceTests.cmake)
 include(Fuzzing.cmake)
-add_subdirectory(strict)
-add_subdirectory(hostile)
+if(CLFERRY_NATIVE)
+  add_subdirectory(strict)
+  add_subdirectory(hostile)
+endif()

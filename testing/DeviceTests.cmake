@@ -8,6 +8,7 @@
 #   discrete, nvidia, amd, aligned-apu, freezing-apu, rocm, rocm-apu, mesa
 #                      the strict driver with that device model, with the label `strict`
 #
+# The strict driver is part of a native build alone, so any other has only the first two.
 # Without ONLY, a sanitizer build keeps just the runs that between them reach all the product's code.
 function(clferry_add_device_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;ENVIRONMENT;LABELS;ONLY;SKIP")
@@ -23,6 +24,9 @@ function(clferry_add_device_test name)
   endif()
   if(CLFERRY_SANITIZE AND NOT arg_ONLY)
     set(runs staged nvidia freezing-apu rocm)
+  endif()
+  if(NOT CLFERRY_NATIVE)
+    list(FILTER runs INCLUDE REGEX "^(plain|staged)$")
   endif()
   list(POP_FRONT arg_COMMAND program)
   if(TARGET ${program})

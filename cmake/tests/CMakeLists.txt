@@ -1,5 +1,15 @@
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 
+if(NOT CLFERRY_NATIVE)
+  if(CLFERRY_BUILD_TOOLS AND CLFERRY_BUILD_SAMPLES AND CLFERRY_BUILD_BENCHMARKS)
+    math(EXPR bits "8 * ${CMAKE_SIZEOF_VOID_P}")
+    clferry_add_test(
+      package.${CLFERRY_SYSTEM}${bits} ENVIRONMENT OBJDUMP=${CMAKE_OBJDUMP}
+      COMMAND sh ${here}/cross_${CLFERRY_SYSTEM}_test.sh ${CMAKE_CPACK_COMMAND} ${PROJECT_BINARY_DIR} ${bits})
+  endif()
+  return()
+endif()
+
 clferry_add_test(
   package.fetch_content LABELS plain
   COMMAND sh ${here}/fetch_content_test.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})

@@ -5,6 +5,7 @@ clferry_add_test_program(
           pure/batch_plan_test.cpp pure/file_test.cpp
           pure/settings_test.cpp pure/stream_plan_test.cpp pure/layout_test.cpp
           pure/quirks_test.cpp pure/row_ends_test.cpp pure/tuning_test.cpp
+          $<$<PLATFORM_ID:Linux>:pure/control_groups_linux_test.cpp>
   LIBRARIES clferry_objects)
 clferry_add_test(core.pure COMMAND core_pure_tests)
 
@@ -19,7 +20,8 @@ clferry_add_test_program(
   core_engine_tests
   SOURCES engine/copy_test.cpp engine/event_test.cpp engine/memory_test.cpp engine/open_test.cpp
           engine/pinned_test.cpp engine/stream_callbacks_test.cpp engine/stream_refill_test.cpp
-          engine/stream_test.cpp engine/threads_test.cpp engine/trace_test.cpp
+          engine/stream_test.cpp engine/trace_test.cpp engine/trace_${CLFERRY_SYSTEM}_test.cpp
+          $<$<PLATFORM_ID:Linux>:engine/threads_linux_test.cpp>
   LIBRARIES clferry nlohmann_json::nlohmann_json)
 clferry_add_device_test(core.engine COMMAND core_engine_tests LABELS threads)
 clferry_add_device_test(core.engine.one-queue COMMAND core_engine_tests

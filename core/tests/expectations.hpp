@@ -2,11 +2,11 @@
 
 #include <clferry/error.hpp>
 
+#include "system.hpp"
+
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <cstdlib>
-#include <optional>
 #include <string>
 
 namespace clferry::test {
@@ -33,20 +33,5 @@ template <class Call>
 ::testing::AssertionResult rejects(const std::string& text, Call&& call) {
   return throws(ErrorCode::invalid_argument, text, call);
 }
-
-/// Sets an environment variable for a scope.
-class ScopedVariable {
- public:
-  ScopedVariable(const char* name, const std::string& value) : name_(name) {
-    if (const char* const old = std::getenv(name)) old_ = old;
-    setenv(name, value.c_str(), 1);
-  }
-  ScopedVariable(const ScopedVariable&) = delete;
-  ~ScopedVariable() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
-
- private:
-  const char* name_;
-  std::optional<std::string> old_;
-};
 
 }  // namespace clferry::test

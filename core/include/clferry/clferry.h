@@ -209,7 +209,7 @@ typedef struct clferry_device_info {
   const char* platform;
   const char* version; /**< `CL_DEVICE_VERSION` */
   const char* driver_version;
-  size_t memory_bytes;
+  uint64_t memory_bytes;
   size_t max_allocation_bytes;
   clferry_device_kind kind;
   uint32_t compute_units;

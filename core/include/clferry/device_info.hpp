@@ -6,6 +6,7 @@
 #include <clferry/route.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,8 +28,8 @@ struct DeviceInfo {
   std::string version = {};  ///< `CL_DEVICE_VERSION`
   std::string driver_version = {};
   DeviceKind kind = DeviceKind::cpu;
-  std::size_t memory_bytes = 0;
-  std::size_t max_allocation_bytes = 0;
+  std::uint64_t memory_bytes = 0;
+  std::size_t max_allocation_bytes = 0;  ///< In a 32-bit process, less than 2 GiB.
   unsigned compute_units = 0;
   unsigned clock_mhz = 0;
   bool shares_host_memory = false;

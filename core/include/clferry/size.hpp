@@ -3,6 +3,7 @@
 #include <clferry/export.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,6 @@ namespace clferry {
 [[nodiscard]] CLFERRY_API std::size_t parse_size(std::string_view text, std::string_view name);
 
 /// A size for people to read: "512 B", "16 MiB", "1.50 GiB".
-[[nodiscard]] CLFERRY_API std::string format_size(std::size_t bytes);
+[[nodiscard]] CLFERRY_API std::string format_size(std::uint64_t bytes);
 
 }  // namespace clferry

@@ -108,7 +108,7 @@ Event fill(const Engine& engine, const BufferView& destination, std::span<const 
                    bytes = destination.size(),
                    value = std::vector(pattern.begin(), pattern.end())](ComputeBatch& batch) {
     storage->require_unmapped("fill");
-    enqueue_fill(batch, storage->native(), offset, bytes, value);
+    enqueue_fill(batch, storage->native(), offset, bytes, value, /*is_traced=*/true);
     return true;
   };
   return start_commands(core, "a fill", std::move(commands), after);

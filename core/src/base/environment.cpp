@@ -1,13 +1,12 @@
 #include "base/environment.hpp"
 
-#include <cstdlib>
+#include "base/system.hpp"
 
 namespace clferry::detail {
 
 std::optional<std::string> environment(const char* name) {
-  const char* const value = std::getenv(name);
-  if (value == nullptr || trimmed(value).empty()) return std::nullopt;
-  return std::string(trimmed(value));
+  const std::string value(trimmed(system::variable(name).value_or("")));
+  return value.empty() ? std::nullopt : std::optional(value);
 }
 
 LogLevel log_level_from_environment() {

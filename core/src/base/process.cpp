@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <cstdlib>
 #include <future>
 #include <mutex>
 #include <thread>
@@ -28,7 +27,6 @@ constexpr std::chrono::seconds kForkLockTimeout{1};
 std::atomic<bool> forked;
 std::atomic<bool> exiting;
 std::atomic<bool> halted;
-std::atomic<bool> watching_main_thread;
 
 struct ForkMutex {
   std::timed_mutex* mutex;
@@ -73,42 +71,26 @@ void stop_threads() {
 void run_exit_stage(void (*stage)()) noexcept {
   exiting = true;
   if (driver_is_gone()) return;
-  const ExitKind kind = exit_kind();
-  if (kind != ExitKind::threads_ended) {
-    try {
-      std::packaged_task<void()> task(stage);
-      const std::future<void> done = task.get_future();
-      std::thread thread([task = std::move(task)]() mutable {
-        system::become_engine_thread("clferry-exit");
-        task();
-      });
-      if (kind == ExitKind::ordinary ||
-          done.wait_for(kSignalExitTimeout) == std::future_status::ready) {
-        return thread.join();
-      }
-      thread.detach();
-    } catch (const std::exception&) {
-      // No thread could start. The exiting thread is better than none, unless it may hold a lock.
-      if (kind == ExitKind::ordinary) return stage();
-    }
+  const bool is_interrupted = is_in_signal_handler();
+  try {
+    std::packaged_task<void()> task(stage);
+    const std::future<void> done = task.get_future();
+    std::thread thread([task = std::move(task)]() mutable {
+      system::become_engine_thread("clferry-exit");
+      task();
+    });
+    if (!is_interrupted || done.wait_for(kSignalExitTimeout) == std::future_status::ready)
+      return thread.join();
+    thread.detach();
+  } catch (const std::exception&) {
+    // No thread could start. The exiting thread is better than none, unless it may hold a lock.
+    if (!is_interrupted) return stage();
   }
   halted = true;
-  if (kind == ExitKind::signal_handler) std::this_thread::sleep_for(kLastCallTimeout);
+  std::this_thread::sleep_for(kLastCallTimeout);
 }
 
-/// A thread's thread-local objects are destroyed before any static one, which makes this the only
-/// hook that runs while the program's static buffers and the driver's compiler are all still whole.
-/// It has no members, because mingw frees a thread-local object before it runs the destructor.
-struct MainThreadWatch {
-  ~MainThreadWatch() { run_exit_stage(finish_work); }
-};
-
-void watch_exit() {
-  [[maybe_unused]] static const int registered = std::atexit([] {
-    run_exit_stage(stop_threads);
-    halted = true;
-  });
-}
+void watch_exit_once() { [[maybe_unused]] static const bool registered = (watch_exit(), true); }
 
 void lock_for_fork() {
   registry().fork_mutex.lock();
@@ -125,8 +107,15 @@ void unlock_after_fork() {
 
 }  // namespace
 
+void finish_work_at_exit() noexcept { run_exit_stage(finish_work); }
+
+void stop_threads_at_exit() noexcept {
+  run_exit_stage(stop_threads);
+  halted = true;
+}
+
 void enrol(Resident& resident) {
-  watch_exit();
+  watch_exit_once();
   const std::lock_guard lock(registry().exit_mutex);
   registry().residents.push_back(&resident);
 }
@@ -137,7 +126,7 @@ void withdraw(Resident& resident) noexcept {
 }
 
 void at_exit(void (*handler)() noexcept) {
-  watch_exit();
+  watch_exit_once();
   const std::lock_guard lock(registry().exit_mutex);
   auto& handlers = registry().handlers;
   if (std::ranges::find(handlers, handler) == handlers.end()) handlers.push_back(handler);
@@ -157,7 +146,7 @@ void hold_across_fork(std::timed_mutex& mutex) {
                 "OpenCL does not work in a child forked after its parent began to use it; fork "
                 "before the first call, or exec a new program");
   }
-  if (halted) {
+  if (driver_is_gone()) {
     throw Error(ErrorCode::cancelled,
                 "the process is exiting and the driver has shut down; finish the work before main "
                 "returns");
@@ -165,18 +154,12 @@ void hold_across_fork(std::timed_mutex& mutex) {
   // Only a fork after the first call harms the driver, so this hook is installed no earlier.
   [[maybe_unused]] static const bool watching_forks =
       (around_fork(nullptr, nullptr, [] { forked = true; }), true);
-  if (!watching_main_thread && !exiting) {
-    thread_local const bool is_main = system::is_main_thread();
-    if (is_main) {
-      thread_local const MainThreadWatch watch;
-      watching_main_thread = true;
-    }
-  }
+  watch_calling_thread();
 }
 
-bool exit_has_begun() noexcept { return exiting; }
+bool exit_has_begun() noexcept { return exiting || other_threads_have_ended(); }
 
-bool driver_is_gone() noexcept { return forked || halted; }
+bool driver_is_gone() noexcept { return forked || halted || other_threads_have_ended(); }
 
 void abandon(const void* object) noexcept {
   // No lock: in a forked child it could be held by a thread that is not there.

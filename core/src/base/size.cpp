@@ -12,14 +12,14 @@ namespace {
 
 constexpr std::string_view kPrefixes = "KMGTP";
 
-std::optional<std::size_t> unit_bytes(std::string_view unit) {
+std::optional<std::uint64_t> unit_bytes(std::string_view unit) {
   if (unit.empty() || unit == "b" || unit == "byte" || unit == "bytes") return 1;
   const std::size_t power = detail::folded(kPrefixes).find(unit.front());
   unit.remove_prefix(1);
   if (power == std::string::npos || !(unit.empty() || unit == "b" || unit == "i" || unit == "ib")) {
     return std::nullopt;
   }
-  return std::size_t{1} << (10 * (power + 1));
+  return std::uint64_t{1} << (10 * (power + 1));
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ std::size_t parse_size(std::string_view text, std::string_view name) {
         "(16M, 1.5 GiB)",
         name, text);
   }
-  const auto part = static_cast<std::size_t>(std::llround(fraction * static_cast<double>(*unit)));
+  const long long part = std::llround(fraction * static_cast<double>(*unit));
   std::size_t bytes = 0;
   if (too_long || __builtin_mul_overflow(whole, *unit, &bytes) ||
       __builtin_add_overflow(bytes, part, &bytes)) {
@@ -50,10 +50,10 @@ std::size_t parse_size(std::string_view text, std::string_view name) {
   return bytes;
 }
 
-std::string format_size(std::size_t bytes) {
+std::string format_size(std::uint64_t bytes) {
   if (bytes < 1024) return fmt::format("{} B", bytes);
   std::size_t power = 0;
-  std::size_t unit = 1024;
+  std::uint64_t unit = 1024;
   for (; bytes / unit >= 1024 && power + 1 < kPrefixes.size(); ++power) unit *= 1024;
   if (bytes % unit == 0) return fmt::format("{} {}iB", bytes / unit, kPrefixes[power]);
   return fmt::format("{:.2f} {}iB", static_cast<double>(bytes) / static_cast<double>(unit),

@@ -1,6 +1,9 @@
 #pragma once
 
-// Everything that the library asks of the operating system.
+// Everything that the library asks of the operating system. Each system has a file that implements
+// it.
+
+#include <clferry/detail/system.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -14,16 +17,6 @@
 namespace clferry::detail::system {
 
 inline constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
-
-/// The tightest limits of a process's control groups and their ancestors.
-struct ContainerLimits {
-  std::optional<unsigned> cpus;
-  std::optional<std::size_t> memory_bytes;
-};
-
-/// `membership` is /proc/self/cgroup and `root` is /sys/fs/cgroup, in either version's layout.
-[[nodiscard]] ContainerLimits container_limits(const std::filesystem::path& membership,
-                                               const std::filesystem::path& root);
 
 /// The system's numbers of some logical processors, in ascending order.
 using CpuSet = std::vector<unsigned>;
@@ -43,8 +36,6 @@ void set_thread_cpus(const CpuSet& cpus) noexcept;
 /// The NUMA node of the device at an address such as "0000:3b:00.0", if the system tells.
 [[nodiscard]] std::optional<unsigned> numa_node_of(const std::string& pci_address);
 
-[[nodiscard]] std::size_t usable_memory_bytes();
-
 /// Whether the page under `address` has memory behind it yet.
 [[nodiscard]] bool is_resident(const void* address) noexcept;
 
@@ -56,6 +47,15 @@ void prefer_huge_pages(std::span<std::byte> bytes) noexcept;
 
 /// Takes the page faults of memory that is about to be overwritten, without changing it.
 void fault_in(std::span<std::byte> bytes) noexcept;
+
+/// The same, one page at a time. An atomic that changes nothing takes one fault, where a read and a
+/// write take two.
+inline void touch_pages(std::span<std::byte> bytes, std::size_t page_bytes) noexcept {
+  for (std::size_t offset = 0; offset < bytes.size(); offset += page_bytes) {
+    __atomic_fetch_or(reinterpret_cast<volatile unsigned char*>(&bytes[offset]), 0,
+                      __ATOMIC_RELAXED);
+  }
+}
 
 /// A file that the process writes, without buffering, until it ends. Failures set `errno`.
 class OutputFile {
@@ -116,7 +116,5 @@ void block_write_signals() noexcept;
 
 /// Names the calling thread, keeps the program's signals off it and makes its sleeps precise.
 void become_engine_thread(const char* name) noexcept;
-
-[[nodiscard]] bool is_main_thread() noexcept;
 
 }  // namespace clferry::detail::system

@@ -1,6 +1,7 @@
 #include "device/command.hpp"
 
 #include <thread>
+#include "base/system.hpp"
 
 namespace clferry::detail {
 namespace {
@@ -71,7 +72,7 @@ void Command::finish(const Logger& logger) {
   while (!poll()) {
     const Clock::time_point now = Clock::now();
     if (stall.is_due(now)) stall.warn(logger, what_, StallWatch::kDeviceAdvice);
-    std::this_thread::sleep_until(backoff.next_poll(now, tuning::kBriefSpin));
+    system::sleep_until(backoff.next_poll(now, tuning::kBriefSpin));
   }
   check_status();
 }

@@ -90,7 +90,8 @@ Device describe_device(cl_device_id id, const Settings& settings) {
   info.kind = device.quirks.is_apu ? DeviceKind::integrated_gpu : identity.kind;
   info.shares_host_memory = device.quirks.is_apu || identity.has_unified_memory;
   info.memory_bytes = property_of<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE);
-  info.max_allocation_bytes = property_of<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  info.max_allocation_bytes = static_cast<std::size_t>(
+      std::min<cl_ulong>(property_of<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE), PTRDIFF_MAX));
   info.compute_units = property_of<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS) *
                        device.quirks.compute_units_per_reported;
   info.clock_mhz = property_of<cl_uint>(id, CL_DEVICE_MAX_CLOCK_FREQUENCY);
@@ -143,7 +144,7 @@ Listing list_with_remarks(const Options& options) {
   if (listing.devices.empty()) {
     throw Error(ErrorCode::no_device,
                 fmt::format("no driver offers a device with OpenCL 1.2 or later{}; {}",
-                            listing.remarks, kInstallADriver));
+                            listing.remarks, driver_advice()));
   }
   return listing;
 }

@@ -1,41 +1,19 @@
 #include "device/missing_devices.hpp"
 
-#include "base/text.hpp"
-#include "device/settings.hpp"
-
-#include <dlfcn.h>
 #include <fmt/format.h>
 
-#include <filesystem>
-#include <fstream>
-
 namespace clferry::detail {
-namespace {
-
-/// The loader does not say why it left a driver out, so the driver's library is tried again.
-std::string why_it_did_not_start(const std::filesystem::path& icd_file) {
-  std::string line;
-  std::getline(std::ifstream(icd_file), line);
-  const std::string library(trimmed(line));
-  if (library.empty()) return "names no library";
-  // It stays loaded, as the loader leaves it: drivers do not expect to be unloaded.
-  if (dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL) == nullptr) {
-    return fmt::format("fails to load ({})", dlerror());
-  }
-  return "loads but finds no hardware that it may use";
-}
-
-}  // namespace
 
 std::string explain_no_platform() {
-  const std::string folder(environment("OCL_ICD_VENDORS").value_or("/etc/OpenCL/vendors"));
-  std::string drivers;
-  std::error_code no_folder;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, no_folder)) {
-    if (entry.path().extension() != ".icd") continue;
-    drivers += fmt::format("; {} {}", entry.path().string(), why_it_did_not_start(entry.path()));
+  const std::string drivers = why_drivers_did_not_start();
+  // A process loads only drivers of its own width, and most systems have none for 32 bits.
+  if constexpr (sizeof(void*) == 4) {
+    return fmt::format(
+        "this is a 32-bit program, and no 32-bit OpenCL driver starts{}; install your GPU's 32-bit "
+        "driver, or use a 64-bit build of the program",
+        drivers);
   }
-  if (drivers.empty()) return fmt::format("no OpenCL driver is installed; {}", kInstallADriver);
+  if (drivers.empty()) return fmt::format("no OpenCL driver is installed; {}", driver_advice());
   return "no installed OpenCL driver starts" + drivers;
 }
 

@@ -7,8 +7,11 @@
 
 namespace clferry::detail {
 
-inline constexpr std::string_view kInstallADriver =
-    "install your GPU's OpenCL driver, or pocl-opencl-icd to run on the CPU";
+/// What to install. This and the next are in a file for each system.
+[[nodiscard]] std::string_view driver_advice();
+
+/// For each installed driver that the system tells of, a clause that starts with "; ".
+[[nodiscard]] std::string why_drivers_did_not_start();
 
 /// For a loader that offers no platform: either no driver is installed, or why each did not start.
 [[nodiscard]] std::string explain_no_platform();

@@ -82,7 +82,8 @@ DeviceMemory::Scratch DeviceMemory::take_scratch(std::size_t bytes) {
 
 void DeviceMemory::keep(cl::Memory buffer, std::size_t bytes) noexcept {
   decltype(idle_) stale;  // Freed after the lock is released.
-  const std::size_t limit = std::min(tuning::kScratchKeptBytes, device_.info.memory_bytes / 4);
+  const auto limit =
+      std::min<std::uint64_t>(tuning::kScratchKeptBytes, device_.info.memory_bytes / 4);
   if (bytes > limit) return;
   const std::lock_guard lock(mutex_);
   if (idle_bytes_ + bytes > limit) {

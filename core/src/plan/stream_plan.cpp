@@ -231,8 +231,9 @@ StreamPlan plan_stream(const StreamShape& asked, const StreamLimits& limits) {
 
   std::size_t chunk = preferred_chunk(shape, plan, widths, limits);
   std::size_t unit = shape.granularity;
-  const DeviceRoom device =
-      room_on_device(shape.halo, overwrites_halo, limits.device_memory_bytes / widths.all);
+  const auto device_elements = static_cast<std::size_t>(
+      std::min<std::uint64_t>(limits.device_memory_bytes, SIZE_MAX) / widths.all);
+  const DeviceRoom device = room_on_device(shape.halo, overwrites_halo, device_elements);
   std::size_t room = std::min(allocatable, device.one_slot);
   if (limits.in_place && !overwrites_halo) {
     const InPlaceRule& rule = *limits.in_place;

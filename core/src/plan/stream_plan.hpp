@@ -22,7 +22,7 @@ struct InPlaceRule {
 };
 
 struct StreamLimits {
-  std::size_t device_memory_bytes = 0;
+  std::uint64_t device_memory_bytes = 0;
   std::size_t max_allocation_bytes = 0;
   std::size_t pinned_limit_bytes = 0;
   std::optional<InPlaceRule> in_place;  ///< Unset where memory is separate.

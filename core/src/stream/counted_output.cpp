@@ -14,7 +14,7 @@ cl_mem CountedOutput::reset(std::size_t position, ComputeBatch& batch) {
     slot.on_device = resources_.device_memory.take_scratch(sizeof(cl_uint));
   }
   constexpr std::array<std::byte, sizeof(cl_uint)> kZero = {};
-  enqueue_fill(batch, slot.on_device.buffer->get(), 0, kZero.size(), kZero);
+  enqueue_fill(batch, slot.on_device.buffer->get(), 0, kZero.size(), kZero, /*is_traced=*/false);
   return slot.on_device.buffer->get();
 }
 

@@ -36,7 +36,7 @@ void Scheduler::resume(std::shared_ptr<Operation> operation) {
 }
 
 void Scheduler::call_background() {
-  if (polling_scopes_ == 0 && !waiter_polls_ && has_work()) background_wanted_.notify_one();
+  if (polling_scopes_ == 0 && !waiter_polls_ && has_work()) background_wanted_.notify_all();
 }
 
 void Scheduler::count_polling_scope(int change) {
@@ -44,7 +44,7 @@ void Scheduler::count_polling_scope(int change) {
     const std::lock_guard lock(mutex_);
     polling_scopes_ += change;
   }
-  background_wanted_.notify_one();
+  background_wanted_.notify_all();
 }
 
 void Scheduler::announce() {
@@ -85,11 +85,9 @@ void Scheduler::run_background() {
     run(relieved, Clock::time_point::max(), /*is_waiter=*/false);
     std::unique_lock lock(mutex_);
     while (!stopping_ && relieved()) {
-      if (polling_scopes_ > 0) {
-        background_wanted_.wait_for(lock, tuning::kCallbackSleep);
-      } else {
-        background_wanted_.wait(lock);
-      }
+      background_wanted_.wait_until(lock, polling_scopes_ > 0
+                                              ? Clock::now() + tuning::kCallbackSleep
+                                              : Clock::time_point::max());
     }
   }
 }
@@ -115,7 +113,7 @@ void Scheduler::run(const std::function<bool()>& done, Clock::time_point deadlin
     }
     // Waking this thread would cost the caller more than the rest of such a sleep costs the work.
     if (!is_waiter && next_poll - now <= tuning::kMinSleep) {
-      std::this_thread::sleep_until(next_poll);
+      system::sleep_until(next_poll);
       continue;
     }
     std::unique_lock lock(mutex_);
@@ -221,7 +219,7 @@ void Scheduler::stop() {
     ++news_count_;
   }
   news_.notify_all();
-  background_wanted_.notify_one();
+  background_wanted_.notify_all();
   if (background_.joinable()) background_.join();
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "base/condition_variable.hpp"
 #include "base/logger.hpp"
 #include "base/system.hpp"
 #include "work/operation.hpp"
 
 #include <atomic>
-#include <condition_variable>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -107,8 +107,8 @@ class Scheduler : public std::enable_shared_from_this<Scheduler> {
   std::atomic<bool> has_active_ = false;
 
   std::mutex mutex_;  ///< Guards changes to what follows.
-  std::condition_variable news_;
-  std::condition_variable background_wanted_;
+  ConditionVariable news_;
+  ConditionVariable background_wanted_;
   std::vector<std::shared_ptr<Operation>> arrivals_;
   std::atomic<bool> has_arrivals_ = false;
   std::atomic<unsigned> news_count_ = 0;

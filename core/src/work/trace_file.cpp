@@ -1,10 +1,10 @@
 #include "work/trace_file.hpp"
 
 #include "base/check.hpp"
+#include "base/process_hooks.hpp"
 
 #include <cerrno>
 #include <chrono>
-#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <thread>
@@ -36,11 +36,13 @@ struct OpenTraceFiles {
 
 TraceFile& TraceFile::open(const std::string& path, const Logger& logger) {
   static auto* const files = new OpenTraceFiles;
-  [[maybe_unused]] static const int registered = std::atexit([] {
-    const std::unique_lock lock(files->mutex, lock_deadline());
-    if (!lock) return;
-    for (const auto& [name, file] : files->by_path) file->flush();
-  });
+  [[maybe_unused]] static const bool registered =
+      (process::at_program_exit([] {
+         const std::unique_lock lock(files->mutex, lock_deadline());
+         if (!lock) return;
+         for (const auto& [name, file] : files->by_path) file->flush();
+       }),
+       true);
 
   const std::lock_guard lock(files->mutex);
   if (const auto found = files->by_path.find(path); found != files->by_path.end()) {
@@ -87,11 +89,18 @@ void TraceFile::flush() noexcept {
   // A signal handler that calls exit may have interrupted this very thread in `append`.
   std::unique_lock lock(mutex_, lock_deadline());
   if (!lock) return;
-  const std::size_t wanted_bytes = appended_bytes_;
+  if (process::other_threads_have_ended()) {
+    // If the writing thread was ended in the middle of a write, the file is left as it is.
+    const bool is_whole = written_bytes_ + pending_.size() == appended_bytes_;
+    if (is_whole && !pending_.empty() && !has_failed_)
+      has_failed_ = !write(std::exchange(pending_, {}));
+    return;
+  }
+  const std::uint64_t wanted_bytes = appended_bytes_;
   while (written_bytes_ < wanted_bytes && !has_failed_) {
     flush_wanted_ = true;
     changed_.notify_all();
-    const std::size_t before = written_bytes_;
+    const std::uint64_t before = written_bytes_;
     if (!changed_.wait_for(lock, kFlushTimeout, [&] { return written_bytes_ != before; })) return;
   }
 }

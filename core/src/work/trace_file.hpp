@@ -5,7 +5,7 @@
 
 #include <atomic>
 #include <condition_variable>
-#include <cstddef>
+#include <cstdint>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -47,8 +47,8 @@ class TraceFile {
   std::timed_mutex mutex_;
   std::condition_variable_any changed_;
   std::string pending_;  ///< Events, each followed by a comma and a line break.
-  std::size_t appended_bytes_ = 0;
-  std::size_t written_bytes_ = 0;
+  std::uint64_t appended_bytes_ = 0;
+  std::uint64_t written_bytes_ = 0;
   bool flush_wanted_ = false;
   bool has_dropped_events_ = false;
   bool has_failed_ = false;

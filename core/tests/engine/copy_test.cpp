@@ -1,7 +1,5 @@
 #include "fixture.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <thread>
 
@@ -101,16 +99,14 @@ TEST_F(Copies, WorkWithinTheDeviceAndWithinOneBuffer) {
 TEST_F(Copies, FillPagesThatWereNeverTouched) {
   const Words words = pattern(3 * kMiB);
   const std::size_t bytes = words.size() * 4;
-  void* const pages =
-      mmap(nullptr, bytes + 200, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  ASSERT_NE(pages, MAP_FAILED);
-  const std::span fresh(static_cast<std::uint8_t*>(pages), bytes + 200);
+  const std::shared_ptr<void> pages = untouched_pages(bytes + 200);
+  ASSERT_TRUE(pages);
+  const std::span fresh(static_cast<std::uint8_t*>(pages.get()), bytes + 200);
   fresh[99] = 7;
   engine.download(fresh.subspan(100), filled(words)).wait();
   EXPECT_EQ(std::memcmp(&fresh[100], words.data(), bytes), 0);
   EXPECT_EQ(fresh[99], 7);
   EXPECT_EQ(fresh[100 + bytes], 0);
-  munmap(pages, bytes + 200);
 }
 
 TEST_F(Copies, OfNothingSucceedButKeepTheirPlaceInTheOrder) {

@@ -1,7 +1,5 @@
 #include "fixture.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 
 namespace clferry::test {
@@ -162,7 +160,7 @@ TEST_F(Pinned, ReadOnlyPagesStayOrdinaryMemory) {
   const Words words = pattern(kMiB / 4);
   std::vector<std::uint32_t, AlignedAllocator<std::uint32_t>> pages(words.begin(), words.end());
   void* const last_page = &pages[pages.size() - 1024];
-  ASSERT_EQ(mprotect(last_page, 4096, PROT_READ), 0);
+  ASSERT_TRUE(set_writable(last_page, 4096, false));
   {
     const ConstPinnedMemory pin = engine.pin(std::as_const(pages));
     EXPECT_EQ(pin.is_pinned(), !stages());
@@ -171,7 +169,7 @@ TEST_F(Pinned, ReadOnlyPagesStayOrdinaryMemory) {
     engine.upload(buffer, pin.bytes()).wait();
     EXPECT_TRUE(contents(buffer) == words);
   }
-  mprotect(last_page, 4096, PROT_READ | PROT_WRITE);
+  EXPECT_TRUE(set_writable(last_page, 4096, true));
 }
 
 TEST_F(Pinned, RangesThatPartlyOverlapStillCopyRight) {

@@ -1,13 +1,7 @@
 #include <clferry/size.hpp>
 
 #include "../expectations.hpp"
-#include "base/system.hpp"
 #include "device/settings.hpp"
-
-#include <unistd.h>
-
-#include <filesystem>
-#include <fstream>
 
 namespace clferry::test {
 namespace {
@@ -38,6 +32,7 @@ TEST(Sizes, PrintInTheLargestUnit) {
   EXPECT_EQ(format_size(512), "512 B");
   EXPECT_EQ(format_size(16 * kMiB), "16 MiB");
   EXPECT_EQ(format_size(1536 * kMiB), "1.50 GiB");
+  EXPECT_EQ(format_size(std::uint64_t{8} << 30), "8 GiB");
 }
 
 TEST(Settings, ComeFromTheEnvironmentInAnyCase) {
@@ -78,34 +73,15 @@ TEST(Settings, NameTheVariableWhenUnreadable) {
   EXPECT_TRUE(rejects("Options::threads", [] { return resolve_settings({.threads = 0}); }));
 }
 
+TEST(Settings, HoldAnyCharacters) {
+  const std::string path = "\xc3\xa9t\xc3\xa9 \xe6\x97\xa5\xe6\x9c\xac \xf0\x9f\x9a\xa2.json";
+  const ScopedVariable trace("CLFERRY_TRACE", path);
+  EXPECT_EQ(resolve_settings({}).trace, path);
+}
+
 TEST(Settings, CountAnEmptyVariableAsUnset) {
   const ScopedVariable threads("CLFERRY_THREADS", "");
   EXPECT_EQ(resolve_settings({}).threads, std::nullopt);
-}
-
-TEST(ContainerLimits, AreTheTightestOfAnyAncestorInEitherLayout) {
-  const auto root =
-      std::filesystem::temp_directory_path() / ("clferry-groups-" + std::to_string(getpid()));
-  const auto write = [&](const std::string& name, const char* text) {
-    std::filesystem::create_directories((root / name).parent_path());
-    std::ofstream(root / name) << text;
-  };
-  write("v2", "0::/pod/job\n");
-  write("pod/cpu.max", "250000 100000\n");
-  write("pod/memory.max", "max\n");
-  write("pod/job/cpu.max", "max 100000\n");
-  write("pod/job/memory.max", "1048576\n");
-  write("v1", "4:cpu,cpuacct:/job\n");
-  write("cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
-  write("cpu,cpuacct/job/cpu.cfs_quota_us", "50000\n");
-  write("cpu,cpuacct/job/cpu.cfs_period_us", "100000\n");
-  const auto v2 = detail::system::container_limits(root / "v2", root);
-  const auto v1 = detail::system::container_limits(root / "v1", root);
-  std::filesystem::remove_all(root);
-  EXPECT_EQ(v2.cpus, 3U);
-  EXPECT_EQ(v2.memory_bytes, kMiB);
-  EXPECT_EQ(v1.cpus, 1U);
-  EXPECT_FALSE(v1.memory_bytes);
 }
 
 }  // namespace

@@ -1,8 +1,12 @@
 clferry_add_test_program(
   core_surface_tests
-  SOURCES faults_test.cpp flip_test.cpp frame_pipeline_test.cpp frame_test.cpp
+  SOURCES flip_test.cpp frame_pipeline_test.cpp frame_test.cpp
           host_queue_test.cpp image_test.cpp mirrored_buffer_test.cpp rect_test.cpp
-  LIBRARIES clferry clferry_strict)
+  LIBRARIES clferry)
+if(TARGET clferry_strict)
+  target_sources(core_surface_tests PRIVATE faults_test.cpp flip_faults_test.cpp)
+  target_link_libraries(core_surface_tests PRIVATE clferry_strict)
+endif()
 clferry_add_device_test(core.surfaces COMMAND core_surface_tests)
 clferry_add_device_test(core.surfaces.images ONLY mesa
                         COMMAND core_surface_tests --gtest_filter=Images.*)

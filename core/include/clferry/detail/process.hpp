@@ -15,8 +15,8 @@ namespace clferry::detail::process {
 /// is loaded, for instance after opening an engine. A handler that is given again still runs once.
 ///
 /// The handler runs on a new thread, which the exiting thread waits for. It must be safe to leave
-/// out or to abandon: it does not run where the other threads are gone (in a forked child, and in a
-/// Windows DLL), and an `exit` in a signal handler waits only half a second.
+/// out or to abandon: it does not run where the other threads are gone (in a forked child, and at
+/// some exits on Windows), and an `exit` in a signal handler waits only half a second.
 CLFERRY_API void at_exit(void (*handler)() noexcept);
 
 /// Has every later `fork` hold `mutex`, so that the child finds it unlocked and its data whole. The

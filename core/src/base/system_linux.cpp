@@ -1,5 +1,8 @@
 #include "base/system.hpp"
 
+#include "base/condition_variable.hpp"
+#include "base/control_groups.hpp"
+
 #include <boost/align/align_down.hpp>
 #include <boost/align/align_up.hpp>
 
@@ -16,6 +19,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <condition_variable>
 #include <csignal>
 #include <cstdint>
 #include <cstdlib>
@@ -24,6 +28,23 @@
 #include <locale>
 #include <string>
 #include <system_error>
+#include <thread>
+
+namespace clferry::detail {
+
+struct ConditionVariable::State : std::condition_variable {};
+
+ConditionVariable::ConditionVariable() : state_(std::make_unique<State>()) {}
+ConditionVariable::~ConditionVariable() = default;
+
+void ConditionVariable::notify_all() noexcept { state_->notify_all(); }
+
+void ConditionVariable::wait_until(std::unique_lock<std::mutex>& lock, Clock::time_point deadline) {
+  if (deadline == Clock::time_point::max()) return state_->wait(lock);
+  state_->wait_until(lock, deadline);
+}
+
+}  // namespace clferry::detail
 
 namespace clferry::detail::system {
 namespace {
@@ -58,7 +79,7 @@ void read_group(const fs::path& group, ContainerLimits& limits) {
   for (const char* file : {"memory.max", "memory.limit_in_bytes"}) {
     std::int64_t bytes = 0;
     std::ifstream(group / file) >> bytes;
-    if (bytes > 0) tighten(limits.memory_bytes, static_cast<std::size_t>(bytes));
+    if (bytes > 0) tighten(limits.memory_bytes, static_cast<std::uint64_t>(bytes));
   }
 }
 
@@ -118,6 +139,13 @@ ContainerLimits container_limits(const fs::path& membership, const fs::path& roo
   return limits;
 }
 
+std::optional<std::string> variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+}
+
+void sleep_until(Clock::time_point end) noexcept { std::this_thread::sleep_until(end); }
+
 CpuSet thread_cpus() { return cpus_of({0}); }
 
 void set_thread_cpus(const CpuSet& cpus) noexcept {
@@ -140,9 +168,11 @@ std::optional<unsigned> numa_node_of(const std::string& pci_address) {
 }
 
 std::size_t usable_memory_bytes() {
-  static const std::size_t bytes =
-      std::min(static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * page_bytes(),
-               own_limits().memory_bytes.value_or(SIZE_MAX));
+  // A 32-bit kernel keeps a quarter of the addresses for itself.
+  constexpr std::uint64_t kAddressSpaceBytes = SIZE_MAX / 4 * 3;
+  static const auto bytes = static_cast<std::size_t>(
+      std::min({static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * page_bytes(),
+                own_limits().memory_bytes.value_or(UINT64_MAX), kAddressSpaceBytes}));
   return bytes;
 }
 
@@ -177,13 +207,8 @@ void prefer_huge_pages(std::span<std::byte> bytes) noexcept {
 void fault_in(std::span<std::byte> bytes) noexcept {
   auto* const begin = static_cast<std::byte*>(align_down(bytes.data(), page_bytes()));
   const auto length = static_cast<std::size_t>(bytes.data() + bytes.size() - begin);
-  if (madvise(begin, length, kPopulateWrite) == 0) return;
-  // Before Linux 5.14. An atomic that changes nothing takes one fault, where read and write take
-  // two.
-  for (std::size_t offset = 0; offset < bytes.size(); offset += page_bytes()) {
-    __atomic_fetch_or(reinterpret_cast<volatile unsigned char*>(&bytes[offset]), 0,
-                      __ATOMIC_RELAXED);
-  }
+  // Linux has that since 5.14.
+  if (madvise(begin, length, kPopulateWrite) != 0) touch_pages(bytes, page_bytes());
 }
 
 std::optional<OutputFile> OutputFile::claim(const fs::path& path) {
@@ -306,7 +331,5 @@ void become_engine_thread(const char* name) noexcept {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   prctl(PR_SET_TIMERSLACK, 1000UL);
 }
-
-bool is_main_thread() noexcept { return gettid() == getpid(); }
 
 }  // namespace clferry::detail::system
