@@ -17,19 +17,13 @@ foreach(folder CAL cal)
 endforeach()
 
 # What both libraries are made with. The clferry command takes its part of the porting tools here.
-add_library(clferry_cal_common STATIC common/entry_point.cpp common/image.cpp
-                                      common/kernel_files.cpp common/latest_error.cpp common/usage.cpp)
-target_include_directories(clferry_cal_common PUBLIC common)
-target_link_libraries(clferry_cal_common PUBLIC clferry_cal_headers fmt::fmt Boost::headers
-                      PRIVATE clferry::clferry)
-
-add_library(clferry_cal_images SHARED common/image_registry.cpp)
-set_target_properties(clferry_cal_images PROPERTIES OUTPUT_NAME clferry-cal-images EXPORT_NAME
-                                                                                   cal_images)
-target_link_libraries(clferry_cal_images PRIVATE clferry::clferry)
-target_link_options(clferry_cal_images PRIVATE LINKER:-z,nodelete)
-clferry_version_library(clferry_cal_images)
-clferry_export_only(clferry_cal_images ${CLFERRY_NAMESPACE_SYMBOLS})
+add_library(
+  clferry_cal_common STATIC common/entry_point.cpp common/image.cpp common/kernel_files.cpp
+                            common/latest_error.cpp common/system_${CLFERRY_SYSTEM}.cpp common/usage.cpp)
+target_include_directories(clferry_cal_common PUBLIC common ../core/include)
+target_compile_definitions(clferry_cal_common PUBLIC CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(clferry_cal_common PUBLIC clferry_cal_headers fmt::fmt Boost::headers)
+clferry_compile_as_one_unit(clferry_cal_common)
 
 add_library(aticalcl SHARED compiler/calcl.cpp)
 
@@ -79,31 +73,16 @@ target_link_libraries(aticalrt PRIVATE Threads::Threads)
 # The files are small and their headers are not.
 clferry_compile_by_folder(aticalrt)
 
-# Like AMD's, the two have no version in their names and export only CAL's functions. Their state
-# lasts as long as the process, so dlclose must not unload them. They bind to their own functions,
-# because programs have variables of the same names.
 foreach(library aticalrt aticalcl)
-  target_link_libraries(${library} PUBLIC clferry_cal_headers
-                        PRIVATE clferry::clferry clferry_cal_common clferry_cal_images clferry_il)
-  target_link_options(${library} PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
-  clferry_export_only(${library} cal*)
+  target_link_libraries(${library} PUBLIC clferry_cal_headers PRIVATE clferry_cal_common clferry_il)
 endforeach()
+include(libraries_${CLFERRY_SYSTEM}.cmake)
 
 add_library(clferry_cal INTERFACE)
 add_library(clferry::cal ALIAS clferry_cal)
 set_target_properties(clferry_cal PROPERTIES EXPORT_NAME cal)
 target_link_libraries(clferry_cal INTERFACE aticalrt aticalcl)
 install(TARGETS clferry_cal clferry_cal_headers aticalrt aticalcl EXPORT clferry-targets)
-install(TARGETS clferry_cal_images EXPORT clferry-targets LIBRARY NAMELINK_SKIP)
-
-# For `clferry run`. The dynamic linker loads it into any program, where no sanitizer can follow.
-add_library(clferry_cal_redirector MODULE redirector/redirector.c)
-set_target_properties(clferry_cal_redirector PROPERTIES LIBRARY_OUTPUT_DIRECTORY
-                                                        ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/clferry)
-target_compile_options(clferry_cal_redirector PRIVATE -fno-sanitize=all)
-target_link_options(clferry_cal_redirector PRIVATE -fno-sanitize=all)
-target_link_libraries(clferry_cal_redirector PRIVATE ${CMAKE_DL_LIBS})
-install(TARGETS clferry_cal_redirector DESTINATION ${CMAKE_INSTALL_LIBDIR}/clferry)
 
 clferry_install_pkg_config(clferry-cal.pc.in)
 

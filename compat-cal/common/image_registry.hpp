@@ -1,7 +1,7 @@
 #pragma once
 
-// The live objects and images of the process. This is a shared library of its own, because either
-// CAL library must know the other's images, even when each was loaded privately with dlopen.
+// The live objects and images of the process. Either CAL library must know the other's images, even
+// when each was loaded privately with dlopen. So on Linux this is a shared library of its own.
 
 #include "image.hpp"
 

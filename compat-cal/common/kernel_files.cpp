@@ -1,14 +1,14 @@
 #include "kernel_files.hpp"
 
+#include "system.hpp"
+
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <boost/crc.hpp>
 
 #include <cerrno>
 #include <cstdint>
 #include <cstdio>
-#include <cstdlib>
 #include <fstream>
 #include <iterator>
 #include <stdexcept>
@@ -20,13 +20,12 @@ namespace {
 namespace fs = std::filesystem;
 
 std::optional<fs::path> folder_in(const char* variable, bool is_written) {
-  const char* const value = std::getenv(variable);
-  if (value == nullptr || *value == '\0') return std::nullopt;
+  const std::string value = setting(variable);
+  if (value.empty()) return std::nullopt;
   fs::path folder = fs::absolute(value);
   std::error_code error;
   if (is_written) fs::create_directories(folder, error);
-  if (!error && access((folder / ".").c_str(), is_written ? W_OK | R_OK : R_OK) != 0)
-    error.assign(errno, std::generic_category());
+  if (!error) error = check_access(folder, is_written);
   if (error) {
     throw std::system_error(error, fmt::format("cannot {} the folder '{}' ({})",
                                                is_written ? "write to" : "read", value, variable));
@@ -59,14 +58,14 @@ std::string digest_of(std::string_view text) {
 std::string name_of_il(std::string_view source) { return "kernel_" + digest_of(source); }
 
 void write_new_file(const fs::path& path, std::string_view text) {
-  std::FILE* const file = std::fopen(path.c_str(), "wbx");
+  std::FILE* const file = create_new_file(path);
   if (file == nullptr && errno == EEXIST) return;
   const bool is_written =
       file != nullptr && std::fwrite(text.data(), 1, text.size(), file) == text.size();
   if (file != nullptr && std::fclose(file) == 0 && is_written) return;
   const int cause = errno;
   // A part of a file would be kept by every later dump.
-  if (file != nullptr) std::remove(path.c_str());
+  if (std::error_code ignored; file != nullptr) fs::remove(path, ignored);
   throw std::system_error(cause, std::generic_category(), "cannot write " + path.string());
 }
 

@@ -1,12 +1,8 @@
 #include "usage.hpp"
 
-#include <boost/container_hash/hash.hpp>
-#include <boost/interprocess/file_mapping.hpp>
-#include <boost/interprocess/mapped_region.hpp>
+#include "system.hpp"
 
-#include <cstdlib>
-#include <exception>
-#include <forward_list>
+#include <boost/container_hash/hash.hpp>
 
 namespace clferry::cal {
 namespace {
@@ -31,22 +27,12 @@ bool claim(Usage::Row& row, std::uint64_t key, std::string_view label) {
 }  // namespace
 
 Usage* Usage::of_process() noexcept {
-  static Usage* const usage = map(std::getenv(kVariable));
+  static Usage* const usage = map(setting(kVariable));
   return usage;
 }
 
-Usage* Usage::map(const char* path) noexcept {
-  namespace ipc = boost::interprocess;
-  // Never destroyed, because programs call CAL from static destructors.
-  static auto& regions = *new std::forward_list<ipc::mapped_region>;
-  if (path == nullptr) return nullptr;
-  try {
-    const ipc::mapped_region& region =
-        regions.emplace_front(ipc::file_mapping(path, ipc::read_write), ipc::read_write);
-    return region.get_size() == sizeof(Usage) ? static_cast<Usage*>(region.get_address()) : nullptr;
-  } catch (const std::exception&) {
-    return nullptr;  // The process has outlived the command, so nobody would read the tables.
-  }
+Usage* Usage::map(const std::string& name) noexcept {
+  return name.empty() ? nullptr : static_cast<Usage*>(map_shared_memory(name, sizeof(Usage)));
 }
 
 void Usage::add(Table table, std::string_view label, const Amount& amount) noexcept {

@@ -7,12 +7,13 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace clferry::cal {
 
-/// Tables of totals in a file that the command and all of the program's processes map, so that the
-/// command can print them however the program ends. A file of zeros is an empty `Usage`. Adding
+/// Tables of totals in memory that the command and all of the program's processes map, so that the
+/// command can print them however the program ends. Zeros are an empty `Usage`. Adding
 /// takes no lock, since a process may die at any moment.
 class Usage {
  public:
@@ -33,14 +34,14 @@ class Usage {
   };
   using Rows = std::array<Row, 256>;
 
-  /// Holds the file's path. The command sets it; it is not for users.
+  /// Holds the memory's name. The command sets it; it is not for users.
   static constexpr const char* kVariable = "CLFERRY_CAL_USAGE_FILE";
 
   /// The tables that `kVariable` names, or null if no summary is wanted.
   [[nodiscard]] static Usage* of_process() noexcept;
 
-  /// Maps a file of `sizeof(Usage)` bytes until the process ends. Null if it cannot.
-  [[nodiscard]] static Usage* map(const char* path) noexcept;
+  /// Maps the shared memory of this name until the process ends. Null if it cannot.
+  [[nodiscard]] static Usage* map(const std::string& name) noexcept;
 
   /// Adds to the row with this label. Refusals that differ only in their digits share a row. When
   /// a table is full, its last row takes all that is new.

@@ -91,12 +91,12 @@ void disassemble(const Image& image, CALLogFunction log_line) {
 
 }  // namespace
 
-CALresult calclGetVersion(CALuint* major, CALuint* minor, CALuint* imp) {
+CALresult CALAPIENTRY calclGetVersion(CALuint* major, CALuint* minor, CALuint* imp) {
   return logged(__func__, [&] { report_version(major, minor, imp); });
 }
 
-CALresult calclCompile(CALobject* obj, CALlanguage language, const CALchar* source,
-                       CALtarget target) {
+CALresult CALAPIENTRY calclCompile(CALobject* obj, CALlanguage language, const CALchar* source,
+                                   CALtarget target) {
   clear(obj);
   return logged(__func__, [&] {
     require_pointer(obj, "obj");
@@ -107,7 +107,7 @@ CALresult calclCompile(CALobject* obj, CALlanguage language, const CALchar* sour
   });
 }
 
-CALresult calclLink(CALimage* image, CALobject* obj, CALuint objCount) {
+CALresult CALAPIENTRY calclLink(CALimage* image, CALobject* obj, CALuint objCount) {
   clear(image);
   return logged(__func__, [&] {
     require_pointer(image, "image");
@@ -116,27 +116,27 @@ CALresult calclLink(CALimage* image, CALobject* obj, CALuint objCount) {
   });
 }
 
-CALresult calclFreeObject(CALobject obj) {
+CALresult CALAPIENTRY calclFreeObject(CALobject obj) {
   return logged(__func__, [&] { free_image_handle(obj); });
 }
 
-CALresult calclFreeImage(CALimage image) {
+CALresult CALAPIENTRY calclFreeImage(CALimage image) {
   return logged(__func__, [&] { free_image_handle(image); });
 }
 
-void calclDisassembleImage(CALimage image, CALLogFunction logfunc) {
+void CALAPIENTRY calclDisassembleImage(CALimage image, CALLogFunction logfunc) {
   logged(__func__, [&] { disassemble(*image_behind(image), logfunc); });
 }
 
-void calclDisassembleObject(const CALobject* obj, CALLogFunction logfunc) {
+void CALAPIENTRY calclDisassembleObject(const CALobject* obj, CALLogFunction logfunc) {
   logged(__func__, [&] {
     require_pointer(obj, "obj");
     disassemble(*image_behind(*obj), logfunc);
   });
 }
 
-CALresult calclAssembleObject(CALobject* obj, CALCLprogramType /*type*/, const CALchar* /*source*/,
-                              CALtarget /*target*/) {
+CALresult CALAPIENTRY calclAssembleObject(CALobject* obj, CALCLprogramType /*type*/,
+                                          const CALchar* /*source*/, CALtarget /*target*/) {
   clear(obj);
   return logged(__func__, [] {
     refuse(CAL_RESULT_NOT_SUPPORTED,
@@ -144,7 +144,7 @@ CALresult calclAssembleObject(CALobject* obj, CALCLprogramType /*type*/, const C
   });
 }
 
-CALresult calclImageGetSize(CALuint* size, CALimage image) {
+CALresult CALAPIENTRY calclImageGetSize(CALuint* size, CALimage image) {
   clear(size);
   return logged(__func__, [&] {
     require_pointer(size, "size");
@@ -152,7 +152,7 @@ CALresult calclImageGetSize(CALuint* size, CALimage image) {
   });
 }
 
-CALresult calclImageWrite(CALvoid* buffer, CALuint size, CALimage image) {
+CALresult CALAPIENTRY calclImageWrite(CALvoid* buffer, CALuint size, CALimage image) {
   return logged(__func__, [&] {
     require_pointer(buffer, "buffer");
     const std::vector<std::byte> stored = store_image(*image_behind(image));
@@ -165,16 +165,17 @@ CALresult calclImageWrite(CALvoid* buffer, CALuint size, CALimage image) {
   });
 }
 
-const CALchar* calclGetErrorString() {
+const CALchar* CALAPIENTRY calclGetErrorString() {
   count_usage(Usage::Table::calls, __func__);
   return latest_error();
 }
 
-CALresult calclExtSupported(CALCLextid extid) {
+CALresult CALAPIENTRY calclExtSupported(CALCLextid extid) {
   return logged(__func__, [&] { refuse_extension(number_in(extid)); });
 }
 
-CALresult calclExtGetProc(CALCLextproc* proc, CALCLextid extid, const CALchar* /*procname*/) {
+CALresult CALAPIENTRY calclExtGetProc(CALCLextproc* proc, CALCLextid extid,
+                                      const CALchar* /*procname*/) {
   clear(proc);
   return logged(__func__, [&] { refuse_extension(number_in(extid)); });
 }

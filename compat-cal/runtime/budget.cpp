@@ -6,10 +6,10 @@
 
 namespace clferry::cal {
 
-Reservation::Reservation(std::shared_ptr<Budget> budget, std::size_t bytes)
+Reservation::Reservation(std::shared_ptr<Budget> budget, std::uint64_t bytes)
     : budget_(std::move(budget)), bytes_(bytes) {
-  const std::size_t limit = budget_->limit_bytes_;
-  std::size_t used = budget_->used_bytes_;
+  const std::uint64_t limit = budget_->limit_bytes_;
+  std::uint64_t used = budget_->used_bytes_;
   do {
     if (bytes > limit - used) {
       refuse(CAL_RESULT_ERROR,

@@ -2,14 +2,12 @@
 
 #include "image.hpp"
 #include "porting/ported_function.hpp"
+#include "system.hpp"
 #include "usage.hpp"
 
 #include <clferry/detail/quirks.hpp>
 
-#include <pthread.h>
-
 #include <algorithm>
-#include <cstdlib>
 
 namespace clferry::cal {
 namespace {
@@ -32,11 +30,7 @@ Engine open_engine(const ListedDevice& listed, bool profiling) {
 /// A driver for the CPU keeps a group's arrays on the stack of one of its threads. That stack has
 /// the default size, which glibc sets to only 2 MiB under `ulimit -s unlimited`.
 std::size_t room_for_arrays(const DeviceInfo& info) {
-  pthread_attr_t defaults;
-  std::size_t stack_bytes = 0;
-  pthread_attr_init(&defaults);
-  pthread_attr_getstacksize(&defaults, &stack_bytes);
-  pthread_attr_destroy(&defaults);
+  const std::size_t stack_bytes = default_stack_bytes();
   if (info.kind != DeviceKind::cpu || stack_bytes == 0) return il::kMaxGroupArrayBytes;
   return std::min(stack_bytes / 2, il::kMaxGroupArrayBytes);
 }
@@ -55,8 +49,7 @@ Device::Device(CALuint ordinal, const ListedDevice& listed, KernelFolders folder
           query<std::size_t>(clGetDeviceInfo, engine_.device(), CL_DEVICE_MAX_WORK_GROUP_SIZE)),
       group_array_bytes_(room_for_arrays(listed.info)),
       loses_negations_(detail::quirks_of(engine_.device()).loses_negations) {
-  const char* const trace = std::getenv("CLFERRY_TRACE");
-  if (!times_everything_ && (trace == nullptr || *trace == '\0'))
+  if (!times_everything_ && setting("CLFERRY_TRACE").empty())
     burst_ = std::make_shared<LaunchBurst>(engine_, kernel_queue());
 }
 

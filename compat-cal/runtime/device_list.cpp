@@ -1,10 +1,11 @@
 #include "device_list.hpp"
 
+#include "system.hpp"
+
 #include <clferry/detail/quirks.hpp>
 
 #include <algorithm>
 #include <cctype>
-#include <cstdlib>
 #include <string>
 #include <string_view>
 
@@ -44,8 +45,7 @@ bool is_same_hardware(const DeviceInfo& one, const DeviceInfo& other) {
 
 std::vector<ListedDevice> list_cal_devices() {
   const DeviceInfo best = select_device();
-  const char* const selector = std::getenv("CLFERRY_DEVICE");
-  const std::string word = lower_case_word(selector != nullptr ? selector : "");
+  const std::string word = lower_case_word(setting("CLFERRY_DEVICE"));
   std::vector<ListedDevice> listed;
   std::size_t index = 0;
   for (DeviceInfo& info : list_devices()) {

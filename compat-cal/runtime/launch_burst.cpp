@@ -1,5 +1,7 @@
 #include "launch_burst.hpp"
 
+#include <clferry/detail/system.hpp>
+
 #include <algorithm>
 #include <chrono>
 #include <exception>
@@ -94,7 +96,7 @@ void LaunchBurst::Unflushed::flush(cl_command_queue queue) noexcept {
 void LaunchBurst::start_flush_timer() noexcept {
   unflushed_->timer_is_running = true;
   const auto flush_soon = [unflushed = unflushed_, queue = queue_](const std::exception_ptr&) {
-    std::this_thread::sleep_for(kFlushDelay);
+    detail::system::sleep_until(std::chrono::steady_clock::now() + kFlushDelay);
     unflushed->timer_is_running = false;
     if (!driver_is_gone()) unflushed->flush(queue);
   };

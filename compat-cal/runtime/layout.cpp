@@ -28,6 +28,20 @@ void check_extent(const char* name, CALuint elements, CALuint most, const char* 
   }
 }
 
+/// `Layout::bytes`, which cannot wrap in a 32-bit process.
+std::uint64_t exact_bytes(const Layout& layout) {
+  return std::uint64_t{layout.pitch} * layout.height * layout.element_bytes();
+}
+
+void check_addressable(const Layout& layout) {
+  if (exact_bytes(layout) > std::uint64_t{PTRDIFF_MAX}) {
+    refuse(
+        CAL_RESULT_ERROR,
+        "{} bytes are too many for one resource of a 32-bit program; split the data over several",
+        exact_bytes(layout));
+  }
+}
+
 Layout packed_layout(const Shape& shape) {
   const std::optional<il::Format> format = il::format_from_value(shape.format);
   if (!format) {
@@ -66,6 +80,7 @@ Layout allocated_layout(const Shape& shape) {
   }
   Layout layout = packed_layout(shape);
   layout.pitch = align_up(layout.width, kPitchAlignmentElements);
+  check_addressable(layout);
   return layout;
 }
 
@@ -76,7 +91,7 @@ Layout created_layout(const Shape& shape, const void* memory, CALuint size_bytes
       past != 0) {
     refuse(CAL_RESULT_INVALID_PARAMETER,
            "the address {0} is {1} bytes past a multiple of {2} (surface_alignment); allocate it "
-           "with posix_memalign(&mem, {2}, size)",
+           "with posix_memalign(&mem, {2}, size), or on Windows _aligned_malloc(size, {2})",
            memory, past, kSurfaceAlignmentBytes);
   }
   if (layout.height > 1 && layout.width % kPitchAlignmentElements != 0) {
@@ -86,18 +101,19 @@ Layout created_layout(const Shape& shape, const void* memory, CALuint size_bytes
            layout.width, kPitchAlignmentElements, align_up(layout.width, kPitchAlignmentElements));
   }
   // A size of 0 stands for the size of the layout, if the parameter could have held that.
-  if (size_bytes == 0 && layout.bytes() > std::numeric_limits<CALuint>::max()) {
+  if (size_bytes == 0 && exact_bytes(layout) > std::numeric_limits<CALuint>::max()) {
     refuse(CAL_RESULT_INVALID_PARAMETER,
            "width x height x element is {} bytes, and CAL's sizes end at 4 GiB; split the memory "
            "over several resources",
-           layout.bytes());
+           exact_bytes(layout));
   }
-  if (size_bytes != 0 && size_bytes < layout.bytes()) {
+  if (size_bytes != 0 && size_bytes < exact_bytes(layout)) {
     refuse(CAL_RESULT_INVALID_PARAMETER,
            "the size {} is less than width x height x element, {} x {} x {}; the size is in bytes "
            "and must be at least {}",
-           size_bytes, layout.width, layout.height, layout.element_bytes(), layout.bytes());
+           size_bytes, layout.width, layout.height, layout.element_bytes(), exact_bytes(layout));
   }
+  check_addressable(layout);
   return layout;
 }
 

@@ -7,9 +7,13 @@ set(libraries $<TARGET_FILE_DIR:aticalrt>)
 
 clferry_add_test_program(
   cal_tests
-  SOURCES abi_test.cpp copy_test.cpp driver_view_test.cpp extension_test.cpp image_test.cpp
+  SOURCES abi_test.cpp copy_test.cpp extension_test.cpp image_test.cpp
           launch_test.cpp library_test.cpp opencl_test.cpp other_drivers_test.cpp porting_test.cpp resource_test.cpp
-  LIBRARIES clferry::cal clferry_strict OpenCL::OpenCL)
+  LIBRARIES clferry::cal OpenCL::OpenCL)
+if(CLFERRY_NATIVE)
+  target_sources(cal_tests PRIVATE driver_view_test.cpp)
+  target_link_libraries(cal_tests PRIVATE clferry_strict)
+endif()
 target_compile_definitions(cal_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
 clferry_add_device_test(cal.runtime LABELS threads
                         COMMAND cal_tests --gtest_filter=-CalDriverView.*:CalBurst.*:CalCopyRun.*:CalStall.*:CalOnApu.*:CalPorting.*:CalTwoDevices.*)
@@ -33,15 +37,19 @@ clferry_add_device_test(
   cal.two_drivers ONLY plain LABELS plain
   COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/two_drivers_test.sh $<TARGET_FILE:cal_tests>)
 
-add_executable(cal_process_probe process_probe.cpp)
+add_executable(cal_process_probe process_probe.cpp process_probe_${CLFERRY_SYSTEM}.cpp)
 set_target_properties(cal_process_probe PROPERTIES ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY
-                                                   ${PROJECT_BINARY_DIR}/tests)
+                                                   ${CLFERRY_TEST_PROGRAM_FOLDER})
 target_link_libraries(cal_process_probe PRIVATE clferry_cal_headers Threads::Threads
                                                 ${CMAKE_DL_LIBS})
+clferry_compile_as_one_unit(cal_process_probe)
 add_dependencies(cal_process_probe aticalrt aticalcl)
-clferry_add_device_test(
-  cal.process ONLY plain nvidia aligned-apu LABELS plain
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/process_test.sh $<TARGET_FILE:cal_process_probe> ${libraries})
+if(NOT CLFERRY_SANITIZE)
+  clferry_add_device_test(
+    cal.process ONLY plain staged nvidia aligned-apu
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/process_test.sh $<TARGET_FILE:cal_process_probe> ${libraries}
+            ${CLFERRY_SYSTEM})
+endif()
 
 clferry_add_fuzzer(
   cal_image_fuzzer

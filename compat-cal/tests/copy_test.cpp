@@ -259,7 +259,7 @@ TEST_F(CalTwoDevices, SharedRemoteMemoryLastsUntilBothClose) {
 
 TEST_F(CalTwoDevices, AnIndexListsOneDevice) {
   ok(calShutdown());
-  const Setting choice("CLFERRY_DEVICE", "1");
+  const ScopedVariable choice("CLFERRY_DEVICE", "1");
   ok(calInit());
   CALuint count = 0;
   ok(calDeviceGetCount(&count));

@@ -2,8 +2,6 @@
 
 #include "fixture.hpp"
 
-#include <unistd.h>
-
 #include <chrono>
 #include <cstdio>
 #include <fstream>
@@ -115,8 +113,9 @@ TEST_F(CalCounter, IdleIsOneWithoutKernelsAndLessWithThem) {
 
 TEST_F(CalCounter, KeepsItsLaunchesInTheTrace) {
   constexpr int kLaunches = 20;
-  const std::string path = ::testing::TempDir() + "cal_trace_" + std::to_string(getpid());
-  const Setting trace("CLFERRY_TRACE", path.c_str());
+  const std::string path =
+      ::testing::TempDir() + "cal_trace_" + std::to_string(clferry::test::process_id());
+  const ScopedVariable trace("CLFERRY_TRACE", path);
   ok(calShutdown());
   start();
   const Program program = load(kAddConstantIl);

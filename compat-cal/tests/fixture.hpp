@@ -2,6 +2,8 @@
 
 // What the tests of the CAL libraries share. They use the libraries as a program would.
 
+#include "system.hpp"
+
 #include <cal.h>
 #include <cal_ext_counter.h>
 #include <cal_ext_opencl.h>
@@ -27,11 +29,12 @@ namespace clferry::cal::test {
 using Bytes = std::vector<std::uint8_t>;
 using Words = std::vector<std::uint32_t>;
 using Floats = std::vector<float>;
+using clferry::test::ScopedVariable;
 using testing::HasSubstr;
 
-using WaitForEvents = CALresult (*)(CALcontext, CALevent*, CALuint, CALuint);
-using MemCopyRaw = CALresult (*)(CALevent*, CALcontext, CALmem, CALuint, CALmem, CALuint, CALuint,
-                                 CALuint);
+using WaitForEvents = CALresult(CALAPIENTRY*)(CALcontext, CALevent*, CALuint, CALuint);
+using MemCopyRaw = CALresult(CALAPIENTRY*)(CALevent*, CALcontext, CALmem, CALuint, CALmem, CALuint,
+                                           CALuint, CALuint);
 inline constexpr CALuint kSyncObject = 0x8009;
 inline constexpr CALuint kMemCopyRaw = 0x800B;
 
@@ -66,21 +69,6 @@ std::vector<Value> pattern(std::size_t count, std::uint32_t seed) {
   }
   return values;
 }
-
-/// Sets an environment variable for as long as it lives.
-class Setting {
- public:
-  Setting(const char* name, const char* value) : name_(name) {
-    if (const char* old = std::getenv(name)) old_ = old;
-    setenv(name, value, 1);
-  }
-  Setting(const Setting&) = delete;
-  ~Setting() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
-
- private:
-  const char* name_;
-  std::optional<std::string> old_;
-};
 
 enum class Kind { local, remote, created };
 inline constexpr std::array kKinds = {Kind::local, Kind::remote, Kind::created};

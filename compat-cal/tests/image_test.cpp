@@ -113,7 +113,7 @@ TEST_F(CalImage, ACompileErrorGivesLineColumnAndText) {
 
 TEST_F(CalImage, ACompileErrorIsLoggedForProgramsThatHideIt) {
   const auto logged_at = [](const char* level, const char* source) {
-    const Setting setting("CLFERRY_LOG", level);
+    const ScopedVariable setting("CLFERRY_LOG", level);
     CALobject object = nullptr;
     testing::internal::CaptureStderr();
     calclCompile(&object, CAL_LANGUAGE_IL, source, CAL_TARGET_770);

@@ -36,10 +36,10 @@ TEST_F(CalLibrary, ReportsAVersionThatOldProgramsAccept) {
 TEST_F(CalLibrary, NamesASettingThatCannotBeRead) {
   ok(calShutdown());
   {
-    const Setting limit("CLFERRY_CAL_PINNED_LIMIT", "plenty");
+    const ScopedVariable limit("CLFERRY_CAL_PINNED_LIMIT", "plenty");
     EXPECT_THAT(calInit(), Refused(CAL_RESULT_ERROR, "CLFERRY_CAL_PINNED_LIMIT"));
   }
-  const Setting choice("CLFERRY_DEVICE", "no such card");
+  const ScopedVariable choice("CLFERRY_DEVICE", "no such card");
   EXPECT_THAT(calInit(), Refused(CAL_RESULT_ERROR, "no such card"));
 }
 

@@ -40,7 +40,7 @@ TEST_F(CalOnAnyDriver, AProcessorThatTwoDriversOfferIsOneDevice) {
   if (std::ranges::count_if(platforms, offers_a_cpu) < 2) {
     GTEST_SKIP() << "fewer than two drivers offer the CPU";
   }
-  const Setting processors("CLFERRY_DEVICE", "cpu");
+  const ScopedVariable processors("CLFERRY_DEVICE", "cpu");
   ok(calShutdown());
   start();
   CALuint count = 0;

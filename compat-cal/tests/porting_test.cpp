@@ -1,6 +1,7 @@
 // Dumping, replacing and comparing kernels.
 
 #include "fixture.hpp"
+#include "temporary_file.hpp"
 
 #include <bit>
 #include <cmath>
@@ -33,9 +34,8 @@ std::string add_by_hand(const std::string& term) {
 class CalPorting : public CalTest {
  protected:
   void SetUp() override {
-    std::string name = fs::temp_directory_path() / "clferry porting XXXXXX";
-    ASSERT_NE(mkdtemp(name.data()), nullptr);
-    folder = name;
+    folder = clferry::test::TemporaryFile().path;
+    fs::create_directory(folder);
   }
 
   void TearDown() override {
@@ -47,13 +47,14 @@ class CalPorting : public CalTest {
   void start_with(const char* variable) {
     calShutdown();
     setting_.reset();
-    setting_.emplace(variable, folder.c_str());
+    setting_.emplace(variable, folder.string());
     start();
   }
 
   [[nodiscard]] std::set<std::string> file_names() const {
     std::set<std::string> names;
-    for (const auto& entry : fs::directory_iterator(folder)) names.insert(entry.path().filename());
+    for (const auto& entry : fs::directory_iterator(folder))
+      names.insert(entry.path().filename().string());
     return names;
   }
 
@@ -89,7 +90,7 @@ class CalPorting : public CalTest {
   std::string printed;
 
  private:
-  std::optional<Setting> setting_;
+  std::optional<ScopedVariable> setting_;
 };
 
 TEST_F(CalPorting, ADumpHasTheIlAndOpenClCForWhatWasBound) {
@@ -189,13 +190,14 @@ TEST_F(CalPorting, IlThatDoesNotCompileIsDumpedAndNamed) {
   ASSERT_EQ(file_names().size(), 1U);
   const std::string file_name = *file_names().begin();
   EXPECT_EQ(text_of(file_name), source);
-  EXPECT_THAT(calclGetErrorString(), AllOf(HasSubstr("3:1:"), HasSubstr(folder / file_name)));
+  EXPECT_THAT(calclGetErrorString(),
+              AllOf(HasSubstr("3:1:"), HasSubstr((folder / file_name).string())));
 }
 
 TEST_F(CalPorting, AFolderThatCannotBeUsedFailsCalInit) {
   save("file", "");
   for (const char* variable : {"CLFERRY_CAL_DUMP", "CLFERRY_CAL_REPLACE", "CLFERRY_CAL_COMPARE"}) {
-    const Setting setting(variable, (folder / "file").c_str());
+    const ScopedVariable setting(variable, (folder / "file").string());
     EXPECT_THAT(calInit(), AllOf(Refused(CAL_RESULT_ERROR, variable),
                                  Refused(CAL_RESULT_ERROR, "Not a directory")));
   }
@@ -228,7 +230,8 @@ TEST_F(CalPorting, ABadReplacementIsRefusedWithItsFileAndTheCause) {
     start_with("CLFERRY_CAL_REPLACE");
     add(data, 5);
     EXPECT_THAT(result, Refused(CAL_RESULT_ERROR, cause));
-    EXPECT_THAT(printed, AllOf(HasSubstr(folder / (kAddName + ".cl")), HasSubstr(cause)));
+    EXPECT_THAT(printed,
+                AllOf(HasSubstr((folder / (kAddName + ".cl")).string()), HasSubstr(cause)));
   }
 }
 

@@ -160,7 +160,7 @@ TEST_F(CalResource, CreatingTakesASizeOfZeroForTheWholeLayout) {
 
 TEST_F(CalResource, ThePinnedLimitIsOnTheSumAsInTheOldDriver) {
   ok(calShutdown());
-  const Setting limit("CLFERRY_CAL_PINNED_LIMIT", "16M");
+  const ScopedVariable limit("CLFERRY_CAL_PINNED_LIMIT", "16M");
   start();
   char* const memory = static_cast<char*>(host_memory(32 << 20));
   CALresource res = 0;

@@ -18,7 +18,7 @@ constexpr unsigned kPollsPerYield = 64;
 
 }  // namespace
 
-CALresult calCtxCreate(CALcontext* ctx, CALdevice dev) {
+CALresult CALAPIENTRY calCtxCreate(CALcontext* ctx, CALdevice dev) {
   clear(ctx);
   return entry(__func__, [&](Call& call) {
     require_pointer(ctx, "ctx");
@@ -27,11 +27,11 @@ CALresult calCtxCreate(CALcontext* ctx, CALdevice dev) {
   });
 }
 
-CALresult calCtxDestroy(CALcontext ctx) {
+CALresult CALAPIENTRY calCtxDestroy(CALcontext ctx) {
   return entry(__func__, [&](Call& call) { call.destroy_context(ctx); });
 }
 
-CALresult calCtxGetMem(CALmem* mem, CALcontext ctx, CALresource res) {
+CALresult CALAPIENTRY calCtxGetMem(CALmem* mem, CALcontext ctx, CALresource res) {
   clear(mem);
   return entry(__func__, [&](Call& call) {
     require_pointer(mem, "mem");
@@ -42,7 +42,7 @@ CALresult calCtxGetMem(CALmem* mem, CALcontext ctx, CALresource res) {
   });
 }
 
-CALresult calCtxReleaseMem(CALcontext ctx, CALmem mem) {
+CALresult CALAPIENTRY calCtxReleaseMem(CALcontext ctx, CALmem mem) {
   return entry(__func__, [&](Call& call) {
     Context& context = *call->contexts.at(ctx);
     context.mems.at(mem)->check_not_lent();
@@ -50,7 +50,7 @@ CALresult calCtxReleaseMem(CALcontext ctx, CALmem mem) {
   });
 }
 
-CALresult calCtxIsEventDone(CALcontext ctx, CALevent event) {
+CALresult CALAPIENTRY calCtxIsEventDone(CALcontext ctx, CALevent event) {
   const CALresult result = entry(__func__, [&](Call& call) {
     return call.poll(ctx, event) ? CAL_RESULT_PENDING : CAL_RESULT_OK;
   });
@@ -63,12 +63,12 @@ CALresult calCtxIsEventDone(CALcontext ctx, CALevent event) {
   return result;
 }
 
-CALresult calCtxFlush(CALcontext ctx) {
+CALresult CALAPIENTRY calCtxFlush(CALcontext ctx) {
   return entry(__func__, [&](Call& call) { call->contexts.at(ctx); });
 }
 
-CALresult cal::calCtxWaitForEvents(CALcontext ctx, CALevent* events, CALuint count,
-                                   CALuint /*flags*/) {
+CALresult CALAPIENTRY cal::calCtxWaitForEvents(CALcontext ctx, CALevent* events, CALuint count,
+                                               CALuint /*flags*/) {
   return entry(__func__, [&](Call& call) {
     call->contexts.at(ctx);
     if (count > 0) require_pointer(events, "events");

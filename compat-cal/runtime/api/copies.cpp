@@ -45,8 +45,8 @@ CALresult copy_entry(const char* function, CALevent* event, CALcontext ctx, CALm
   });
 }
 
-void check_raw_range(const char* end, const Layout& layout, std::size_t offset_bytes,
-                     std::size_t bytes) {
+void check_raw_range(const char* end, const Layout& layout, std::uint64_t offset_bytes,
+                     std::uint64_t bytes) {
   if (offset_bytes + bytes > layout.bytes()) {
     refuse(CAL_RESULT_ERROR,
            "{} bytes at offset {} pass the end of the {}, which has {} (pitch x height x element); "
@@ -57,8 +57,8 @@ void check_raw_range(const char* end, const Layout& layout, std::size_t offset_b
 
 }  // namespace
 
-CALresult calMemCopy(CALevent* event, CALcontext ctx, CALmem srcMem, CALmem dstMem,
-                     CALuint /*flags*/) {
+CALresult CALAPIENTRY calMemCopy(CALevent* event, CALcontext ctx, CALmem srcMem, CALmem dstMem,
+                                 CALuint /*flags*/) {
   return copy_entry(__func__, event, ctx, srcMem, dstMem, [](const Layout& to, const Layout& from) {
     if (to.format != from.format) {
       refuse(CAL_RESULT_ERROR,
@@ -76,8 +76,9 @@ CALresult calMemCopy(CALevent* event, CALcontext ctx, CALmem srcMem, CALmem dstM
   });
 }
 
-CALresult cal::calMemCopyRaw(CALevent* event, CALcontext ctx, CALmem srcMem, CALuint srcOffset,
-                             CALmem dstMem, CALuint dstOffset, CALuint size, CALuint /*flags*/) {
+CALresult CALAPIENTRY cal::calMemCopyRaw(CALevent* event, CALcontext ctx, CALmem srcMem,
+                                         CALuint srcOffset, CALmem dstMem, CALuint dstOffset,
+                                         CALuint size, CALuint /*flags*/) {
   return copy_entry(__func__, event, ctx, srcMem, dstMem,
                     [&](const Layout& to, const Layout& from) {
                       check_raw_range("source", from, srcOffset, size);

@@ -7,7 +7,8 @@
 
 namespace clferry::cal {
 
-CALresult calCtxCreateCounter(CALcounter* counter, CALcontext ctx, CALcountertype type) {
+CALresult CALAPIENTRY calCtxCreateCounter(CALcounter* counter, CALcontext ctx,
+                                          CALcountertype type) {
   clear(counter);
   return entry(__func__, [&](Call& call) {
     require_pointer(counter, "counter");
@@ -20,20 +21,20 @@ CALresult calCtxCreateCounter(CALcounter* counter, CALcontext ctx, CALcountertyp
   });
 }
 
-CALresult calCtxDestroyCounter(CALcontext ctx, CALcounter counter) {
+CALresult CALAPIENTRY calCtxDestroyCounter(CALcontext ctx, CALcounter counter) {
   return entry(__func__, [&](Call& call) { call->contexts.at(ctx)->counters.remove(counter); });
 }
 
-CALresult calCtxBeginCounter(CALcontext ctx, CALcounter counter) {
+CALresult CALAPIENTRY calCtxBeginCounter(CALcontext ctx, CALcounter counter) {
   return entry(__func__,
                [&](Call& call) { call->contexts.at(ctx)->counters.at(counter)->begin(); });
 }
 
-CALresult calCtxEndCounter(CALcontext ctx, CALcounter counter) {
+CALresult CALAPIENTRY calCtxEndCounter(CALcontext ctx, CALcounter counter) {
   return entry(__func__, [&](Call& call) { call->contexts.at(ctx)->counters.at(counter)->end(); });
 }
 
-CALresult calCtxGetCounter(CALfloat* result, CALcontext ctx, CALcounter counter) {
+CALresult CALAPIENTRY calCtxGetCounter(CALfloat* result, CALcontext ctx, CALcounter counter) {
   clear(result);
   return entry(__func__, [&](Call& call) {
     require_pointer(result, "result");

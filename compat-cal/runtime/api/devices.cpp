@@ -13,7 +13,7 @@ using namespace clferry::cal;
 
 namespace {
 
-CALuint in_mib(std::size_t bytes) { return static_cast<CALuint>(bytes >> 20); }
+CALuint in_mib(std::uint64_t bytes) { return static_cast<CALuint>(bytes >> 20); }
 
 /// Copies as much of `ours` as the caller's generation of the struct has room for.
 template <class Struct>
@@ -48,11 +48,11 @@ CALdeviceattribs attributes_of(const DeviceInfo& device, const Budget& remote_me
 }
 
 CALdevicestatus status_of(const Device& device, const Budget& remote_memory) {
-  const std::size_t free_bytes = device.memory()->free_bytes();
+  const std::uint64_t free_bytes = device.memory()->free_bytes();
   CALdevicestatus status = {};
   status.availLocalRAM = status.availVisibleHeap = in_mib(free_bytes);
   status.largestBlockVisibleHeap =
-      in_mib(std::min(free_bytes, device.engine().info().max_allocation_bytes));
+      in_mib(std::min<std::uint64_t>(free_bytes, device.engine().info().max_allocation_bytes));
   status.availUncachedRemoteRAM = status.availCachedRemoteRAM = in_mib(remote_memory.free_bytes());
   status.largestBlockRemoteHeap = status.largestBlockCachedRemoteHeap = status.availCachedRemoteRAM;
   return status;
@@ -70,7 +70,7 @@ void check_closed(const Call& call, CALuint ordinal) {
 
 }  // namespace
 
-CALresult calDeviceGetCount(CALuint* count) {
+CALresult CALAPIENTRY calDeviceGetCount(CALuint* count) {
   clear(count);
   return entry(__func__, [&](Call& call) {
     require_pointer(count, "count");
@@ -78,7 +78,7 @@ CALresult calDeviceGetCount(CALuint* count) {
   });
 }
 
-CALresult calDeviceGetInfo(CALdeviceinfo* info, CALuint ordinal) {
+CALresult CALAPIENTRY calDeviceGetInfo(CALdeviceinfo* info, CALuint ordinal) {
   clear(info);
   return entry(__func__, [&](Call& call) {
     require_pointer(info, "info");
@@ -87,21 +87,21 @@ CALresult calDeviceGetInfo(CALdeviceinfo* info, CALuint ordinal) {
   });
 }
 
-CALresult calDeviceGetAttribs(CALdeviceattribs* attribs, CALuint ordinal) {
+CALresult CALAPIENTRY calDeviceGetAttribs(CALdeviceattribs* attribs, CALuint ordinal) {
   return entry(__func__, [&](Call& call) {
     require_pointer(attribs, "attribs");
     write_sized(attribs, attributes_of(call->listed_device(ordinal).info, *call->remote_memory));
   });
 }
 
-CALresult calDeviceGetStatus(CALdevicestatus* status, CALdevice device) {
+CALresult CALAPIENTRY calDeviceGetStatus(CALdevicestatus* status, CALdevice device) {
   return entry(__func__, [&](Call& call) {
     require_pointer(status, "status");
     write_sized(status, status_of(*call->devices.at(device), *call->remote_memory));
   });
 }
 
-CALresult calDeviceOpen(CALdevice* dev, CALuint ordinal) {
+CALresult CALAPIENTRY calDeviceOpen(CALdevice* dev, CALuint ordinal) {
   clear(dev);
   return entry(__func__, [&](Call& call) {
     require_pointer(dev, "dev");
@@ -119,6 +119,6 @@ CALresult calDeviceOpen(CALdevice* dev, CALuint ordinal) {
   });
 }
 
-CALresult calDeviceClose(CALdevice dev) {
+CALresult CALAPIENTRY calDeviceClose(CALdevice dev) {
   return entry(__func__, [&](Call& call) { call.close_device(dev); });
 }

@@ -106,14 +106,14 @@ CALextproc find_proc(CALuint extension, std::string_view name) {
 
 }  // namespace
 
-CALresult calExtSupported(CALextid extid) {
+CALresult CALAPIENTRY calExtSupported(CALextid extid) {
   return entry(__func__, [&](Call&) {
     check_extension(number_in(extid));
     count_usage(Usage::Table::extensions, name_of(number_in(extid)));
   });
 }
 
-CALresult calExtGetVersion(CALuint* major, CALuint* minor, CALextid extid) {
+CALresult CALAPIENTRY calExtGetVersion(CALuint* major, CALuint* minor, CALextid extid) {
   clear(major, minor);
   return entry(__func__, [&](Call&) {
     require_pointer(major, "major");
@@ -123,7 +123,7 @@ CALresult calExtGetVersion(CALuint* major, CALuint* minor, CALextid extid) {
   });
 }
 
-CALresult calExtGetProc(CALextproc* proc, CALextid extid, const CALchar* procname) {
+CALresult CALAPIENTRY calExtGetProc(CALextproc* proc, CALextid extid, const CALchar* procname) {
   clear(proc);
   return entry(__func__, [&](Call&) {
     require_pointer(proc, "proc");

@@ -30,8 +30,8 @@ Event after_queue(const Engine& engine, cl_command_queue queue) {
 
 }  // namespace
 
-CALresult calCtxGetOpenCL(cl_context* context, cl_device_id* device, cl_command_queue* queue,
-                          CALcontext ctx) {
+CALresult CALAPIENTRY calCtxGetOpenCL(cl_context* context, cl_device_id* device,
+                                      cl_command_queue* queue, CALcontext ctx) {
   clear(context, device, queue);
   return entry(__func__, [&](Call& call) {
     const std::shared_ptr<Device> open = call->contexts.at(ctx)->device;
@@ -42,7 +42,7 @@ CALresult calCtxGetOpenCL(cl_context* context, cl_device_id* device, cl_command_
   });
 }
 
-CALresult calCtxLendMem(cl_mem* buffer, CALuint* pitch, CALcontext ctx, CALmem mem) {
+CALresult CALAPIENTRY calCtxLendMem(cl_mem* buffer, CALuint* pitch, CALcontext ctx, CALmem mem) {
   clear(buffer, pitch);
   return entry(__func__, [&](Call& call) {
     require_pointer(buffer, "buffer");
@@ -78,7 +78,7 @@ CALresult calCtxLendMem(cl_mem* buffer, CALuint* pitch, CALcontext ctx, CALmem m
   });
 }
 
-CALresult calCtxReturnMem(CALevent* event, CALcontext ctx, CALmem mem) {
+CALresult CALAPIENTRY calCtxReturnMem(CALevent* event, CALcontext ctx, CALmem mem) {
   clear(event);
   return entry(__func__, [&](Call& call) {
     require_pointer(event, "event");

@@ -80,13 +80,15 @@ CALresult launch_entry(const char* function, CALevent* event, CALcontext ctx,
 
 }  // namespace
 
-CALresult calCtxRunProgram(CALevent* event, CALcontext ctx, CALfunc func, const CALdomain* domain) {
+CALresult CALAPIENTRY calCtxRunProgram(CALevent* event, CALcontext ctx, CALfunc func,
+                                       const CALdomain* domain) {
   return launch_entry(__func__, event, ctx,
                       [&] { return std::array{domain_request(func, domain)}; });
 }
 
-CALresult cal::calCtxRunProgramParams(CALevent* event, CALcontext ctx, CALfunc func,
-                                      const CALdomain* domain, const CALdomainparam* params) {
+CALresult CALAPIENTRY cal::calCtxRunProgramParams(CALevent* event, CALcontext ctx, CALfunc func,
+                                                  const CALdomain* domain,
+                                                  const CALdomainparam* params) {
   return launch_entry(__func__, event, ctx, [&] {
     std::array requests{domain_request(func, domain)};
     require_pointer(params, "params");
@@ -95,15 +97,16 @@ CALresult cal::calCtxRunProgramParams(CALevent* event, CALcontext ctx, CALfunc f
   });
 }
 
-CALresult calCtxRunProgramGrid(CALevent* event, CALcontext ctx, CALprogramGrid* pProgramGrid) {
+CALresult CALAPIENTRY calCtxRunProgramGrid(CALevent* event, CALcontext ctx,
+                                           CALprogramGrid* pProgramGrid) {
   return launch_entry(__func__, event, ctx, [&] {
     require_pointer(pProgramGrid, "pProgramGrid");
     return std::array{grid_request(*pProgramGrid)};
   });
 }
 
-CALresult calCtxRunProgramGridArray(CALevent* event, CALcontext ctx,
-                                    CALprogramGridArray* pGridArray) {
+CALresult CALAPIENTRY calCtxRunProgramGridArray(CALevent* event, CALcontext ctx,
+                                                CALprogramGridArray* pGridArray) {
   return launch_entry(__func__, event, ctx, [&] {
     require_pointer(pGridArray, "pGridArray");
     if (pGridArray->num > 0) require_pointer(pGridArray->gridArray, "gridArray");

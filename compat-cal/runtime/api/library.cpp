@@ -2,13 +2,10 @@
 
 #include "image_handle.hpp"
 #include "runtime.hpp"
+#include "system.hpp"
 
 #include <clferry/log.hpp>
 #include <clferry/size.hpp>
-
-#include <unistd.h>
-
-#include <cstdlib>
 
 using namespace clferry;
 using namespace clferry::cal;
@@ -17,20 +14,16 @@ namespace {
 
 constexpr const char* kCreatedLimitVariable = "CLFERRY_CAL_PINNED_LIMIT";
 
-std::size_t half_of_ram_bytes() {
-  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) / 2 *
-         static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-}
+std::size_t half_of_ram_bytes() { return detail::system::usable_memory_bytes() / 2; }
 
 std::size_t created_limit_bytes() {
-  const char* const text = std::getenv(kCreatedLimitVariable);
-  return text != nullptr && *text != '\0' ? parse_size(text, kCreatedLimitVariable)
-                                          : half_of_ram_bytes();
+  const std::string text = setting(kCreatedLimitVariable);
+  return text.empty() ? half_of_ram_bytes() : parse_size(text, kCreatedLimitVariable);
 }
 
 }  // namespace
 
-CALresult calInit() {
+CALresult CALAPIENTRY calInit() {
   const CALresult result = counted(__func__, [] {
     const Call call;
     if (call->initialized)
@@ -49,23 +42,23 @@ CALresult calInit() {
   return result;
 }
 
-CALresult calShutdown() {
+CALresult CALAPIENTRY calShutdown() {
   return entry(__func__, [](Call& call) {
     while (!call->devices.all().empty()) call.close_device(call->devices.all().begin()->first);
     call->initialized = false;
   });
 }
 
-CALresult calGetVersion(CALuint* major, CALuint* minor, CALuint* imp) {
+CALresult CALAPIENTRY calGetVersion(CALuint* major, CALuint* minor, CALuint* imp) {
   return logged(__func__, [&] { report_version(major, minor, imp); });
 }
 
-const CALchar* calGetErrorString() {
+const CALchar* CALAPIENTRY calGetErrorString() {
   count_usage(Usage::Table::calls, __func__);
   return latest_error();
 }
 
-CALresult calImageRead(CALimage* image, const CALvoid* buffer, CALuint size) {
+CALresult CALAPIENTRY calImageRead(CALimage* image, const CALvoid* buffer, CALuint size) {
   clear(image);
   return logged(__func__, [&] {
     require_pointer(image, "image");
@@ -74,6 +67,6 @@ CALresult calImageRead(CALimage* image, const CALvoid* buffer, CALuint size) {
   });
 }
 
-CALresult calImageFree(CALimage image) {
+CALresult CALAPIENTRY calImageFree(CALimage image) {
   return logged(__func__, [&] { free_image_handle(image); });
 }

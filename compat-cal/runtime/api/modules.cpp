@@ -57,7 +57,7 @@ SamplerState& sampler_named(const Call& call, CALcontext ctx, CALname handle) {
 
 }  // namespace
 
-CALresult calModuleLoad(CALmodule* module, CALcontext ctx, CALimage image) {
+CALresult CALAPIENTRY calModuleLoad(CALmodule* module, CALcontext ctx, CALimage image) {
   clear(module);
   return entry(__func__, [&](Call& call) {
     require_pointer(module, "module");
@@ -74,7 +74,7 @@ CALresult calModuleLoad(CALmodule* module, CALcontext ctx, CALimage image) {
   });
 }
 
-CALresult calModuleUnload(CALcontext ctx, CALmodule module) {
+CALresult CALAPIENTRY calModuleUnload(CALcontext ctx, CALmodule module) {
   return entry(__func__, [&](Call& call) {
     Context& context = *call->contexts.at(ctx);
     const std::shared_ptr<Module> unloaded = context.modules.remove(module);
@@ -84,8 +84,8 @@ CALresult calModuleUnload(CALcontext ctx, CALmodule module) {
   });
 }
 
-CALresult calModuleGetEntry(CALfunc* func, CALcontext ctx, CALmodule module,
-                            const CALchar* procName) {
+CALresult CALAPIENTRY calModuleGetEntry(CALfunc* func, CALcontext ctx, CALmodule module,
+                                        const CALchar* procName) {
   clear(func);
   return entry(__func__, [&](Call& call) {
     require_pointer(func, "func");
@@ -94,8 +94,8 @@ CALresult calModuleGetEntry(CALfunc* func, CALcontext ctx, CALmodule module,
   });
 }
 
-CALresult calModuleGetName(CALname* name, CALcontext ctx, CALmodule module,
-                           const CALchar* varName) {
+CALresult CALAPIENTRY calModuleGetName(CALname* name, CALcontext ctx, CALmodule module,
+                                       const CALchar* varName) {
   clear(name);
   return entry(__func__, [&](Call& call) {
     require_pointer(name, "name");
@@ -104,16 +104,18 @@ CALresult calModuleGetName(CALname* name, CALcontext ctx, CALmodule module,
   });
 }
 
-CALresult calModuleGetFuncInfo(CALfuncInfo* pInfo, CALcontext ctx, CALmodule module, CALfunc func) {
+CALresult CALAPIENTRY calModuleGetFuncInfo(CALfuncInfo* pInfo, CALcontext ctx, CALmodule module,
+                                           CALfunc func) {
   return get_func_info(pInfo, kOldestFuncInfoBytes, ctx, module, func);
 }
 
-CALresult cal::calModuleGetFuncInfoSized(CALfuncInfo* pInfo, CALuint size, CALcontext ctx,
-                                         CALmodule module, CALfunc func) {
+CALresult CALAPIENTRY cal::calModuleGetFuncInfoSized(CALfuncInfo* pInfo, CALuint size,
+                                                     CALcontext ctx, CALmodule module,
+                                                     CALfunc func) {
   return get_func_info(pInfo, size, ctx, module, func);
 }
 
-CALresult calCtxSetMem(CALcontext ctx, CALname name, CALmem mem) {
+CALresult CALAPIENTRY calCtxSetMem(CALcontext ctx, CALname name, CALmem mem) {
   return entry(__func__, [&](Call& call) {
     const Context& context = *call->contexts.at(ctx);
     Name& bound = *context.names.at(name);
@@ -128,14 +130,14 @@ CALresult calCtxSetMem(CALcontext ctx, CALname name, CALmem mem) {
   });
 }
 
-CALresult cal::calCtxSetSamplerParams(CALcontext ctx, CALname name, CALsamplerParameter param,
-                                      CALvoid* vals) {
+CALresult CALAPIENTRY cal::calCtxSetSamplerParams(CALcontext ctx, CALname name,
+                                                  CALsamplerParameter param, CALvoid* vals) {
   return entry(__func__,
                [&](Call& call) { sampler_named(call, ctx, name).set(number_in(param), vals); });
 }
 
-CALresult cal::calCtxGetSamplerParams(CALcontext ctx, CALname name, CALsamplerParameter param,
-                                      CALvoid* vals) {
+CALresult CALAPIENTRY cal::calCtxGetSamplerParams(CALcontext ctx, CALname name,
+                                                  CALsamplerParameter param, CALvoid* vals) {
   return entry(__func__,
                [&](Call& call) { sampler_named(call, ctx, name).get(number_in(param), vals); });
 }

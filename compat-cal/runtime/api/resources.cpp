@@ -77,38 +77,41 @@ CALresult create_over(const char* function, CALresource* res, CALdevice dev, voi
 
 }  // namespace
 
-CALresult calResAllocLocal2D(CALresource* res, CALdevice dev, CALuint width, CALuint height,
-                             CALformat format, CALuint flags) {
+CALresult CALAPIENTRY calResAllocLocal2D(CALresource* res, CALdevice dev, CALuint width,
+                                         CALuint height, CALformat format, CALuint flags) {
   return allocate_local(__func__, res, dev, {width, height, number_in(format), flags});
 }
 
-CALresult calResAllocLocal1D(CALresource* res, CALdevice dev, CALuint width, CALformat format,
-                             CALuint flags) {
+CALresult CALAPIENTRY calResAllocLocal1D(CALresource* res, CALdevice dev, CALuint width,
+                                         CALformat format, CALuint flags) {
   return allocate_local(__func__, res, dev, {width, {}, number_in(format), flags});
 }
 
-CALresult calResAllocRemote2D(CALresource* res, CALdevice* dev, CALuint deviceCount, CALuint width,
-                              CALuint height, CALformat format, CALuint flags) {
+CALresult CALAPIENTRY calResAllocRemote2D(CALresource* res, CALdevice* dev, CALuint deviceCount,
+                                          CALuint width, CALuint height, CALformat format,
+                                          CALuint flags) {
   return allocate_remote(__func__, res, dev, deviceCount,
                          {width, height, number_in(format), flags});
 }
 
-CALresult calResAllocRemote1D(CALresource* res, CALdevice* dev, CALuint deviceCount, CALuint width,
-                              CALformat format, CALuint flags) {
+CALresult CALAPIENTRY calResAllocRemote1D(CALresource* res, CALdevice* dev, CALuint deviceCount,
+                                          CALuint width, CALformat format, CALuint flags) {
   return allocate_remote(__func__, res, dev, deviceCount, {width, {}, number_in(format), flags});
 }
 
-CALresult cal::calResCreate2D(CALresource* res, CALdevice dev, CALvoid* mem, CALuint width,
-                              CALuint height, CALformat format, CALuint size, CALuint flags) {
+CALresult CALAPIENTRY cal::calResCreate2D(CALresource* res, CALdevice dev, CALvoid* mem,
+                                          CALuint width, CALuint height, CALformat format,
+                                          CALuint size, CALuint flags) {
   return create_over(__func__, res, dev, mem, size, {width, height, number_in(format), flags});
 }
 
-CALresult cal::calResCreate1D(CALresource* res, CALdevice dev, CALvoid* mem, CALuint width,
-                              CALformat format, CALuint size, CALuint flags) {
+CALresult CALAPIENTRY cal::calResCreate1D(CALresource* res, CALdevice dev, CALvoid* mem,
+                                          CALuint width, CALformat format, CALuint size,
+                                          CALuint flags) {
   return create_over(__func__, res, dev, mem, size, {width, {}, number_in(format), flags});
 }
 
-CALresult calResFree(CALresource res) {
+CALresult CALAPIENTRY calResFree(CALresource res) {
   return entry(__func__, [&](Call& call) {
     if (const std::size_t mems = call->resources.at(res)->mem_count; mems > 0) {
       refuse(CAL_RESULT_BUSY,
@@ -119,7 +122,8 @@ CALresult calResFree(CALresource res) {
   });
 }
 
-CALresult calResMap(CALvoid** pPtr, CALuint* pitch, CALresource res, CALuint /*flags*/) {
+CALresult CALAPIENTRY calResMap(CALvoid** pPtr, CALuint* pitch, CALresource res,
+                                CALuint /*flags*/) {
   clear(pPtr, pitch);
   return entry(__func__, [&](Call& call) {
     require_pointer(pPtr, "pPtr");
@@ -130,7 +134,7 @@ CALresult calResMap(CALvoid** pPtr, CALuint* pitch, CALresource res, CALuint /*f
   });
 }
 
-CALresult calResUnmap(CALresource res) {
+CALresult CALAPIENTRY calResUnmap(CALresource res) {
   return entry(__func__, [&](Call& call) {
     Resource& resource = *call->resources.at(res);
     if (!resource.is_mapped())

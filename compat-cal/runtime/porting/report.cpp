@@ -36,7 +36,7 @@ Report& the_report() {
 
 /// The user asked for these lines, so they do not depend on CLFERRY_LOG.
 void print_about(const fs::path& file, const std::string& text) {
-  std::fprintf(stderr, "clferry: %s: %s\n", file.stem().c_str(), text.c_str());
+  std::fprintf(stderr, "clferry: %s: %s\n", file.stem().string().c_str(), text.c_str());
 }
 
 std::string verdict_of(const Totals& totals) {
@@ -63,7 +63,7 @@ void print_totals() {
   for (const fs::directory_entry& entry : fs::directory_iterator(report.folder)) {
     const fs::path& file = entry.path();
     if (file.extension() == ".cl" && !report.found_files.contains(file))
-      unused.insert(file.filename());
+      unused.insert(file.filename().string());
   }
   if (!unused.empty()) {
     log(LogLevel::warn, fmt::format("no kernel that was launched has the name of {}, in {}",
