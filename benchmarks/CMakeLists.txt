@@ -1,4 +1,6 @@
-find_package(benchmark CONFIG REQUIRED)
+if(NOT TARGET benchmark::benchmark)
+  find_package(benchmark CONFIG REQUIRED)
+endif()
 
 add_library(
   clferry_bench_harness OBJECT
@@ -31,7 +33,7 @@ add_executable(
   launch.cpp
   pool.cpp
   latency.cpp
-  accelerated.cpp
+  $<$<PLATFORM_ID:Linux>:accelerated.cpp>
   cal.cpp
   il.cpp
   il_first_launch.cpp
@@ -39,6 +41,9 @@ add_executable(
 target_link_libraries(clferry_bench PRIVATE clferry_bench_harness clferry::cal clferry_il)
 clferry_compile_as_one_unit(clferry_bench clferry_bench_harness)
 install(TARGETS clferry_bench)
+if(NOT CLFERRY_NATIVE)
+  return()
+endif()
 
 # languages.py loads it.
 add_library(clferry_bench_languages MODULE languages.cpp)

@@ -15,7 +15,7 @@ namespace {
 
 /// A temporary file that holds `bytes`, and is in the page cache because it has just been written.
 std::shared_ptr<const std::filesystem::path> cached_file(std::span<const std::byte> bytes) {
-  const std::shared_ptr<const std::filesystem::path> path(
+  std::shared_ptr<const std::filesystem::path> path(
       new std::filesystem::path(std::filesystem::temp_directory_path() /
                                 fmt::format("clferry_bench.{}", std::random_device()())),
       [](const std::filesystem::path* file) {

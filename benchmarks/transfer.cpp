@@ -55,7 +55,7 @@ Comparison compare_fresh_downloads(Workbench& workbench, std::size_t bytes) {
         .prepare =
             [=, &workbench] {
               workbench.switch_to(api);
-              *pages = map_fresh_pages(bytes);
+              *pages = support::map_fresh_pages(bytes);
             },
         .run =
             [=, &link](std::size_t) {

@@ -1,5 +1,5 @@
 configure_file(clferry.1.in clferry.1 @ONLY)
-if(CLFERRY_BUILD_TOOLS)
+if(CLFERRY_BUILD_TOOLS AND NOT WIN32)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/clferry.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endif()
 
@@ -9,6 +9,9 @@ install(FILES ${pages} ${pictures} DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs)
 install(FILES ../README.md TYPE DOC)
 install(FILES ../LICENSE TYPE DOC RENAME copyright)
 
+if(NOT CLFERRY_NATIVE)
+  return()
+endif()
 add_subdirectory(reference)
 if(CLFERRY_BUILD_TESTS AND NOT CLFERRY_SANITIZE)
   add_subdirectory(tests)

@@ -10,7 +10,7 @@ function(clferry_add_sample name)
   endif()
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE clferry_command_line ${arg_LIBRARIES})
-  if(CLFERRY_BUILD_TESTS)
+  if(CLFERRY_BUILD_TESTS AND NOT WIN32)
     set(script ${CMAKE_CURRENT_SOURCE_DIR}/tests/${name}_test.sh)
     clferry_add_device_test(
       samples.${name} COMMAND sh ${script} $<TARGET_FILE:${name}> ${arg_TEST_ARGUMENTS}
@@ -32,8 +32,8 @@ clferry_add_sample(
 clferry_compile_as_one_unit(transfer_overlap)
 
 add_subdirectory(cal)
-# Other projects' libraries are not built for sanitizers.
-if(NOT CLFERRY_SANITIZE)
+# Other projects' libraries are not built for sanitizers, or for other systems.
+if(CLFERRY_NATIVE AND NOT CLFERRY_SANITIZE)
   add_subdirectory(guests)
 endif()
 

@@ -6,9 +6,9 @@
 
 #include <clferry/clferry.hpp>
 #include <support/command_line.hpp>
+#include <support/system.hpp>
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -73,7 +73,7 @@ Input open_input(const std::string& path) {
     const int cause = errno;
     throw std::system_error(cause, std::generic_category(), "cannot read " + name);
   };
-  std::FILE* const opened = path == "-" ? stdin : std::fopen(path.c_str(), "rb");
+  std::FILE* const opened = path == "-" ? stdin : clferry::support::open_for_reading(file);
   if (opened == nullptr) fail();
   const auto read =
       [fail, stream = std::shared_ptr<std::FILE>(opened, std::fclose)](std::span<std::byte> slot) {
@@ -111,7 +111,7 @@ class ProgressBar {
   }
 
  private:
-  bool visible_ = isatty(STDERR_FILENO) != 0;
+  bool visible_ = clferry::support::is_terminal(stderr);
   std::chrono::steady_clock::time_point next_redraw_;
 };
 
@@ -169,7 +169,7 @@ int run(clferry::support::Arguments arguments) {
       "device. With no FILE, or with -, it reads standard input.");
   line.device(device);
   const std::vector<std::string> files = line.parse(arguments, 0, 1);
-  if (files.empty() && isatty(STDIN_FILENO) != 0)
+  if (files.empty() && clferry::support::is_terminal(stdin))
     throw clferry::support::UsageError("missing FILE");
 
   const Input input = open_input(files.empty() ? "-" : files.front());

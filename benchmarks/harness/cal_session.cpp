@@ -1,5 +1,7 @@
 #include "harness/cal_session.hpp"
 
+#include <support/system.hpp>
+
 #include <cal_ext_opencl.h>
 #include <calcl.h>
 
@@ -57,7 +59,7 @@ std::shared_ptr<CalSession> CalSession::open(const DeviceInfo& device) {
   static std::weak_ptr<CalSession> current;
   if (auto session = current.lock()) return session;
   auto session = std::make_shared<CalSession>();
-  setenv("CLFERRY_DEVICE", device.name.c_str(), 1);
+  support::set_variable("CLFERRY_DEVICE", device.name);
   check_cal(calInit());
   check_cal(calDeviceOpen(&session->device_, 0));
   check_cal(calCtxCreate(&session->context_, session->device_));

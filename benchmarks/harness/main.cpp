@@ -4,11 +4,11 @@
 #include "harness/suite.hpp"
 
 #include <clferry/clferry.hpp>
+#include <clferry/detail/system.hpp>
 #include <support/command_line.hpp>
 
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
@@ -86,9 +86,10 @@ Flags read_flags(support::Arguments arguments) {
 
 /// The largest arena that fits: a run holds about a dozen in host memory, and six on the device.
 std::size_t affordable_bytes(const DeviceInfo& device) {
-  const auto host_bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  const auto device_share =
+      static_cast<std::size_t>(std::min<std::uint64_t>(device.memory_bytes / 7, kLargestBytes));
   return std::bit_floor(std::min(
-      {kLargestBytes, device.max_allocation_bytes, device.memory_bytes / 7, host_bytes / 16}));
+      {device_share, device.max_allocation_bytes, detail::system::usable_memory_bytes() / 16}));
 }
 
 void describe(const DeviceInfo& device) {

@@ -2,13 +2,10 @@
 
 #include <clferry/size.hpp>
 #include <support/plain_opencl.hpp>
-
-#include <sys/mman.h>
+#include <support/system.hpp>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <system_error>
 
 namespace clferry::bench {
 
@@ -18,14 +15,6 @@ std::string_view to_string(Api api) {
 
 std::string_view to_string(Memory memory) {
   return std::array{"ordinary", "aligned", "pinned"}.at(static_cast<std::size_t>(memory));
-}
-
-std::shared_ptr<std::byte> map_fresh_pages(std::size_t bytes) {
-  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (pages == MAP_FAILED) {
-    throw std::system_error(errno, std::generic_category(), "cannot map " + format_size(bytes));
-  }
-  return {static_cast<std::byte*>(pages), [bytes](std::byte* start) { munmap(start, bytes); }};
 }
 
 Workbench::Workbench(Engine engine, std::size_t arena_bytes, bool with_cuda)
@@ -53,7 +42,7 @@ const DeviceArena& Workbench::device() {
 std::span<std::byte> Workbench::allocate(Memory memory, Api api) {
   const std::size_t skew = memory == Memory::ordinary ? 16 : 0;
   allocations_.push_back(memory == Memory::pinned ? link(api).allocate_pinned(arena_bytes_)
-                                                  : map_fresh_pages(skew + arena_bytes_));
+                                                  : support::map_fresh_pages(skew + arena_bytes_));
   return {allocations_.back().get() + skew, arena_bytes_};
 }
 

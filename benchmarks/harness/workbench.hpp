@@ -79,7 +79,4 @@ class Workbench {
   std::map<std::pair<Memory, Api>, HostArena> hosts_;
 };
 
-/// Anonymous pages straight from the system, which nothing has touched.
-[[nodiscard]] std::shared_ptr<std::byte> map_fresh_pages(std::size_t bytes);
-
 }  // namespace clferry::bench

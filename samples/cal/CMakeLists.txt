@@ -16,6 +16,6 @@ if(CLFERRY_BUILD_TESTS)
       samples.cal_${name}.dropped_copy ONLY discrete LABELS plain
       COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/dropped_copy_test.sh $<TARGET_FILE:cal_${name}>)
   endforeach()
-  clferry_add_test(samples.cal_arguments
+  clferry_add_test(samples.cal_arguments LABELS plain
                    COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/arguments_test.sh ${programs})
 endif()

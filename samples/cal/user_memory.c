@@ -1,8 +1,6 @@
 /* calResCreate2D pins the program's own memory, so that copies need no map and no memcpy.
  * user_memory_ported.cpp is the same program without CAL. */
 
-#define _POSIX_C_SOURCE 200112L
-
 #include <string.h>
 
 #include "cal_ext.h"
@@ -31,8 +29,10 @@ int main(int argc, char** argv) {
   CAL(calCtxCreate(&ctx, device));
   CAL(calExtGetProc((CALextproc*)&calResCreate2D, CAL_EXT_RES_CREATE, "calResCreate2D"));
 
-  REQUIRE(posix_memalign(&memory, attribs.surface_alignment, BYTES) == 0, "out of memory");
-  values = (float*)memory;
+  /* The address must be a multiple of surface_alignment. */
+  memory = malloc(BYTES + attribs.surface_alignment);
+  REQUIRE(memory != NULL, "out of memory");
+  values = (float*)(((size_t)memory / attribs.surface_alignment + 1) * attribs.surface_alignment);
   CAL(calResCreate2D(&pinned, device, values, WIDTH, HEIGHT, CAL_FORMAT_FLOAT_1, BYTES, 0));
   CAL(calResAllocLocal2D(&local, device, WIDTH, HEIGHT, CAL_FORMAT_FLOAT_1, 0));
   CAL(calCtxGetMem(&pinned_mem, ctx, pinned));

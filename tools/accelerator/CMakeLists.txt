@@ -68,6 +68,6 @@ endforeach()
 install(TARGETS clferry_accelerator LIBRARY DESTINATION ${layer_dir})
 install(TARGETS clferry_loader_shim LIBRARY DESTINATION ${layer_dir}/loader)
 
-if(CLFERRY_BUILD_TESTS)
+if(CLFERRY_BUILD_TESTS AND CLFERRY_NATIVE)
   add_subdirectory(tests)
 endif()

@@ -2,7 +2,6 @@
 
 #include "../accelerator/counters.hpp"
 #include "summary.hpp"
-#include "supervisor.hpp"
 
 #include <support/command_line.hpp>
 
@@ -56,7 +55,7 @@ void set_environment(const std::filesystem::path& library_dir) {
 }
 
 Counters& share_counters() {
-  const std::string path = make_shared_file(sizeof(Counters));
+  const std::string path = make_shared_memory(sizeof(Counters));
   Counters* const counters = Counters::map(path.c_str());
   if (counters == nullptr) fail("cannot map " + path);
   setenv(Counters::kVariable, path.c_str(), 1);
@@ -65,20 +64,16 @@ Counters& share_counters() {
 
 }  // namespace
 
-void accelerate(const std::filesystem::path& library_dir, bool summary) {
+Report offer_accelerator(const std::filesystem::path& library_dir, bool summary) {
   set_environment(library_dir);
   Counters& counters = share_counters();
   counters.wants_times = summary;
-
-  const std::optional<int> status = fork_and_supervise();
-  if (!status) return;
-
-  if (summary) std::fputs(summary_of(counters).c_str(), stderr);
-  const std::optional<std::string> cause = why_no_effect(counters);
-  if (cause && (counters.layer_was_loaded || !never_started(*status))) {
-    support::complain("clferry run", "--accelerate had no effect: " + *cause);
-  }
-  end_like(*status);
+  return [&counters, summary](bool has_started) {
+    if (summary) std::fputs(summary_of(counters).c_str(), stderr);
+    const std::optional<std::string> cause = why_no_effect(counters);
+    if (cause && (counters.layer_was_loaded || has_started))
+      support::complain("clferry run", "--accelerate had no effect: " + *cause);
+  };
 }
 
 }  // namespace clferry::tools

@@ -1,9 +1,9 @@
 #include "cal_summary.hpp"
 
-#include "supervisor.hpp"
 #include "usage.hpp"
 
 #include <clferry/size.hpp>
+#include <support/system.hpp>
 #include <support/text.hpp>
 
 #include <fmt/format.h>
@@ -11,7 +11,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
-#include <cstdlib>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -81,19 +80,16 @@ std::string cal_summary_of(const Usage& usage, double seconds) {
 
 }  // namespace
 
-void summarize_cal_program() {
-  const std::string path = make_shared_file(sizeof(Usage));
-  const Usage* const usage = Usage::map(path.c_str());
-  if (usage == nullptr) throw std::runtime_error("cannot map " + path);
-  setenv(Usage::kVariable, path.c_str(), 1);
-
-  const auto start = std::chrono::steady_clock::now();
-  const std::optional<int> status = fork_and_supervise();
-  if (!status) return;
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  if (!never_started(*status) || !sorted_rows(*usage, Usage::Table::calls).empty())
-    std::fputs(cal_summary_of(*usage, elapsed.count()).c_str(), stderr);
-  end_like(*status);
+Report summarize_cal_program() {
+  const std::string name = make_shared_memory(sizeof(Usage));
+  const Usage* const usage = Usage::map(name);
+  if (usage == nullptr) throw std::runtime_error("cannot map " + name);
+  support::set_variable(Usage::kVariable, name);
+  return [usage, start = std::chrono::steady_clock::now()](bool has_started) {
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    if (has_started || !sorted_rows(*usage, Usage::Table::calls).empty())
+      std::fputs(cal_summary_of(*usage, elapsed.count()).c_str(), stderr);
+  };
 }
 
 }  // namespace clferry::tools

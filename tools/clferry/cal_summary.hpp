@@ -1,9 +1,10 @@
 #pragma once
 
+#include "program.hpp"
+
 namespace clferry::tools {
 
-/// Forks, and returns only in the child, which is to become the CAL program. The parent waits for
-/// it, prints what it used to standard error, and ends as it did.
-void summarize_cal_program();
+/// Has the next CAL program count what it uses. The report prints that to standard error.
+[[nodiscard]] Report summarize_cal_program();
 
 }  // namespace clferry::tools

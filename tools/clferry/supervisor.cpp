@@ -1,6 +1,5 @@
 #include "supervisor.hpp"
 
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -152,13 +151,6 @@ std::optional<int> fork_and_supervise() {
 
 bool never_started(int status) {
   return WIFEXITED(status) && (WEXITSTATUS(status) == 126 || WEXITSTATUS(status) == 127);
-}
-
-std::string make_shared_file(std::size_t bytes) {
-  const int file = memfd_create("clferry-counters", MFD_CLOEXEC);
-  if (file < 0 || ftruncate(file, static_cast<off_t>(bytes)) != 0)
-    throw std::system_error(errno, std::generic_category(), "cannot make a file for the counters");
-  return "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(file);
 }
 
 void end_like(int status) {

@@ -2,9 +2,7 @@
 
 // Staying behind as a program's parent, without anybody noticing.
 
-#include <cstddef>
 #include <optional>
-#include <string>
 
 namespace clferry::tools {
 
@@ -14,10 +12,6 @@ namespace clferry::tools {
 
 /// Whether that status is the one of a child that could not become the program, as in a shell.
 [[nodiscard]] bool never_started(int status);
-
-/// Gives the path of a file of zeros for the program to report in. The file has no name, and is
-/// opened through this process's descriptor, so nothing is left behind however either ends.
-[[nodiscard]] std::string make_shared_file(std::size_t bytes);
 
 /// Exits with the same code, or dies of the same signal.
 [[noreturn]] void end_like(int status);

@@ -42,7 +42,7 @@ double parse_seconds(std::string_view text, std::string_view option) {
 trace::ReadOutcome read_into(trace::Analysis& analysis, const std::string& path) {
   std::ifstream file;
   if (path != "-") {
-    file.open(path, std::ios::binary);
+    file.open(std::filesystem::path(path), std::ios::binary);
     if (const int cause = std::filesystem::is_directory(path) ? EISDIR : errno;
         !file || cause == EISDIR) {
       throw std::system_error(cause, std::generic_category(), "cannot read " + path);

@@ -4,8 +4,11 @@ add_library(clferry_support INTERFACE)
 target_include_directories(clferry_support INTERFACE include)
 target_link_libraries(clferry_support INTERFACE clferry::clferry fmt::fmt Threads::Threads)
 
-find_package(Boost CONFIG REQUIRED COMPONENTS program_options)
-add_library(clferry_command_line STATIC command_line.cpp system.cpp text.cpp)
+if(NOT TARGET Boost::program_options)
+  find_package(Boost CONFIG REQUIRED COMPONENTS program_options)
+endif()
+add_library(clferry_command_line STATIC command_line.cpp system_${CLFERRY_SYSTEM}.cpp text.cpp)
+clferry_compile_as_one_unit(clferry_command_line)
 target_link_libraries(clferry_command_line PUBLIC clferry_support PRIVATE Boost::program_options)
 
 add_library(clferry_timeline STATIC drawing.cpp timeline.cpp)

@@ -177,8 +177,11 @@ std::size_t parse_bytes(std::string_view text, std::string_view name) {
 }
 
 void complain(std::string_view name, std::string_view cause) {
-  // fmt::print would throw where standard error cannot be written.
-  std::fputs(fmt::format("{}: {}\n", name, cause).c_str(), stderr);
+  try {
+    fmt::print(stderr, "{}: {}\n", name, cause);
+  } catch (const std::system_error&) {
+    return;  // There is nowhere left to say so.
+  }
 }
 
 int run_program(std::string_view name, Arguments arguments,
@@ -208,8 +211,7 @@ int run_program(std::string_view name, Arguments arguments,
 
 int run_program(std::string_view name, int argc, char** argv,
                 const std::function<int(Arguments)>& body) {
-  reserve_standard_streams();
-  return run_program(name, std::vector<std::string>(argv + std::min(argc, 1), argv + argc), body);
+  return run_program(name, start_program(argc, argv), body);
 }
 
 }  // namespace clferry::support

@@ -1,3 +1,12 @@
+clferry_add_test_program(tools_tests SOURCES text_test.cpp timeline_test.cpp verdict_test.cpp
+                                 $<$<PLATFORM_ID:Linux>:pci_test.cpp>
+                         LIBRARIES clferry_check clferry_trace)
+clferry_add_test(tools.units COMMAND tools_tests)
+
+# On Windows, the test of the package runs the commands.
+if(WIN32)
+  return()
+endif()
 clferry_add_device_test(
   tools.devices ONLY plain
   COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/devices_test.sh $<TARGET_FILE:clferry_command>)
@@ -13,9 +22,6 @@ clferry_add_device_test(
   tools.check ONLY plain discrete freezing-apu
   COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/check_test.sh $<TARGET_FILE:clferry_command>)
 
-clferry_add_test_program(tools_tests SOURCES pci_test.cpp text_test.cpp timeline_test.cpp verdict_test.cpp
-                         LIBRARIES clferry_check clferry_trace)
-clferry_add_test(tools.units COMMAND tools_tests)
 clferry_add_device_test(
   tools.cal ONLY staged LABELS plain
   COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/cal_tools_test.sh $<TARGET_FILE:clferry_command>

@@ -35,7 +35,7 @@ complains 'dynamic linker that it names is missing'
 printf '\177ELF\001\001\001' >old32
 chmod +x old32
 exits 126 "$clferry" run ./old32
-complains '32-bit.*must be rebuilt'
+complains '32-bit program.*of a 32-bit build'
 exits 126 env PATH="$work" "$clferry" run old32
 complains '32-bit'
 
