@@ -56,6 +56,11 @@ if(MPI_CXX_FOUND)
   target_link_libraries(clferry_bench_mpi PRIVATE clferry_bench_harness MPI::MPI_CXX)
 endif()
 
+if(TARGET clferry_vulkan_session)
+  add_executable(clferry_bench_vulkan vulkan.cpp)
+  target_link_libraries(clferry_bench_vulkan PRIVATE clferry_bench_harness clferry_vulkan_session)
+endif()
+
 # The static runtime loads NVIDIA's driver on demand, so the program still starts without one. The
 # toolkit's include folder has OpenCL headers of its own: it is searched last, and for one file.
 find_package(CUDAToolkit QUIET)
@@ -87,6 +92,10 @@ if(CLFERRY_BUILD_TESTS)
     clferry_add_device_test(
       bench.accelerated ONLY staged LABELS plain
       COMMAND sh ${tests}/accelerated_test.sh ${bench} $<TARGET_FILE:clferry_command>)
+  endif()
+  if(TARGET clferry_bench_vulkan)
+    clferry_add_device_test(bench.vulkan ONLY plain LABELS plain vulkan
+                            COMMAND sh ${tests}/vulkan_test.sh $<TARGET_FILE:clferry_bench_vulkan>)
   endif()
   if(MPI_CXX_FOUND)
     clferry_add_device_test(

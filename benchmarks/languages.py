@@ -1,6 +1,6 @@
 """Times copies and streams from C++, C, Python and PyOpenCL, which take turns on the same memory.
 
-Prints a Markdown table of median rates. CLFERRY_DEVICE chooses the device.
+Writes the median rates as JSON for scripts/bench-report. CLFERRY_DEVICE chooses the device.
 """
 
 import argparse
@@ -9,10 +9,11 @@ import ctypes
 import functools
 import importlib
 import importlib.util
+import json
 import statistics
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from ctypes import c_size_t, c_void_p
 from pathlib import Path
 
@@ -107,8 +108,9 @@ class Bench:
             sys.exit(f"{job} from {name} gave a wrong result")
         return times[1:]
 
-    def rates(self, job: str, source: Words, destination: Words, seconds: float) -> list[float]:
-        """Each contender's GB/s. The order changes from round to round."""
+    def medians(self, job: str, source: Words, destination: Words,
+                seconds: float) -> dict[str, float]:
+        """Each contender's seconds. The order changes from round to round."""
         times: dict[str, list[float]] = {name: [] for name in self.contenders}
         self.engine.upload(self.buffer, source).wait()
         for name in times:
@@ -120,36 +122,47 @@ class Bench:
             for name in names:
                 times[name] += self.turn(name, job, source, destination)
             names.append(names.pop(0))
-        return [source.nbytes / statistics.median(each) / 1e9 for each in times.values()]
+        return {name: statistics.median(each) for name, each in times.items()}
 
 
-def report(bench: Bench, mebibytes: int, seconds: float) -> None:
+def case(name: str, size: int, seconds: float, baselines: dict[str, float]) -> dict[str, object]:
+    """One result, in the form that clferry_bench gives it."""
+    figures = {"real_time": seconds * 1e6, "GBps": size / seconds / 1e9}
+    for baseline, other in baselines.items():
+        figures |= {f"{baseline}_GBps": size / other / 1e9, f"vs_{baseline}": other / seconds}
+    return {"run_name": name, "run_type": "iteration", **figures}
+
+
+def cases(bench: Bench, mebibytes: int, seconds: float) -> Iterator[dict[str, object]]:
     words = mebibytes * 2**18
-    print(f"\n| {mebibytes} MiB on {bench.engine.info.name}, GB/s", *bench.contenders, sep=" | ",
-          end=" |\n")
-    print("|---" * (1 + len(bench.contenders)) + "|")
     allocators: dict[str, Callable[[int, type], Words]] = {
         "ordinary": np.empty, "pinned": bench.engine.allocate_pinned}
     for memory, allocate in allocators.items():
         source, destination = allocate(words, np.uint32), allocate(words, np.uint32)
         source[:] = np.arange(1, words + 1, dtype=np.uint32)
         for job in ("upload", "download", "stream"):
-            baseline, *others = bench.rates(job, source, destination, seconds)
-            cells = " | ".join(f"{rate:.1f} ({rate / baseline:.2f})" for rate in others)
-            print(f"| {job.capitalize()}, {memory} | {baseline:.1f} | {cells} |", flush=True)
+            times = bench.medians(job, source, destination, seconds)
+            name, baselines = f"{job}/{memory}/{mebibytes}MiB", {"cpp": times["C++"]}
+            yield case(f"c/{name}", source.nbytes, times["C"], baselines)
+            if "PyOpenCL" in times:
+                baselines["pyopencl"] = times["PyOpenCL"]
+            yield case(f"python/{name}", source.nbytes, times["Python"], baselines)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("module", type=Path, help="the build's clferry_bench_languages module")
     parser.add_argument("--mebibytes", type=int, nargs="+", default=[64, 512], metavar="SIZE")
-    parser.add_argument("--seconds", type=float, default=1, help="how long to time each row")
+    parser.add_argument("--seconds", type=float, default=1, help="how long to time each case")
     arguments = parser.parse_args()
     if min(arguments.mebibytes) < 1:
         parser.error("--mebibytes must be at least 1")
+    results: list[dict[str, object]] = []
     for mebibytes in arguments.mebibytes:
         with contextlib.closing(Bench(arguments.module, mebibytes * 2**20)) as bench:
-            report(bench, mebibytes, arguments.seconds)
+            results += cases(bench, mebibytes, arguments.seconds)
+            context = {"clferry": clferry.version(), "device": bench.engine.info.name}
+    json.dump({"context": context, "benchmarks": results}, sys.stdout, indent=1)
 
 
 if __name__ == "__main__":

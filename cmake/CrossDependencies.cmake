@@ -5,13 +5,15 @@ set(cross ${PROJECT_BINARY_DIR}/cross)
 
 # The host's include folder itself would bring its C library.
 file(MAKE_DIRECTORY ${cross}/include)
-foreach(header CL/opencl.hpp boost/version.hpp fmt/format.h nlohmann/json.hpp)
+foreach(header CL/opencl.hpp boost/version.hpp fmt/format.h nlohmann/json.hpp vulkan/vulkan_core.h
+               vk_video/vulkan_video_codecs_common.h)
   cmake_path(GET header PARENT_PATH folder)
   find_path(CLFERRY_HOST_${folder} ${header} PATHS /usr/local/include /usr/include
             NO_CMAKE_FIND_ROOT_PATH REQUIRED)
   file(CREATE_LINK ${CLFERRY_HOST_${folder}}/${folder} ${cross}/include/${folder} SYMBOLIC)
 endforeach()
 include_directories(SYSTEM ${cross}/include)
+set(CLFERRY_VULKAN_HEADERS ${cross}/include)
 add_library(Boost::headers INTERFACE IMPORTED GLOBAL)
 add_library(nlohmann_json::nlohmann_json INTERFACE IMPORTED GLOBAL)
 

@@ -33,5 +33,5 @@ function(clferry_link_cal_dll part pattern header)
   install(PROGRAMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${old_name} TYPE BIN)
 endfunction()
 
-clferry_link_cal_dll(rt "cal[A-Z][A-Za-z0-9]+" cal.h)
+clferry_link_cal_dll(rt "cal[A-Z][A-Za-z0-9]+" cal_ext.h)
 clferry_link_cal_dll(cl "calcl[A-Z][A-Za-z0-9]+" calcl_ext.h)

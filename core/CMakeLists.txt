@@ -10,6 +10,7 @@ add_library(
   src/api/c/frame.cpp
   src/api/c/launch.cpp
   src/api/c/memory.cpp
+  src/api/c/sharing.cpp
   src/api/c/stream.cpp
   src/api/copies.cpp
   src/api/core.cpp
@@ -26,6 +27,13 @@ add_library(
   src/api/mirrored_buffer.cpp
   src/api/peer.cpp
   src/api/pinned_memory.cpp
+  src/api/sharing/adapter.cpp
+  src/api/sharing/external_memory.cpp
+  src/api/sharing/handover_operation.cpp
+  src/api/sharing/import.cpp
+  src/api/sharing/resource_shape.cpp
+  src/api/sharing/shared_resource.cpp
+  src/api/sharing/view.cpp
   src/api/streams.cpp
   src/base/copy_loops.cpp
   src/base/environment.cpp
@@ -70,6 +78,7 @@ add_library(
   src/memory/device_memory.cpp
   src/memory/driver_memory.cpp
   src/memory/host_claim.cpp
+  src/memory/ownership.cpp
   src/memory/pinned_budget.cpp
   src/memory/pinned_pool.cpp
   src/memory/pinned_registry.cpp
@@ -112,6 +121,24 @@ endif()
 if(CLFERRY_HWLOC_FOUND)
   target_compile_definitions(clferry_objects PUBLIC CLFERRY_HAS_HWLOC)
   target_link_libraries(clferry_objects PUBLIC PkgConfig::CLFERRY_HWLOC)
+endif()
+# The library links no graphics API, and needs only their headers.
+if(CLFERRY_VULKAN_HEADERS)
+  target_include_directories(clferry_objects SYSTEM PRIVATE ${CLFERRY_VULKAN_HEADERS})
+  target_sources(
+    clferry_objects
+    PRIVATE src/api/c/vulkan.cpp src/api/sharing/vulkan.cpp src/api/sharing/vulkan_functions.cpp
+            src/api/sharing/vulkan_export_${CLFERRY_SYSTEM}.cpp src/api/sharing/vulkan_resource.cpp)
+else()
+  clferry_leave_out(vulkan "sharing with Vulkan needs its headers")
+endif()
+if(WIN32)
+  target_sources(
+    clferry_objects
+    PRIVATE src/api/c/direct3d.cpp src/api/sharing/d3d11.cpp src/api/sharing/d3d11_resource.cpp
+            src/api/sharing/d3d12.cpp src/api/sharing/d3d12_resource.cpp src/api/sharing/direct3d.cpp)
+  # Without it, mingw calls a COM method that returns a struct in another way than Windows expects.
+  target_compile_definitions(clferry_objects PUBLIC WIDL_EXPLICIT_AGGREGATE_RETURNS)
 endif()
 # Most of the time to compile a file goes into opencl.hpp, so each folder is one unit.
 clferry_compile_by_folder(clferry_objects)

@@ -1,10 +1,10 @@
 # clferry_add_sample(<name> [SOURCES <file>...] [LIBRARIES <target>...] [RUNS <run>...]
-#                    [TEST_ARGUMENTS <word>...] [ENVIRONMENT <VAR=value>...])
+#                    [TEST_ARGUMENTS <word>...] [ENVIRONMENT <VAR=value>...] [LABELS <label>...])
 #
 # The sources default to <name>.cpp. tests/<name>_test.sh is its test, and gets the program's path.
 # It runs on the real driver, and in the further runs of clferry_add_device_test that RUNS names.
 function(clferry_add_sample name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;RUNS;TEST_ARGUMENTS;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;RUNS;TEST_ARGUMENTS;ENVIRONMENT;LABELS")
   if(NOT arg_SOURCES)
     set(arg_SOURCES ${name}.cpp)
   endif()
@@ -14,7 +14,7 @@ function(clferry_add_sample name)
     set(script ${CMAKE_CURRENT_SOURCE_DIR}/tests/${name}_test.sh)
     clferry_add_device_test(
       samples.${name} COMMAND sh ${script} $<TARGET_FILE:${name}> ${arg_TEST_ARGUMENTS}
-      ENVIRONMENT ${arg_ENVIRONMENT} ONLY plain ${arg_RUNS})
+      ENVIRONMENT ${arg_ENVIRONMENT} LABELS ${arg_LABELS} ONLY plain ${arg_RUNS})
   endif()
 endfunction()
 

@@ -10,6 +10,10 @@ if(NOT CLFERRY_NATIVE)
   return()
 endif()
 
+# Only the test of the Windows package compiles it. Here it meets the warnings and the linters.
+add_library(msvc_client OBJECT msvc_client.c)
+target_link_libraries(msvc_client PRIVATE clferry::c clferry_cal_headers)
+
 clferry_add_test(
   package.fetch_content LABELS plain
   COMMAND sh ${here}/fetch_content_test.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})

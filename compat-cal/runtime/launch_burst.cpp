@@ -89,8 +89,9 @@ OperationPtr LaunchBurst::add(OwnedEvent event, Dependencies after) {
 void LaunchBurst::Unflushed::flush(cl_command_queue queue) noexcept {
   if (count == 0) return;
   count = 0;
-  // The kernels might never run without it, so a refusal earns a second try, and leaves it owed.
-  if (clFlush(queue) != CL_SUCCESS && clFlush(queue) != CL_SUCCESS) ++count;
+  // The kernels might never run without a flush. So a failed one is tried again, now and later.
+  if (clFlush(queue) == CL_SUCCESS) return;
+  if (clFlush(queue) != CL_SUCCESS) ++count;
 }
 
 void LaunchBurst::start_flush_timer() noexcept {

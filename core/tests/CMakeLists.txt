@@ -35,4 +35,5 @@ clferry_add_test_program(
 clferry_add_device_test(core.jobs COMMAND core_jobs_tests LABELS threads)
 
 add_subdirectory(c)
+add_subdirectory(sharing)
 add_subdirectory(surfaces)

@@ -35,6 +35,10 @@ else()
   clferry_leave_out(samples.halide_blur "it needs Halide")
 endif()
 
+if(TARGET clferry_vulkan_session)
+  clferry_add_sample(vulkan_filter LIBRARIES clferry_vulkan_session LABELS vulkan)
+endif()
+
 if(MPI_CXX_FOUND)
   clferry_add_sample(
     halo_exchange LIBRARIES MPI::MPI_CXX

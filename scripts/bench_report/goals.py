@@ -96,6 +96,8 @@ def surface_goals(results: Results) -> Iterator[Goal]:
                select("pitched/.*bottom_up", 64 * MIB), counter("vs_contiguous"), 0.85)
     yield Goal("4K NV12 frames, against a blocking write and read for each plane",
                select("frames/nv12/3840x2160"), counter("vs_opencl"), 5, 8)
+    yield Goal("4K NV12 frames from Vulkan, against reading them back and writing them again",
+               select("vulkan/"), counter("vs_opencl"), 4, 10)
     yield Goal("Between two ranks, 256 MiB, against read, send, receive, write",
                select("mpi/", 256 * MIB), counter("vs_opencl"), 2)
 
@@ -122,6 +124,12 @@ def job_goals(results: Results) -> Iterator[Goal]:
                select("peer/", GIB), counter("vs_duplex"), 0.8, 0.95)
     yield Goal("Each of a chain of 100 engine.launch: µs added",
                select("launch/chain/100$"), added_us(100), 10, lower_is_better=True)
+
+
+def language_goals(results: Results) -> Iterator[Goal]:
+    for language, required in (("C", 0.98), ("Python", 0.9)):
+        yield Goal(f"{language}, from 64 MiB, against C++",
+                   results.select(f"{language.lower()}/", 64 * MIB), counter("vs_cpp"), required)
 
 
 def cal_goals(results: Results) -> Iterator[Goal]:
@@ -180,6 +188,6 @@ def goals(results: Results) -> list[Goal]:
     """Those that apply to the device, and for which the results have a case."""
     in_place = str(results.context["path"]).startswith("zero-copy")
     groups = ([zero_copy_goals] if in_place
-              else [engine_goals, core_goals, surface_goals, job_goals, cal_goals,
+              else [engine_goals, core_goals, surface_goals, job_goals, language_goals, cal_goals,
                     accelerator_goals])
     return [goal for group in groups for goal in group(results) if goal.cases]

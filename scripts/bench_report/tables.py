@@ -14,6 +14,10 @@ BASELINE_TITLES = {
     "kernel": "Kernel alone",
     "contiguous": "Contiguous copy",
     "upload": "The upload alone",
+    "cpp": "C++",
+    "pyopencl": "PyOpenCL",
+    "small": "A small resource",
+    "direct": "Without calls",
 }
 # The case on four cores, and the one on all.
 HEADLINES = {

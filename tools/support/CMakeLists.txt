@@ -13,3 +13,13 @@ target_link_libraries(clferry_command_line PUBLIC clferry_support PRIVATE Boost:
 
 add_library(clferry_timeline STATIC drawing.cpp timeline.cpp)
 target_link_libraries(clferry_timeline PUBLIC clferry_command_line PRIVATE nlohmann_json::nlohmann_json)
+
+if(CLFERRY_NATIVE AND CLFERRY_VULKAN_HEADERS)
+  find_package(Vulkan QUIET)
+  if(Vulkan_FOUND)
+    add_library(clferry_vulkan_session STATIC vulkan_session.cpp)
+    target_link_libraries(clferry_vulkan_session PUBLIC clferry_support Vulkan::Vulkan)
+  else()
+    clferry_leave_out(vulkan "the Vulkan sample, tests and benchmark need its loader")
+  endif()
+endif()

@@ -36,8 +36,8 @@ namespace detail {
 class Core;
 }
 
-/// The context, queues, pinned pool and copy threads of one device. Movable and thread-safe. They
-/// live on until the last buffer, event or pinned block of the engine is gone too.
+/// The context, queues and pinned pool of one device. Movable and thread-safe. They live on
+/// until the last buffer, event or pinned block of the engine is gone too.
 ///
 /// A bad argument throws `Error` from the call, before any byte changes; what goes wrong later is
 /// thrown by `Event::wait`. Calls that return an `Event` return at once, though a copy of up to

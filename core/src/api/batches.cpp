@@ -73,7 +73,8 @@ class BatchBuilder {
   [[nodiscard]] std::size_t number_of(std::size_t index, const BufferState& state) {
     const auto [entry, is_new] = numbers_.try_emplace(state.storage.get(), numbers_.size());
     if (!is_new) return entry->second;
-    if (state.core->context() != core_.context() || state.storage->is_mapped()) {
+    if (state.core->context() != core_.context() || state.storage->is_mapped() ||
+        state.storage->ownership()) {
       const std::string piece = fmt::format("{}: piece {}", call_, index);
       require_same_context(core_.context(), state.core->context(), piece, "the buffer");
       state.storage->require_unmapped(piece);

@@ -61,6 +61,7 @@ End resolve(const Core& core, const ImageSurface& surface, const Extent& extent,
   const auto& state = Access::state(surface.image);
   if (!state) reject("{}: the {} is an empty Image", role.call, role.side);
   require_same_context(core.context(), state->core->context(), role.call, "the image");
+  state->storage->require_unmapped(role.call);
   if (extent.row_bytes % state->pixel_bytes != 0) {
     reject("{}: a row of {} bytes is no whole number of the {}'s {}-byte pixels", role.call,
            extent.row_bytes, role.side, state->pixel_bytes);
@@ -144,6 +145,12 @@ CopyRequest checked_download(const Core& core, std::string_view call,
                              const HostSurface& destination, const DeviceSurface& source,
                              const Extent& extent) {
   return checked_request(core, call, ConstHostSurface(destination), source, extent);
+}
+
+CopyRequest checked_device_copy(const Core& core, std::string_view call,
+                                const DeviceSurface& destination, const DeviceSurface& source,
+                                const Extent& extent) {
+  return checked_request(core, call, destination, source, extent);
 }
 
 CopyRequest checked_buffer_copy(const Core& core, std::string_view call, Direction direction,

@@ -19,6 +19,9 @@ class Core;
 [[nodiscard]] CopyRequest checked_download(const Core& core, std::string_view call,
                                            const HostSurface& destination,
                                            const DeviceSurface& source, const Extent& extent);
+[[nodiscard]] CopyRequest checked_device_copy(const Core& core, std::string_view call,
+                                              const DeviceSurface& destination,
+                                              const DeviceSurface& source, const Extent& extent);
 
 /// An upload to all of `view` or a download from it, whose host end the caller fills in.
 [[nodiscard]] CopyRequest checked_buffer_copy(const Core& core, std::string_view call,

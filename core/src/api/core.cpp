@@ -45,13 +45,13 @@ Core::Core(cl::Context owned, cl_device_id id, const Options& options)
                   to_string(device.info.route.path), device.info.route.reason,
                   queues.is_single() ? "one queue" : "separate queues", device.info.queues_reason,
                   tuning.copy_threads, format_size(settings.pinned_limit_bytes)));
-  process::enrol(*this);
+  process::add_exit_listener(*this);
 }
 
 Core::~Core() {
   // What is left borrows nothing, but its result may be in a buffer that the caller still has.
   scheduler->await_idle(Clock::time_point::max());
-  process::withdraw(*this);
+  process::remove_exit_listener(*this);
   scheduler->stop();
 }
 
@@ -73,13 +73,13 @@ void Core::destroy(Core* core) noexcept {
   }
 }
 
-void Core::settle() noexcept {
+void Core::finish_work() noexcept {
   if (scheduler->await_rest(Clock::now() + kExitTimeout)) return;
   scheduler->cancel_all();
   scheduler->await_rest(Clock::now() + kExitTimeout);
 }
 
-void Core::halt() noexcept {
+void Core::stop_threads() noexcept {
   scheduler->cancel_all();
   scheduler->await_idle(Clock::now() + kExitTimeout);
   scheduler->stop();

@@ -13,7 +13,7 @@ namespace clferry::detail {
 
 /// Owns the parts of an engine, and hands each the others that it needs. Every public handle shares
 /// it. Operations only refer to the parts, since the core waits for them before it goes.
-class Core final : private process::Resident {
+class Core final : private process::ExitListener {
  public:
   [[nodiscard]] static std::shared_ptr<Core> create(cl::Context context, cl_device_id id,
                                                     const Options& options);
@@ -44,8 +44,8 @@ class Core final : private process::Resident {
   ~Core();
 
   static void destroy(Core* core) noexcept;
-  void settle() noexcept override;
-  void halt() noexcept override;
+  void finish_work() noexcept override;
+  void stop_threads() noexcept override;
 };
 
 }  // namespace clferry::detail

@@ -21,29 +21,7 @@ namespace {
 constexpr std::size_t kPitchMultipleBytes = 64;
 constexpr std::string_view kAskingAboutPlane = "asking about the cl_mem";
 
-std::size_t base_alignment_bytes(const Core& core) {
-  return query<cl_uint>(clGetDeviceInfo, core.device.info.id, CL_DEVICE_MEM_BASE_ADDR_ALIGN,
-                        "asking the driver about a device") /
-         8;
-}
-
-cl_image_format image_format_of(const PlaneShape& plane) {
-  return {static_cast<cl_channel_order>(plane.channels == 1 ? CL_R : CL_RG),
-          static_cast<cl_channel_type>(plane.sample_bytes == 1 ? CL_UNORM_INT8 : CL_UNORM_INT16)};
-}
-
 const Storage& storage_of(const BufferView& view) { return *Access::state(view)->storage; }
-
-Buffer sub_buffer(const Engine& engine, const Buffer& parent, std::size_t offset,
-                  std::size_t bytes) {
-  // There are no sub-buffers of sub-buffers.
-  const cl_buffer_region region{storage_of(parent).root_offset() + offset, bytes};
-  cl_int status = CL_SUCCESS;
-  const cl::Buffer part(clCreateSubBuffer(storage_of(parent).root(), 0,
-                                          CL_BUFFER_CREATE_TYPE_REGION, &region, &status));
-  check(status, "creating a plane's sub-buffer");
-  return engine.wrap(part());
-}
 
 PlaneState plane_over(const PlaneShape& shape, const Buffer& buffer, std::size_t row_pitch) {
   return {shape, BufferSurface{buffer, row_pitch}, buffer.native()};
@@ -59,7 +37,7 @@ void allocate_buffers(const Engine& engine, FrameState& frame) {
   const Buffer& whole = frame.parents.emplace_back(engine.allocate(layout.bytes));
   for (const PlanePlace& place : layout.planes) {
     frame.planes.push_back(plane_over(frame.shape.plane(frame.planes.size()),
-                                      sub_buffer(engine, whole, place.offset, place.bytes),
+                                      sub_buffer(engine, whole.slice(place.offset, place.bytes)),
                                       place.row_pitch));
   }
 }
@@ -120,7 +98,7 @@ PlaneState wrap_buffer_plane(const Engine& engine, FrameState& frame, const Plan
     reject("offset {} is no multiple of {} bytes, which {} needs to give the plane its own cl_mem",
            foreign.offset_bytes, multiple, frame.core->device.info.name);
   }
-  return plane_over(plane, sub_buffer(engine, whole, foreign.offset_bytes, bytes), pitch);
+  return plane_over(plane, sub_buffer(engine, whole.slice(foreign.offset_bytes, bytes)), pitch);
 }
 
 /// Sub-buffers that overlap may not be used together, even if their rows interleave.
@@ -149,6 +127,29 @@ void wrap_plane(const Engine& engine, FrameState& frame, const std::vector<Forei
 }
 
 }  // namespace
+
+std::size_t base_alignment_bytes(const Core& core) {
+  return query<cl_uint>(clGetDeviceInfo, core.device.info.id, CL_DEVICE_MEM_BASE_ADDR_ALIGN,
+                        "asking the driver about a device") /
+         8;
+}
+
+cl_image_format image_format_of(const PlaneShape& plane) {
+  return {static_cast<cl_channel_order>(plane.channels == 1 ? CL_R : CL_RG),
+          static_cast<cl_channel_type>(plane.sample_bytes == 1 ? CL_UNORM_INT8 : CL_UNORM_INT16)};
+}
+
+Buffer sub_buffer(const Engine& engine, const BufferView& bytes) {
+  // There are no sub-buffers of sub-buffers.
+  const cl_buffer_region region{storage_of(bytes).root_offset() + Access::offset(bytes),
+                                bytes.size()};
+  cl_int status = CL_SUCCESS;
+  const cl::Buffer part(clCreateSubBuffer(storage_of(bytes).root(), 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                          &region, &status));
+  check(status, "creating a plane's sub-buffer");
+  return engine.wrap(part());
+}
+
 }  // namespace detail
 
 using detail::Access;

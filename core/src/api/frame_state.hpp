@@ -28,6 +28,13 @@ struct FrameState {
   std::vector<PlaneState> planes = {};
 };
 
+/// The format of a plane that is an image.
+[[nodiscard]] cl_image_format image_format_of(const PlaneShape& plane);
+
+/// A buffer of its own over `bytes`, whose offset is a multiple of `base_alignment_bytes`.
+[[nodiscard]] Buffer sub_buffer(const Engine& engine, const BufferView& bytes);
+[[nodiscard]] std::size_t base_alignment_bytes(const Core& core);
+
 /// One checked copy for each plane. They throw, beginning with `call`.
 [[nodiscard]] std::vector<CopyRequest> plane_uploads(const Frame& destination,
                                                      const ConstHostFrame& source,

@@ -11,6 +11,7 @@
 #include <boost/container/small_vector.hpp>
 
 #include <bit>
+#include <cstring>
 
 namespace clferry {
 namespace detail {
@@ -22,9 +23,18 @@ struct CapturedArgument {
   /// Empty for local memory and for a buffer.
   boost::container::small_vector<std::byte, 2 * sizeof(cl_ulong)> value = {};
   std::shared_ptr<Storage> storage = {};
+  /// For a buffer or a `cl_mem` that is shared with a graphics API.
+  std::shared_ptr<Ownership> ownership = {};
 };
 
 using CapturedArguments = std::vector<CapturedArgument>;
+
+std::shared_ptr<Ownership> ownership_of(const KernelArgument& argument) {
+  if (argument.value == nullptr || argument.bytes != sizeof(cl_mem)) return nullptr;
+  cl_mem memory = nullptr;
+  std::memcpy(&memory, argument.value, sizeof(cl_mem));
+  return Ownership::of(memory);
+}
 
 CapturedArguments capture(cl_context context, std::span<const KernelArgument> arguments) {
   CapturedArguments captured;
@@ -34,10 +44,12 @@ CapturedArguments capture(cl_context context, std::span<const KernelArgument> ar
     copy.bytes = argument.buffer != nullptr ? sizeof(cl_mem) : argument.bytes;
     if (const auto* const value = static_cast<const std::byte*>(argument.value))
       copy.value.assign(value, value + argument.bytes);
+    copy.ownership = ownership_of(argument);
     if (argument.buffer == nullptr) continue;
     if (const auto& state = Access::state(*argument.buffer)) {
       require_same_context(context, state->core->context(), "launch", "a Buffer argument");
       copy.storage = state->storage;
+      copy.ownership = state->storage->ownership();
     }
   }
   return captured;
@@ -48,6 +60,7 @@ void set_arguments(cl_kernel kernel, const CapturedArguments& arguments) {
   for (const CapturedArgument& argument : arguments) {
     const void* value = argument.value.empty() ? nullptr : argument.value.data();
     cl_mem memory = nullptr;
+    if (argument.ownership) argument.ownership->require_requested("launch");
     if (argument.storage) {
       argument.storage->require_unmapped("launch");
       memory = argument.storage->native();
@@ -57,11 +70,32 @@ void set_arguments(cl_kernel kernel, const CapturedArguments& arguments) {
   }
 }
 
-/// Starts commands of the engine's own on the compute queue. `name` has static storage.
+using Ownerships = std::vector<std::shared_ptr<Ownership>>;
+
+Ownerships ownerships_of(const CapturedArguments& arguments) {
+  Ownerships shared;
+  for (const CapturedArgument& argument : arguments) {
+    if (argument.ownership) shared.push_back(argument.ownership);
+  }
+  return shared;
+}
+
+/// Starts commands of the engine's own on the compute queue. `name` has static storage. The
+/// memory of `shared` must be acquired when they are enqueued, and stays so until they end.
 Event start_commands(const std::shared_ptr<Core>& core, std::string_view name,
-                     Launch::Commands commands, const WaitList& after) {
+                     Launch::Commands commands, Ownerships shared, const WaitList& after) {
+  std::shared_ptr<std::vector<Storage::Claim>> users;
+  if (!shared.empty()) {
+    users = std::make_shared<std::vector<Storage::Claim>>();
+    commands = [name, users, shared = std::move(shared),
+                enqueue = std::move(commands)](ComputeBatch& batch) {
+      for (const auto& ownership : shared) users->push_back(Ownership::use(ownership, name));
+      return enqueue(batch);
+    };
+  }
   const auto launch =
       std::make_shared<Launch>(core->compute, name, std::move(commands), prerequisites_of(after));
+  if (users) launch->when_ended([users] { users->clear(); });
   launch->borrow_nothing();
   launch->try_early_start();
   return start(core, launch);
@@ -77,6 +111,7 @@ Event launch(const Engine& engine, cl_kernel kernel, const NDRange& range,
   check_arguments(core->context(), kernel, captured.size(),
                   [&] { set_arguments(kernel, captured); });
   if (is_empty(range)) return event_without_work(core, kNothingToCopy, prerequisites_of(after));
+  Ownerships shared = ownerships_of(captured);
   auto commands = [&resources = core->compute, rounded, captured = std::move(captured),
                    kept = retained<cl::Kernel>(clRetainKernel, kernel, "retaining a kernel")](
                       ComputeBatch& batch) {
@@ -85,7 +120,7 @@ Event launch(const Engine& engine, cl_kernel kernel, const NDRange& range,
       record.rethrow();
     return true;
   };
-  return start_commands(core, "a launch", std::move(commands), after);
+  return start_commands(core, "a launch", std::move(commands), std::move(shared), after);
 }
 
 Event fill(const Engine& engine, const BufferView& destination, std::span<const std::byte> pattern,
@@ -111,13 +146,19 @@ Event fill(const Engine& engine, const BufferView& destination, std::span<const 
     enqueue_fill(batch, storage->native(), offset, bytes, value, /*is_traced=*/true);
     return true;
   };
-  return start_commands(core, "a fill", std::move(commands), after);
+  const std::shared_ptr<Ownership>& ownership = state.storage->ownership();
+  return start_commands(core, "a fill", std::move(commands),
+                        ownership ? Ownerships{ownership} : Ownerships{}, after);
 }
 
 cl_int launch_with(LaunchRecord* record, cl_kernel kernel, const NDRange& range,
                    std::span<const KernelArgument> arguments) {
-  return LaunchRecord::required(record).launch(
-      kernel, range, [&] { set_arguments(kernel, capture(record->context(), arguments)); });
+  return LaunchRecord::required(record).launch(kernel, range, [&] {
+    const CapturedArguments captured = capture(record->context(), arguments);
+    for (const auto& ownership : ownerships_of(captured))
+      std::ignore = Ownership::use(ownership, "launch");
+    set_arguments(kernel, captured);
+  });
 }
 
 }  // namespace detail

@@ -1,6 +1,7 @@
 #pragma once
 
-// `Engine::launch` and its kin, with arguments whose number is known only at run time.
+// The launches of an engine, a chunk and a frame, with arguments whose number is known only at run
+// time.
 
 #include <clferry/engine.hpp>
 

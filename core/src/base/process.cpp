@@ -36,25 +36,25 @@ struct ForkMutex {
 struct Registry {
   std::mutex exit_mutex;  ///< Guards the next two.
   std::vector<void (*)() noexcept> handlers;
-  std::vector<Resident*> residents;
+  std::vector<ExitListener*> listeners;
 
   std::mutex fork_mutex;  ///< Guards the next, and is held across a fork.
   std::vector<ForkMutex> fork_mutexes;
 };
 
-// Never destroyed: static engines withdraw from their own destructors.
+// Never destroyed: static engines leave it in their own destructors.
 Registry& registry() {
   static auto* const instance = new Registry;
   return *instance;
 }
 
-void tell_residents(void (Resident::*message)() noexcept) {
+void tell_listeners(void (ExitListener::*message)() noexcept) {
   const std::lock_guard lock(registry().exit_mutex);
-  for (Resident* resident : registry().residents) (resident->*message)();
+  for (ExitListener* listener : registry().listeners) (listener->*message)();
 }
 
 /// The first stage of exit, while the program's static objects still exist.
-void finish_work() { tell_residents(&Resident::settle); }
+void finish_work() { tell_listeners(&ExitListener::finish_work); }
 
 /// The second stage, just before the driver shuts down.
 void stop_threads() {
@@ -63,7 +63,7 @@ void stop_threads() {
   const auto handlers = registry().handlers;
   lock.unlock();
   for (const auto handler : handlers) handler();
-  tell_residents(&Resident::halt);
+  tell_listeners(&ExitListener::stop_threads);
 }
 
 /// Runs a stage on a new thread. The exiting thread must not call the driver itself, because its
@@ -114,15 +114,15 @@ void stop_threads_at_exit() noexcept {
   halted = true;
 }
 
-void enrol(Resident& resident) {
+void add_exit_listener(ExitListener& listener) {
   watch_exit_once();
   const std::lock_guard lock(registry().exit_mutex);
-  registry().residents.push_back(&resident);
+  registry().listeners.push_back(&listener);
 }
 
-void withdraw(Resident& resident) noexcept {
+void remove_exit_listener(ExitListener& listener) noexcept {
   const std::lock_guard lock(registry().exit_mutex);
-  std::erase(registry().residents, &resident);
+  std::erase(registry().listeners, &listener);
 }
 
 void at_exit(void (*handler)() noexcept) {

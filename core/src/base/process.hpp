@@ -11,20 +11,20 @@ namespace clferry::detail::process {
 
 /// Something with threads that must stop before the process ends. Both functions are called as the
 /// handlers of `at_exit` are: on a new thread, and not in every kind of exit.
-class Resident {
+class ExitListener {
  public:
   /// Exit has begun and no static object is destroyed yet. Later calls must still work.
-  virtual void settle() noexcept = 0;
+  virtual void finish_work() noexcept = 0;
   /// The driver is about to shut down.
-  virtual void halt() noexcept = 0;
+  virtual void stop_threads() noexcept = 0;
 
  protected:
-  ~Resident() = default;
+  ~ExitListener() = default;
 };
 
 /// Call once the driver is loaded, so that our exit handler runs before the driver's.
-void enrol(Resident& resident);
-void withdraw(Resident& resident) noexcept;
+void add_exit_listener(ExitListener& listener);
+void remove_exit_listener(ExitListener& listener) noexcept;
 
 /// Leaks `object` on purpose, keeping it reachable so that leak checkers agree.
 void abandon(const void* object) noexcept;

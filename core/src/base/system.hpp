@@ -114,6 +114,12 @@ void block_write_signals() noexcept;
 
 [[nodiscard]] int process_id() noexcept;
 
+/// A function of the OpenCL loader that is newer than OpenCL 1.2; null if the loader lacks it.
+[[nodiscard]] void* opencl_function(const char* name) noexcept;
+
+/// Closes a file descriptor, or on Windows an NT handle.
+void close_handle(std::intptr_t handle) noexcept;
+
 /// Names the calling thread, keeps the program's signals off it and makes its sleeps precise.
 void become_engine_thread(const char* name) noexcept;
 

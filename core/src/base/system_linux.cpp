@@ -6,6 +6,7 @@
 #include <boost/align/align_down.hpp>
 #include <boost/align/align_up.hpp>
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
@@ -319,6 +320,10 @@ void block_write_signals() noexcept {
 }
 
 int process_id() noexcept { return getpid(); }
+
+void* opencl_function(const char* name) noexcept { return dlsym(RTLD_DEFAULT, name); }
+
+void close_handle(std::intptr_t handle) noexcept { close(static_cast<int>(handle)); }
 
 void become_engine_thread(const char* name) noexcept {
   pthread_setname_np(pthread_self(), name);

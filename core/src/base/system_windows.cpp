@@ -310,6 +310,12 @@ void block_write_signals() noexcept {}
 
 int process_id() noexcept { return static_cast<int>(GetCurrentProcessId()); }
 
+void* opencl_function(const char* name) noexcept {
+  return reinterpret_cast<void*>(GetProcAddress(GetModuleHandleW(L"OpenCL.dll"), name));
+}
+
+void close_handle(std::intptr_t handle) noexcept { CloseHandle(reinterpret_cast<HANDLE>(handle)); }
+
 // There are no signals to keep off, and naming a thread needs a function that Windows 7 lacks.
 void become_engine_thread(const char* /*name*/) noexcept {}
 

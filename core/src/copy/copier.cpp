@@ -107,7 +107,10 @@ void Copier::log(const PlannedCopy& copy) const {
 }
 
 Copier::Started Copier::start(CopyRequest request, Prerequisites after) {
-  PlannedCopy copy = plan(std::move(request), /*may_block=*/after.empty());
+  // Only an operation claims its memory, which a graphics API's memory needs.
+  const bool is_shared = std::ranges::any_of(
+      request.storage, [](const auto& storage) { return storage && storage->ownership(); });
+  PlannedCopy copy = plan(std::move(request), /*may_block=*/after.empty() && !is_shared);
   log(copy);
   Started started{copy.plan.route};
   if (copy.plan.method != Method::blocking && copy.plan.method != Method::batched) {

@@ -3,6 +3,7 @@
 #include <clferry/buffer.hpp>
 
 #include "base/opencl.hpp"
+#include "memory/ownership.hpp"
 
 #include <atomic>
 #include <cstdint>
@@ -27,12 +28,14 @@ class Storage {
         root_(memory_()),
         placement_(placement),
         bytes_(bytes),
-        flags_(flags) {}
+        flags_(flags),
+        ownership_(Ownership::of(root_)) {}
 
   /// For a sub-buffer: its parent and its place there, which decide what overlaps.
   void set_root(cl_mem root, std::size_t offset) {
     root_ = root;
     root_offset_ = offset;
+    if (!ownership_) ownership_ = Ownership::of(root);
   }
 
   [[nodiscard]] cl_mem native() const noexcept { return memory_(); }
@@ -44,7 +47,10 @@ class Storage {
 
   [[nodiscard]] bool is_mapped() const noexcept { return uses_ < 0; }
 
-  /// Throws, beginning with `call`, if it is mapped.
+  /// Null unless the memory is shared with a graphics API.
+  [[nodiscard]] const std::shared_ptr<Ownership>& ownership() const noexcept { return ownership_; }
+
+  /// Throws, beginning with `call`, if it is mapped, or if a graphics API has it.
   void require_unmapped(std::string_view call) const;
 
   /// Throws, beginning with `call`, if OpenCL leaves `use` undefined beside the present ones.
@@ -60,6 +66,7 @@ class Storage {
   Placement placement_;
   std::size_t bytes_;
   cl_mem_flags flags_;
+  std::shared_ptr<Ownership> ownership_;
   /// Copies count up and mappings count down, since the two never mix.
   std::atomic<std::int64_t> uses_ = 0;
 };

@@ -388,10 +388,11 @@ std::string helpers_for(const ir::Unit& unit, std::string_view text) {
   Identifiers wanted;
   collect_identifiers(text, wanted);
   std::string definitions;
-  for (auto helper = helpers.rbegin(); helper != helpers.rend(); ++helper) {
-    if (!wanted.contains(helper->name)) continue;
-    collect_identifiers(helper->text, wanted);
-    definitions.insert(0, helper->text + '\n');
+  std::reverse(helpers.begin(), helpers.end());
+  for (const Helper& helper : helpers) {
+    if (!wanted.contains(helper.name)) continue;
+    collect_identifiers(helper.text, wanted);
+    definitions.insert(0, helper.text + '\n');
   }
   return definitions;
 }

@@ -104,7 +104,7 @@ void declare_output(Declaration& statement) {
   statement.declared.outputs.insert(expect_operand(statement, File::output, "o0").reg.number);
 }
 
-/// The bound resource decides the format, so `_fmtx` and its kin are not kept.
+/// The bound resource decides the format, so `_fmtx` to `_fmtw` are not kept.
 Resource parse_typed_resource(Declaration& statement) {
   Scanner type = statement.modifiers.required("type");
   const std::string_view kind = type.peek_word();

@@ -29,22 +29,6 @@ HostQueue host_queue_of(const clferry_host_queue& given) {
   return queue;
 }
 
-Options options_of(const clferry_options* pointer) {
-  if (pointer == nullptr) return {};
-  const clferry_options given = read_struct(pointer, "options");
-  Options options;
-  options.path = unless_unset<PathMode>(given.path, CLFERRY_PATH_MODE_DRIVER, "path");
-  options.queues = unless_unset<QueueMode>(given.queues, CLFERRY_QUEUE_MODE_SINGLE, "queues");
-  options.log = unless_unset<LogLevel>(given.log, CLFERRY_LOG_LEVEL_DEBUG, "log");
-  if (given.threads != 0) options.threads = given.threads;
-  if (given.pinned_limit_bytes != 0) options.pinned_limit_bytes = given.pinned_limit_bytes;
-  if (given.trace != nullptr) options.trace = given.trace;
-  options.profiling = given.profiling != 0;
-  if (given.compute_queue != nullptr)
-    options.compute_queue = host_queue_of(read_struct(given.compute_queue, "compute_queue"));
-  return options;
-}
-
 void write_info(clferry_device_info* given, const DeviceInfo& info) {
   write_struct(given,
                {.struct_size = 0,
@@ -89,6 +73,23 @@ clferry_statistics statistics_of(const Statistics& all) {
 }
 
 }  // namespace
+
+Options options_of(const clferry_options* pointer) {
+  if (pointer == nullptr) return {};
+  const clferry_options given = read_struct(pointer, "options");
+  Options options;
+  options.path = unless_unset<PathMode>(given.path, CLFERRY_PATH_MODE_DRIVER, "path");
+  options.queues = unless_unset<QueueMode>(given.queues, CLFERRY_QUEUE_MODE_SINGLE, "queues");
+  options.log = unless_unset<LogLevel>(given.log, CLFERRY_LOG_LEVEL_DEBUG, "log");
+  if (given.threads != 0) options.threads = given.threads;
+  if (given.pinned_limit_bytes != 0) options.pinned_limit_bytes = given.pinned_limit_bytes;
+  if (given.trace != nullptr) options.trace = given.trace;
+  options.profiling = given.profiling != 0;
+  if (given.compute_queue != nullptr)
+    options.compute_queue = host_queue_of(read_struct(given.compute_queue, "compute_queue"));
+  return options;
+}
+
 }  // namespace clferry::c
 
 using namespace clferry::c;

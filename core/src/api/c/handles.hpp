@@ -106,6 +106,7 @@ template <class Begin>
   return status;
 }
 
+[[nodiscard]] Options options_of(const clferry_options* pointer);
 [[nodiscard]] ConstHostSurface surface_of(const clferry_const_host_surface& surface);
 [[nodiscard]] HostSurface surface_of(const clferry_host_surface& surface);
 
