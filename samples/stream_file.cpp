@@ -61,7 +61,7 @@ struct Input {
 Input open_input(const std::string& path) {
   // A pipe has no length, and a file that the system makes up reports a small one that is wrong.
   constexpr std::uintmax_t kShortestTrustedBytes = 1 << 20;
-  const std::filesystem::path file = std::u8string(path.begin(), path.end());
+  const std::filesystem::path file = clferry::support::path_of(path);
   std::error_code no_length;
   if (path != "-" && std::filesystem::file_size(file, no_length) >= kShortestTrustedBytes &&
       !no_length) {

@@ -7,16 +7,22 @@
 
 namespace clferry::test {
 
-// A path converts between UTF-8 and UTF-16.
-using Text = std::filesystem::path;
+namespace {
+
+/// A path converts between UTF-8 and UTF-16.
+std::wstring widened(std::string_view text) {
+  return std::filesystem::path(std::u8string(text.begin(), text.end())).wstring();
+}
+
+}  // namespace
 
 std::optional<std::string> get_variable(const char* name) {
-  const wchar_t* const value = _wgetenv(Text(name).c_str());
-  return value != nullptr ? std::optional(Text(value).string()) : std::nullopt;
+  const wchar_t* const value = _wgetenv(widened(name).c_str());
+  return value != nullptr ? std::optional(std::filesystem::path(value).string()) : std::nullopt;
 }
 
 void set_variable(const char* name, const std::optional<std::string>& value) {
-  _wputenv_s(Text(name).c_str(), Text(value.value_or("")).c_str());
+  _wputenv_s(widened(name).c_str(), widened(value.value_or("")).c_str());
 }
 
 std::shared_ptr<void> untouched_pages(std::size_t bytes) {

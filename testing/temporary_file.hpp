@@ -28,7 +28,8 @@ class TemporaryFile {
 
   template <class Container>
   [[nodiscard]] Container read() const {
-    Container values(std::filesystem::file_size(path) / sizeof(typename Container::value_type));
+    Container values(static_cast<std::size_t>(std::filesystem::file_size(path)) /
+                     sizeof(typename Container::value_type));
     const auto bytes = std::as_writable_bytes(std::span(values));
     std::ifstream(path, std::ios::binary)
         .read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes));

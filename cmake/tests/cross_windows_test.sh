@@ -19,7 +19,8 @@ for part in rt cl; do
     exits 0 "$OBJDUMP" -p "$bin/$name.dll"
     sed -n 's/^\t\[ *[0-9]*\] \([A-Za-z_].*\)/\1/p' out | grep -v '^+base' >exported
     sed -n 's/^\tDLL Name: //p' out | grep -Evix '(kernel32|msvcrt|ntdll|opencl|psapi)\.dll' >needed || :
-    exits 0 diff exported "$here/exports/libatical$part.txt"
+    sed 1d "$here/exports/libatical$part.txt" >expected
+    exits 0 diff exported expected
     exits 0 diff needed /dev/null
   done
 done

@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 std::optional<fs::path> folder_in(const char* variable, bool is_written) {
   const std::string value = setting(variable);
   if (value.empty()) return std::nullopt;
-  fs::path folder = fs::absolute(value);
+  fs::path folder = fs::absolute(detail::system::path_of(value));
   std::error_code error;
   if (is_written) fs::create_directories(folder, error);
   if (!error) error = check_access(folder, is_written);

@@ -450,8 +450,9 @@ CALAPI CALresult CALAPIENTRY calModuleGetName(CALname* name, CALcontext ctx, CAL
                                               const CALchar* varName);
 
 /** CALfuncInfo grew over the releases and has no size field. So this symbol, which old binaries
- * call, fills only the 40 bytes that the oldest had. A call compiled with this header gets all of
- * it, unless CLFERRY_CAL_NO_INLINE is defined. */
+ * call, fills only the 40 bytes that the oldest had. On Linux, a call compiled with this header
+ * gets all of it, unless CLFERRY_CAL_NO_INLINE is defined. On Windows, use
+ * calModuleGetFuncInfoSized. */
 CALAPI CALresult CALAPIENTRY calModuleGetFuncInfo(CALfuncInfo* pInfo, CALcontext ctx,
                                                   CALmodule module, CALfunc func);
 

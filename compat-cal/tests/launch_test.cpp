@@ -231,6 +231,10 @@ TEST_F(CalLaunch, FuncInfoIsWholeForNewCodeAndShortForOldBinaries) {
   ok(calModuleGetFuncInfo(&info, context, program.module, program.func));
   EXPECT_EQ(info.numThreadPerGroup, 64U);
   EXPECT_EQ(info.numThreadPerGroupY, 4U);
+#ifndef __ELF__
+  ok(extension<PFNCALMODULEGETFUNCINFOSIZED>(CAL_EXT_OPENCL, "calModuleGetFuncInfoSized")(
+      &info, sizeof info, context, program.module, program.func));
+#endif
   EXPECT_EQ(info.wavefrontSize, 64U);
   EXPECT_EQ(info.LDSSizeUsed, 256U);
 

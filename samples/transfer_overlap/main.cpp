@@ -31,7 +31,9 @@ std::size_t job_bytes(const Flags& flags, const clferry::DeviceInfo& device) {
   constexpr std::size_t kMiB = 1 << 20;
   if (!flags.bytes) {
     const std::size_t usual = (device.kind == clferry::DeviceKind::cpu ? 32 : 256) * kMiB;
-    return std::min({usual, device.max_allocation_bytes, device.memory_bytes / 4}) / 1024 * 1024;
+    const auto fitting =
+        std::min<std::uint64_t>({usual, device.max_allocation_bytes, device.memory_bytes / 4});
+    return static_cast<std::size_t>(fitting) / 1024 * 1024;
   }
   if (*flags.bytes > device.max_allocation_bytes) {
     throw std::runtime_error(fmt::format("--size is {}, but a buffer on {} holds at most {}",

@@ -87,8 +87,9 @@ Mover driver_mover(const Engine& engine) {
 std::size_t choose_copy_bytes(const Engine& engine, const Mover& driver) {
   constexpr double kLongestCopySeconds = 0.08;
   const DeviceInfo& device = engine.info();
-  const std::size_t most = std::min({(device.shares_host_memory ? 64 : 256) * kMiB,
-                                     device.max_allocation_bytes, device.memory_bytes / 8});
+  const auto most = static_cast<std::size_t>(
+      std::min<std::uint64_t>({(device.shares_host_memory ? 64 : 256) * kMiB,
+                               device.max_allocation_bytes, device.memory_bytes / 8}));
   const std::vector<Word> words(std::min(4 * kMiB, most) / sizeof(Word));
   const Buffer buffer = engine.allocate(words.size() * sizeof(Word));
   const auto [seconds] = medians_over(

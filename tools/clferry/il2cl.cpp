@@ -23,7 +23,7 @@ namespace {
 std::string read_text(const std::string& path) {
   const auto close = [](std::FILE* file) { std::fclose(file); };
   const std::unique_ptr<std::FILE, decltype(close)> opened(
-      path == "-" ? nullptr : support::open_for_reading(path), close);
+      path == "-" ? nullptr : support::open_for_reading(support::path_of(path)), close);
   std::FILE* file = path == "-" ? stdin : opened.get();
   std::string text;
   std::array<char, 1 << 16> block{};

@@ -26,9 +26,10 @@ fs::path own_folder() {
 }
 
 /// The file that `CreateProcess` will start, or an empty path if there is none.
-fs::path locate(const fs::path& name) {
+fs::path locate(const std::string& name) {
   std::wstring path(kLongestPath, L'\0');
-  path.resize(SearchPathW(nullptr, name.c_str(), L".exe", kLongestPath, path.data(), nullptr));
+  path.resize(SearchPathW(nullptr, support::path_of(name).c_str(), L".exe", kLongestPath,
+                          path.data(), nullptr));
   return path;
 }
 
@@ -51,7 +52,7 @@ std::wstring command_line_of(const std::vector<std::string>& words) {
     }
     line.append(backslashes, '\\') += '"';
   }
-  return fs::path(line).wstring();
+  return support::path_of(line).wstring();
 }
 
 }  // namespace

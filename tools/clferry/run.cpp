@@ -55,7 +55,8 @@ int run(support::Arguments arguments) {
 
   // The paths are absolute, since the program may change its folder.
   for (const auto& [variable, folder] : folders)
-    support::set_variable(variable.c_str(), std::filesystem::absolute(folder).string());
+    support::set_variable(variable.c_str(),
+                          std::filesystem::absolute(support::path_of(folder)).string());
   std::ignore = cal::KernelFolders::from_environment();  // Refuses a bad one before the start.
   redirect_cal(command.front());
   return run_to_end(command, summary ? summarize_cal_program() : nullptr);

@@ -6,6 +6,7 @@
 #include "subcommand.hpp"
 
 #include <support/drawing.hpp>
+#include <support/system.hpp>
 #include <support/text.hpp>
 
 #include <fmt/format.h>
@@ -42,8 +43,8 @@ double parse_seconds(std::string_view text, std::string_view option) {
 trace::ReadOutcome read_into(trace::Analysis& analysis, const std::string& path) {
   std::ifstream file;
   if (path != "-") {
-    file.open(std::filesystem::path(path), std::ios::binary);
-    if (const int cause = std::filesystem::is_directory(path) ? EISDIR : errno;
+    file.open(support::path_of(path), std::ios::binary);
+    if (const int cause = std::filesystem::is_directory(support::path_of(path)) ? EISDIR : errno;
         !file || cause == EISDIR) {
       throw std::system_error(cause, std::generic_category(), "cannot read " + path);
     }
@@ -103,7 +104,8 @@ int draw_trace(support::Arguments arguments) {
               [&](const std::string& text) { range.to = parse_seconds(text, "--to"); });
   const std::string path = line.parse(arguments, 1, 1).front();
   if (range.to <= range.from) throw support::UsageError("--to must be later than --from");
-  if (std::error_code missing; std::filesystem::equivalent(path, svg_path, missing)) {
+  if (std::error_code missing;
+      std::filesystem::equivalent(support::path_of(path), support::path_of(svg_path), missing)) {
     throw support::UsageError("--svg would overwrite the trace");
   }
 
@@ -111,8 +113,7 @@ int draw_trace(support::Arguments arguments) {
   const trace::ReadOutcome outcome = read_into(analysis, path);
   analysis.finish();
   const std::vector<support::Panel> panels = panels_of(analysis, range);
-  const support::Drawing drawing = {std::filesystem::path(path).filename().string(), panels,
-                                    range.from};
+  const support::Drawing drawing = {support::path_of(path).filename().string(), panels, range.from};
   if (!panels.empty()) {
     fmt::print("{}", support::draw_as_text(drawing));
   } else if (analysis.engines().empty()) {

@@ -10,7 +10,6 @@
 #include <array>
 #include <cerrno>
 #include <cmath>
-#include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <system_error>
@@ -211,7 +210,7 @@ void draw_as_svg(const Drawing& drawing, const std::string& path) {
     if (&panel == &drawing.panels.back() || !panel.figures.empty()) page.add_axis();
     if (!panel.figures.empty()) page.add_figures(panel.figures);
   }
-  std::ofstream file(std::filesystem::path(path), std::ios::binary);
+  std::ofstream file(path_of(path), std::ios::binary);
   file << page.text();
   file.close();
   const int cause = errno;

@@ -14,9 +14,6 @@
 
 namespace clferry::support {
 
-// A path converts between UTF-8 and UTF-16.
-using WideText = std::filesystem::path;
-
 std::vector<unsigned> allowed_cpus() {
   DWORD_PTR allowed = 0;
   DWORD_PTR present = 0;
@@ -37,9 +34,10 @@ std::vector<std::string> start_program(int /*argc*/, char** /*argv*/) {
   // In text mode, input would end at the first Ctrl-Z.
   if (!is_terminal(stdin)) _setmode(_fileno(stdin), _O_BINARY);
   int count = 0;
+  // A path converts between UTF-16 and UTF-8.
   wchar_t** const wide = CommandLineToArgvW(GetCommandLineW(), &count);
   std::vector<std::string> words;
-  for (int i = 1; i < count; ++i) words.push_back(WideText(wide[i]).string());
+  for (int i = 1; i < count; ++i) words.push_back(std::filesystem::path(wide[i]).string());
   LocalFree(wide);
   return words;
 }
@@ -49,7 +47,7 @@ std::FILE* open_for_reading(const std::filesystem::path& path) {
 }
 
 void set_variable(const char* name, const std::string& value) {
-  SetEnvironmentVariableW(WideText(name).c_str(), WideText(value).c_str());
+  SetEnvironmentVariableW(path_of(name).c_str(), path_of(value).c_str());
 }
 
 std::shared_ptr<std::byte> map_fresh_pages(std::size_t bytes) {

@@ -84,8 +84,9 @@ Argument constant_slot(const Surface& surface, std::uint32_t slot) {
   const std::uint64_t first = std::uint64_t{slot} * sizeof(Vector);
   Vector value{};
   if (first < size) {
-    std::memcpy(value.data(), surface.contents.data() + first,
-                std::min<std::uint64_t>(sizeof(Vector), (size - first) / 4 * 4));
+    std::memcpy(
+        value.data(), surface.contents.data() + first,
+        static_cast<std::size_t>(std::min<std::uint64_t>(sizeof(Vector), (size - first) / 4 * 4)));
   }
   return vector(value);
 }

@@ -20,6 +20,8 @@ clferry_add_test_program(
   LIBRARIES clferry_il OpenCL::OpenCL)
 target_include_directories(il_device_tests PRIVATE ../src)
 target_compile_definitions(il_device_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
+# The fma of mingw's library rounds twice, so the interpreter uses the instruction.
+target_compile_options(il_device_tests PRIVATE $<$<PLATFORM_ID:Windows>:-mfma>)
 clferry_add_device_test(il.kernels ONLY plain COMMAND il_device_tests)
 clferry_add_test(
   il.oclgrind LABELS plain

@@ -203,7 +203,7 @@ class Interpreter {
     } else if (name == "dadd") {
       result = twice(real(1) + real(2));
     } else if (name == "dmad") {
-      result = twice(std::fma(real(1), real(2), real(3)));
+      result = twice(__builtin_fma(real(1), real(2), real(3)));
     } else if (name == "dlt") {
       result.fill(truth(real(1) < real(2)));
     } else {

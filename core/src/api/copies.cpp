@@ -90,25 +90,29 @@ End resolve(const Core& core, const DeviceSurface& surface, const Extent& extent
                     surface);
 }
 
-/// A box as `overlap` takes it, in the address space of the host or of its root object.
-std::pair<std::uintptr_t, Pitches> place_of(const End& end) {
-  const Endpoint& at = end.endpoint;
-  if (at.is_host()) return {reinterpret_cast<std::uintptr_t>(at.host), at.pitches};
-  if (!at.is_image()) return {end.storage->root_offset() + at.offset, at.pitches};
-  constexpr Pitches kRoomForAnyImage = {std::ptrdiff_t{1} << 24, std::ptrdiff_t{1} << 44};
-  const Box origin{
-      at.origin_pixels[0] * at.pixel_bytes, at.origin_pixels[1], at.origin_pixels[2], {}};
-  return {offset_of(origin, kRoomForAnyImage), kRoomForAnyImage};
+/// For two boxes in host memory, or in one root object.
+bool boxes_overlap(const End& to, const End& from, const Extent& extent) {
+  if (to.endpoint.is_image()) {
+    const std::array size = {extent.row_bytes / to.endpoint.pixel_bytes, extent.rows,
+                             extent.slices};
+    return std::ranges::all_of(std::array{0, 1, 2}, [&](int axis) {
+      const auto [low, high] =
+          std::minmax(to.endpoint.origin_pixels[axis], from.endpoint.origin_pixels[axis]);
+      return high - low < size[axis];
+    });
+  }
+  const auto first_byte = [](const End& end) {
+    return end.endpoint.is_host() ? reinterpret_cast<std::uintptr_t>(end.endpoint.host)
+                                  : end.storage->root_offset() + end.endpoint.offset;
+  };
+  return overlap(extent, first_byte(to), to.endpoint.pitches, first_byte(from),
+                 from.endpoint.pitches);
 }
 
 void require_apart(const End& to, const End& from, const Extent& extent, std::string_view call) {
   const auto root = [](const End& end) { return end.storage ? end.storage->root() : nullptr; };
-  if (root(to) != root(from)) return;
-  const auto [first_to, pitches_to] = place_of(to);
-  const auto [first_from, pitches_from] = place_of(from);
-  if (overlap(extent, first_to, pitches_to, first_from, pitches_from)) {
+  if (root(to) == root(from) && boxes_overlap(to, from, extent))
     reject("{}: the source and the destination overlap; copy by way of other memory", call);
-  }
 }
 
 template <class Destination, class Source>

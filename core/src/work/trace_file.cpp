@@ -48,7 +48,7 @@ TraceFile& TraceFile::open(const std::string& path, const Logger& logger) {
   if (const auto found = files->by_path.find(path); found != files->by_path.end()) {
     return *found->second;
   }
-  return *files->by_path.emplace(path, new TraceFile(path, logger)).first->second;
+  return *files->by_path.emplace(path, new TraceFile(system::path_of(path), logger)).first->second;
 }
 
 TraceFile::TraceFile(std::filesystem::path path, const Logger& logger)

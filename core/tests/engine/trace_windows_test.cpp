@@ -6,7 +6,7 @@ namespace clferry::test {
 namespace {
 
 TEST_F(Traces, LeaveAFileThatIsOpenForWritingAlone) {
-  const std::filesystem::path own = path + "." + std::to_string(process_id());
+  const auto own = std::filesystem::path(file.path) += "." + std::to_string(process_id());
   std::ofstream holder(file.path);
   holder << "[42]" << std::flush;
   engine_with({.trace = path});

@@ -8,7 +8,7 @@ class Mirrors : public EngineTest {
   /// How often the data has changed side.
   [[nodiscard]] std::size_t copies() const {
     const Statistics::Bytes bytes = engine.statistics().bytes;
-    return (bytes.driver + bytes.staged + bytes.pinned) / host.size();
+    return static_cast<std::size_t>(bytes.driver + bytes.staged + bytes.pinned) / host.size();
   }
 
   /// Stands for a kernel that writes `value` everywhere.

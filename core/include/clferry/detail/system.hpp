@@ -7,10 +7,18 @@
 
 #include <chrono>
 #include <cstddef>
+#include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace clferry::detail::system {
+
+/// The path that some UTF-8 names. On Windows, a path that is made from `char`s takes them to be in
+/// the legacy code page.
+[[nodiscard]] inline std::filesystem::path path_of(std::string_view text) {
+  return std::u8string(text.begin(), text.end());
+}
 
 /// An environment variable's value. On Windows it is in UTF-8, like all of clferry's text.
 [[nodiscard]] CLFERRY_API std::optional<std::string> variable(const char* name);

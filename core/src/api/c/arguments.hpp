@@ -4,6 +4,7 @@
 // size. Each `name` is the parameter's name in the header, for the error message.
 
 #include "base/check.hpp"
+#include "base/system.hpp"
 
 #include <algorithm>
 #include <cstddef>
@@ -34,10 +35,8 @@ template <class T>
   return text != nullptr ? text : "";
 }
 
-/// The text is UTF-8 on every system.
 [[nodiscard]] inline std::filesystem::path required_path(const char* text, std::string_view name) {
-  const std::string_view bytes = required_text(text, name);
-  return std::u8string(bytes.begin(), bytes.end());
+  return detail::system::path_of(required_text(text, name));
 }
 
 /// A view that C++ documents as having static storage. Each is a whole string literal, or empty.

@@ -3,6 +3,8 @@
 // Everything that the programs ask of the operating system, apart from `clferry run`. Each system
 // has a file that implements it.
 
+#include <clferry/detail/system.hpp>
+
 #include <cstddef>
 #include <cstdio>
 #include <filesystem>
@@ -11,6 +13,8 @@
 #include <vector>
 
 namespace clferry::support {
+
+using detail::system::path_of;
 
 /// The numbers of the CPUs that this process may run on.
 [[nodiscard]] std::vector<unsigned> allowed_cpus();
