@@ -30,6 +30,11 @@ else()
   message(STATUS "No MPI: the manual's example of it is not compiled")
 endif()
 
+if(CLFERRY_VULKAN_HEADERS)
+  target_include_directories(docs_fragments SYSTEM PRIVATE ${CLFERRY_VULKAN_HEADERS})
+  target_compile_definitions(docs_fragments PRIVATE CLFERRY_DOCS_HAVE_VULKAN)
+endif()
+
 clferry_add_test(docs.pages COMMAND Python3::Interpreter ${here}/manual.py ${manual})
 clferry_add_device_test(docs.program ONLY plain COMMAND docs_program)
 clferry_add_device_test(docs.fragments ONLY plain nvidia

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # What may follow a block's opening fence. docs/testing.md says how each is checked.
-FRAGMENTS = ("cpp", "c", "cpp mpi", "opencl")
+COMPILED_ONLY = ("cpp mpi", "cpp vulkan")
+FRAGMENTS = ("cpp", "c", *COMPILED_ONLY, "opencl")
 WHOLE_FILES = {
     "cpp program": "program.cpp",
     "cmake find_package": "find_package.cmake",
@@ -82,8 +83,8 @@ def fragment(block: Block) -> str:
         body = f"// NOLINTBEGIN(modernize-use-nullptr)\n{body}// NOLINTEND(modernize-use-nullptr)\n"
     code = (f"namespace examples::{re.sub(r'[^a-z]', '_', block.page.stem.lower())} {{\n"
             f"struct {name} : Surroundings {{\n  void run() {{\n{body}  }}\n}};\n")
-    if block.kind == "cpp mpi":
-        return f"#ifdef CLFERRY_DOCS_HAVE_MPI\n{code}}}\n#endif\n"
+    if block.kind in COMPILED_ONLY:
+        return f"#ifdef CLFERRY_DOCS_HAVE_{block.kind.split()[1].upper()}\n{code}}}\n#endif\n"
     return f'{code}const bool has{name} = add<{name}>("{block.place}");\n}}\n'
 
 

@@ -8,6 +8,9 @@
 #ifdef CLFERRY_DOCS_HAVE_MPI
 #include <clferry/mpi.hpp>
 #endif
+#ifdef CLFERRY_DOCS_HAVE_VULKAN
+#include <clferry/vulkan.hpp>
+#endif
 
 #include <cal_ext_opencl.h>
 
@@ -112,6 +115,22 @@ struct Surroundings : examples::Surroundings {
 };
 
 }  // namespace guests
+
+#ifdef CLFERRY_DOCS_HAVE_VULKAN
+namespace graphics {
+
+struct Surroundings {
+  clferry::vulkan::Device device;
+  VkImage nv12 = VK_NULL_HANDLE;
+  VkImageCreateInfo create_info = {};
+  VkDeviceMemory memory = VK_NULL_HANDLE;
+  VkDeviceSize allocation_bytes = 0;
+  clferry::Kernel filter;
+  std::size_t width = 0, height = 0;
+};
+
+}  // namespace graphics
+#endif
 
 namespace cal_reference {
 
