@@ -120,7 +120,7 @@ int run(support::Arguments arguments) {
   const std::size_t cases = run_and_print_cases();
   benchmark::ClearRegisteredBenchmarks();
   benchmark::Shutdown();
-  if (cases == 0) throw support::UsageError("no case matches the filter");
+  if (cases == 0) throw support::UsageError("no case matches the filter" + Suite::skipped());
   if (!suite.failure().empty()) throw std::runtime_error(suite.failure());
   return 0;
 }

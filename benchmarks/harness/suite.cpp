@@ -92,6 +92,12 @@ void Suite::add(const std::string& name, std::function<Comparison()> set_up) {
 
 void Suite::skip(const std::string& what, const std::string& reason) {
   benchmark::AddCustomContext("skipped " + what, reason);
+  skipped() += "\nskipped " + what + ": " + reason;
+}
+
+std::string& Suite::skipped() {
+  static std::string lines;
+  return lines;
 }
 
 std::string case_name(std::string_view job, std::string_view variant, std::size_t bytes) {

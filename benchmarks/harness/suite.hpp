@@ -35,6 +35,8 @@ class Suite {
 
   /// Says in the results' header that `what` was left out, and why.
   static void skip(const std::string& what, const std::string& reason);
+  /// The same as text, for a run that has no results. Each line starts with a line break.
+  static std::string& skipped();
 
   /// The first failure, with its case's name; empty if there was none.
   [[nodiscard]] const std::string& failure() const { return failure_; }

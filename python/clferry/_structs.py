@@ -31,7 +31,7 @@ class Options(Struct):
 
 class DeviceInfo(Struct):
     _fields_ = [("id", c_void_p), *_fields(c_char_p, "name vendor platform version driver_version"),
-                ("memory_bytes", c_uint64), ("max_allocation_bytes", c_size_t), ("kind", c_int32),
+                ("max_allocation_bytes", c_size_t), ("memory_bytes", c_uint64), ("kind", c_int32),
                 *_fields(c_uint32, "compute_units clock_mhz"),
                 *_fields(c_int32, "shares_host_memory has_fp64 has_images path queues"),
                 *_fields(c_char_p, "path_reason queues_reason")]

@@ -209,8 +209,8 @@ typedef struct clferry_device_info {
   const char* platform;
   const char* version; /**< `CL_DEVICE_VERSION` */
   const char* driver_version;
-  uint64_t memory_bytes;
   size_t max_allocation_bytes;
+  uint64_t memory_bytes;
   clferry_device_kind kind;
   uint32_t compute_units;
   uint32_t clock_mhz;

@@ -106,7 +106,9 @@ void Launch::enqueue_on(cl_command_queue queue) {
   bool knows_last = false;
   try {
     batch_.open(resources_.meter, queue, nullptr);
-    const Trace::CallbackTimer timer(resources_.meter.trace(), {"compute", batch_.chunk()});
+    // The callback of `Engine::launch` and `fill` is our own, and no part of the program's time.
+    std::optional<Trace::CallbackTimer> timer;
+    if (borrows_) timer.emplace(resources_.meter.trace(), TraceLabel{"compute", batch_.chunk()});
     knows_last = commands_(batch_);
   } catch (...) {
     callback_error_ = std::current_exception();
