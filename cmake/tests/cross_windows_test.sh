@@ -71,5 +71,6 @@ exits 0 clang --driver-mode=cl --target=$target-pc-windows-msvc /W4 /WX /GS- /Zl
   /clang:-ffreestanding /I "$prefix/include" /imsvc headers /D CL_TARGET_OPENCL_VERSION=120 \
   /c /Foclient.obj -- "$here/msvc_client.c"
 exits 0 lld-link /subsystem:console /entry:start /safeseh:no /out:"$bin/client.exe" client.obj \
+  "/usr/$target-w64-mingw32/lib/libkernel32.a" \
   "$prefix"/lib/clferry.lib "$prefix/lib/aticalrt$width.lib" "$prefix/lib/aticalcl$width.lib"
 exits 42 "$wine" "$bin/client.exe"

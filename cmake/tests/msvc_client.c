@@ -1,5 +1,5 @@
 /* A client of the C interface and of CAL, for Microsoft's compiler. It has no C runtime, so it
- * tells the step that failed through its exit status, and returns 42 if none did. */
+ * tells the step that failed through its exit status, which is 42 if none did. */
 
 #include <CAL/cal.h>
 #include <CAL/calcl.h>
@@ -29,7 +29,7 @@ static int round_trip(void) {
   return 1;
 }
 
-int start(void) {
+static int steps(void) {
   CALuint count = 0;
   CALobject object;
   if (!round_trip()) return 1;
@@ -38,3 +38,12 @@ int start(void) {
   if (calclCompile(&object, CAL_LANGUAGE_IL, "no IL", CAL_TARGET_770) == CAL_RESULT_OK) return 3;
   return calShutdown() == CAL_RESULT_OK ? 42 : 4;
 }
+
+#ifdef _WIN32
+__declspec(dllimport) void __stdcall ExitProcess(unsigned status);
+#else
+void ExitProcess(unsigned status);
+#endif
+
+/* To return from here would end only this thread. A C runtime ends the process in the same way. */
+void start(void) { ExitProcess((unsigned)steps()); }

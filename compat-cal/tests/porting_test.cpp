@@ -224,7 +224,7 @@ TEST_F(CalPorting, ABadReplacementIsRefusedWithItsFileAndTheCause) {
   for (const auto& [source, cause] :
        {std::pair{add_by_hand("misspelt"), "misspelt"},
         {"kernel void k(global int* o1) {}", "'o1' is no name that the IL uses; those are: i0, o0"},
-        {"kernel void a() {} kernel void b() {}", "2 kernels"},
+        {"kernel void a(global int* o0) {} kernel void b(global int* o0) {}", "2 kernels"},
         {"", "kernel_"}}) {
     save(kAddName + ".cl", source);
     start_with("CLFERRY_CAL_REPLACE");

@@ -49,7 +49,7 @@ class HostMemory:
         if writable and view.readonly:
             raise Error(f"{name} is read-only")
         # In a format, the names of fields stand between colons.
-        if "O" in re.sub(":[^:]*:", "", view.format):
+        if "O" in view.format and "O" in re.sub(":[^:]*:", "", view.format):
             raise Error(f"{name} holds references to Python objects, and not their values")
         exported = _PyBuffer()
         _get_buffer(view, ctypes.byref(exported), _PYBUF_STRIDES)

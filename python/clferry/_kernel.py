@@ -99,15 +99,18 @@ class Arguments:
     def _struct(self, argument: Any, name: str) -> _structs.Argument:
         if isinstance(argument, Buffer):
             return _structs.Argument(buffer=argument._handle.address)
+        if (isinstance(argument, NativeBuffer)
+                or _pyopencl.is_a(argument, "MemoryObjectHolder", "Sampler")):
+            return self._value(ctypes.c_void_p(argument.int_ptr))
         if isinstance(argument, LocalMemory):
             return _structs.Argument(bytes=to_size(argument.bytes, name))
         if _pyopencl.is_a(argument, "LocalMemory"):
             return _structs.Argument(bytes=argument.size)
         if isinstance(argument, BufferView):
             raise TypeError(f"{name} is a slice, but a kernel takes only a whole Buffer")
-        is_handle = (isinstance(argument, NativeBuffer)
-                     or _pyopencl.is_a(argument, "MemoryObjectHolder", "Sampler"))
-        value = value_bytes(ctypes.c_void_p(argument.int_ptr) if is_handle else argument, name)
-        copy = ctypes.create_string_buffer(value, len(value))
+        value = value_bytes(argument, name)
+        return self._value(ctypes.create_string_buffer(value, len(value)))
+
+    def _value(self, copy: Any) -> _structs.Argument:
         self._values.append(copy)
-        return _structs.Argument(value=ctypes.addressof(copy), bytes=len(value))
+        return _structs.Argument(value=ctypes.addressof(copy), bytes=ctypes.sizeof(copy))

@@ -1,5 +1,6 @@
 """Converts between PyOpenCL's objects and OpenCL's handles, without requiring PyOpenCL."""
 
+import functools
 import importlib
 import sys
 from typing import Any, Protocol
@@ -16,10 +17,14 @@ def is_imported() -> bool:
     return sys.modules.get("pyopencl") is not None
 
 
+@functools.cache
+def _classes(*kinds: str) -> tuple[Any, ...]:
+    return tuple(getattr(importlib.import_module("pyopencl"), kind) for kind in kinds)
+
+
 def is_a(value: object, *kinds: str) -> bool:
     """Whether `value` is of one of these classes of PyOpenCL. This never imports it."""
-    return is_imported() and any(
-        isinstance(value, getattr(sys.modules["pyopencl"], kind)) for kind in kinds)
+    return is_imported() and isinstance(value, _classes(*kinds))
 
 
 def handle_of(value: Any, name: str, kind: str, *other_kinds: str) -> int:
@@ -31,7 +36,7 @@ def handle_of(value: Any, name: str, kind: str, *other_kinds: str) -> int:
 
 def from_handle(kind: str, handle: int) -> Any:
     """A new reference to an OpenCL object."""
-    return getattr(importlib.import_module("pyopencl"), kind).from_int_ptr(handle)
+    return _classes(kind)[0].from_int_ptr(handle)
 
 
 # PyOpenCL's memory pools hand out objects that are not of its class `Buffer`.

@@ -55,8 +55,14 @@ void complete(cl_event event, const Logger& logger) {
 
 }  // namespace
 
-EventState::~EventState() {
+void EventState::note_wait() const noexcept {
+  if (was_awaited_.load(std::memory_order_relaxed)) return;
+  was_awaited_.store(true, std::memory_order_relaxed);
   core_->copier.note_wait();
+}
+
+EventState::~EventState() {
+  note_wait();
   if (!operation_ || operation_->ended()) return;
   if (std::uncaught_exceptions() > exceptions_at_birth_ || process::exit_has_begun())
     operation_->cancel();
@@ -65,7 +71,7 @@ EventState::~EventState() {
 }
 
 bool EventState::wait_until(Clock::time_point deadline) const {
-  core_->copier.note_wait();
+  note_wait();
   if (!operation_) return true;
   if (!operation_->ended()) {
     process::require_driver();
@@ -81,7 +87,7 @@ bool EventState::wait_until(Clock::time_point deadline) const {
 }
 
 bool EventState::poll() const {
-  core_->copier.note_wait();
+  note_wait();
   if (!operation_ || operation_->ended()) return true;
   process::require_driver();
   return operation_->poll();

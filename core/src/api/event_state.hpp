@@ -33,10 +33,15 @@ class EventState {
   [[nodiscard]] cl_event native();
 
  private:
+  /// Tells the copier that the caller does not run ahead of its copies. Only the first wait, poll
+  /// or drop says that: a loop may drop the events of its previous round as it goes.
+  void note_wait() const noexcept;
+
   std::shared_ptr<Core> core_;
   std::shared_ptr<Operation> operation_;
   Route route_;
   int exceptions_at_birth_ = std::uncaught_exceptions();
+  mutable std::atomic<bool> was_awaited_ = false;
   std::atomic<bool> exported_ = false;
   std::mutex native_mutex_;
   std::shared_ptr<cl::Event> native_;

@@ -4,6 +4,8 @@ namespace clferry::detail {
 
 cl::Program build_program(cl_context context, cl_device_id device, std::string_view source,
                           std::string_view what, std::string_view compiler_options) {
+  // To OpenCL, a length of zero means text that ends with a null.
+  if (source.empty()) source = "\n";
   const char* text = source.data();
   const std::size_t length = source.size();
   cl_int status = CL_SUCCESS;

@@ -194,7 +194,8 @@ TEST_F(CStreamTest, AFailedLaunchFailsTheStreamWhateverTheCallbackReturns) {
     const std::array arguments = {clferry_local_argument(1)};
     return clferry_chunk_launch(chunk, c_triple, nullptr, 1, arguments.data());
   };
-  EXPECT_TRUE(fails(run(), CLFERRY_ERROR_DRIVER, "argument 0 of kernel triple"));
+  // Some drivers refuse the argument, and others the launch that lacks the second.
+  EXPECT_TRUE(fails(run(), CLFERRY_ERROR_DRIVER, "kernel triple"));
 }
 
 TEST_F(CStreamTest, ABadSpecNamesItsPort) {

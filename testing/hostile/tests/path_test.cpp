@@ -99,6 +99,20 @@ TEST_F(Paths, SmallCopiesInARowDoNotWaitForTheDevice) {
   EXPECT_TRUE(same_bytes(contents_of(engine, buffer), source));
 }
 
+TEST_F(Paths, SmallCopiesStayInARowWhileOldEventsAreDropped) {
+  const Engine engine = Engine::open();
+  const Bytes source = Dice(3).bytes(4 * 20);
+  const Buffer buffer = engine.allocate(source.size());
+  std::vector<Event> events = upload_words(engine, buffer, source);
+  for (const Event& event : events) event.wait();
+  for (std::size_t word = 0; word < events.size(); ++word) {
+    if (word == 10) strict::stop_device();
+    events[word] = engine.upload(buffer.slice(4 * word, 4), std::span(source).subspan(4 * word, 4));
+  }
+  EXPECT_FALSE(events.back().ready());
+  strict::start_device();
+}
+
 TEST_F(Paths, AFailureInTheMiddleOfARowOfSmallCopiesIsReported) {
   const Engine engine = Engine::open({}, {.log = LogLevel::error});
   const Bytes source = Dice(4).bytes(4 * 20);

@@ -85,16 +85,20 @@ TEST_F(AcceleratedCreation, AnswersQueriesAsTheDriversOwnBufferDoes) {
 
 TEST_F(AcceleratedCreation, LeavesErrorsToTheDriver) {
   Bytes bytes(kLarge);
-  const auto status_with = [&](cl_mem_flags flags, void* host) {
+  const auto status_with = [&](cl_mem_flags flags, std::size_t size, void* host) {
     cl_int status = CL_SUCCESS;
-    EXPECT_EQ(
-        clCreateBuffer(session_.context.get(), flags | CL_MEM_COPY_HOST_PTR, kLarge, host, &status),
-        nullptr);
+    cl_mem buffer =
+        clCreateBuffer(session_.context.get(), flags | CL_MEM_COPY_HOST_PTR, size, host, &status);
+    EXPECT_EQ(buffer != nullptr, status == CL_SUCCESS);
+    if (buffer != nullptr) clReleaseMemObject(buffer);
     return status;
   };
-  EXPECT_EQ(status_with(0, nullptr), CL_INVALID_HOST_PTR);
-  EXPECT_EQ(status_with(CL_MEM_USE_HOST_PTR, bytes.data()), CL_INVALID_VALUE);
-  EXPECT_EQ(status_with(CL_MEM_READ_WRITE | CL_MEM_READ_ONLY, bytes.data()), CL_INVALID_VALUE);
+  EXPECT_EQ(status_with(0, kLarge, nullptr), CL_INVALID_HOST_PTR);
+  EXPECT_EQ(status_with(CL_MEM_READ_WRITE | CL_MEM_READ_ONLY, kLarge, bytes.data()),
+            CL_INVALID_VALUE);
+  // NVIDIA's driver accepts this pair of flags. A small buffer shows the driver's own answer.
+  EXPECT_EQ(status_with(CL_MEM_USE_HOST_PTR, kLarge, bytes.data()),
+            status_with(CL_MEM_USE_HOST_PTR, 4, bytes.data()));
   EXPECT_EQ(calls(Method::creation, Decision::taken_over), 0);
 }
 
