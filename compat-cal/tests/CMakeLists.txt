@@ -42,6 +42,7 @@ set_target_properties(cal_process_probe PROPERTIES ENABLE_EXPORTS ON RUNTIME_OUT
                                                    ${CLFERRY_TEST_PROGRAM_FOLDER})
 target_link_libraries(cal_process_probe PRIVATE clferry_cal_headers Threads::Threads
                                                 ${CMAKE_DL_LIBS})
+target_include_directories(cal_process_probe PRIVATE ${PROJECT_SOURCE_DIR}/testing)
 clferry_compile_as_one_unit(cal_process_probe)
 add_dependencies(cal_process_probe aticalrt aticalcl)
 if(NOT CLFERRY_SANITIZE)

@@ -1,5 +1,7 @@
 #include "process_probe.hpp"
 
+#include "interrupt.hpp"
+
 #include <dlfcn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -64,8 +66,7 @@ void fork_while_polling() {
   const auto is_done = FROM(runtime, calCtxIsEventDone);
   const auto map = FROM(runtime, calResMap);
   const auto unmap = FROM(runtime, calResUnmap);
-  std::signal(SIGALRM, handler);
-  ualarm(50000, 0);
+  clferry::test::interrupt_after(50000, handler);
   for (;;) {
     require(
         copy(&program.event, program.context, program.mems[1], program.mems[0], 0) == CAL_RESULT_OK,

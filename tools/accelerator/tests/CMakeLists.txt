@@ -4,6 +4,7 @@ target_compile_options(accelerator_random_program PRIVATE -O1)
 
 add_executable(accelerator_loading_client loading_client.cpp)
 target_include_directories(accelerator_loading_client SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_include_directories(accelerator_loading_client PRIVATE ${PROJECT_SOURCE_DIR}/testing)
 target_compile_definitions(accelerator_loading_client PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(accelerator_loading_client PRIVATE ${CMAKE_DL_LIBS})
 

@@ -6,12 +6,13 @@
 // with exit-in-callback, from the callback of one; with exit-in-handler, from a signal handler in
 // the middle of many.
 
+#include "interrupt.hpp"
+
 #include <CL/cl.h>
 #include <dlfcn.h>
 #include <unistd.h>
 
 #include <array>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
@@ -54,9 +55,7 @@ int main(int argc, char** argv) {
 
   if (ending == "exit-moving") write(0, nullptr);
   if (ending == "exit-in-handler") {
-    std::signal(SIGALRM,
-                [](int) { std::exit(0); });  // NOLINT(bugprone-signal-handler): as programs do
-    ualarm(20'000 + getpid() % 100 * 100, 0);
+    clferry::test::interrupt_after(20'000 + getpid() % 100 * 100, [](int) { std::exit(0); });
     for (;;) {
       write(0, nullptr);
       OPENCL(clEnqueueReadBuffer)
