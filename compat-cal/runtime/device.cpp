@@ -48,7 +48,7 @@ Device::Device(CALuint ordinal, const ListedDevice& listed, KernelFolders folder
       max_group_threads_(
           query<std::size_t>(clGetDeviceInfo, engine_.device(), CL_DEVICE_MAX_WORK_GROUP_SIZE)),
       group_array_bytes_(room_for_arrays(listed.info)),
-      loses_negations_(detail::quirks_of(engine_.device()).loses_negations) {
+      quirks_(detail::quirks_of(engine_.device())) {
   if (!times_everything_ && setting("CLFERRY_TRACE").empty())
     burst_ = std::make_shared<LaunchBurst>(engine_, kernel_queue());
 }

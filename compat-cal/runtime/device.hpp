@@ -8,6 +8,7 @@
 #include "launch_burst.hpp"
 #include "opencl_calls.hpp"
 
+#include <clferry/detail/quirks.hpp>
 #include <clferry/engine.hpp>
 
 #include <list>
@@ -34,8 +35,7 @@ class Device {
   [[nodiscard]] std::size_t max_group_threads() const { return max_group_threads_; }
   /// See `il::Launch::group_array_bytes`.
   [[nodiscard]] std::size_t group_array_bytes() const { return group_array_bytes_; }
-  /// See `il::Launch::driver_loses_negations`.
-  [[nodiscard]] bool loses_negations() const { return loses_negations_; }
+  [[nodiscard]] const detail::Quirks& quirks() const { return quirks_; }
 
   /// An engine in the same context whose commands have timestamps. They slow every command down, so
   /// only launches whose time somebody asked for go there.
@@ -67,7 +67,7 @@ class Device {
   std::shared_ptr<Budget> memory_;
   std::size_t max_group_threads_;
   std::size_t group_array_bytes_;
-  bool loses_negations_;
+  detail::Quirks quirks_;
 
   std::mutex lazy_mutex_;
   std::optional<Engine> timed_engine_;

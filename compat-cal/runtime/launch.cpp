@@ -75,7 +75,8 @@ BoundLaunch::BoundLaunch(Context& context, const LaunchRequest& request)
   if (request.kind == il::ShaderKind::pixel) {
     shape_.device_group_threads = context.device->max_group_threads();
   }
-  shape_.driver_loses_negations = context.device->loses_negations();
+  shape_.driver_loses_negations = context.device->quirks().loses_negations;
+  shape_.driver_repeats_loads = context.device->quirks().repeats_loads;
   shape_.group_array_bytes = context.device->group_array_bytes();
   dispatch_ = function_->plan(request.kind, shape_);
   check_group_count(dispatch_.range);

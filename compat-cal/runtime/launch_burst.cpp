@@ -109,8 +109,22 @@ void LaunchBurst::start_flush_timer() noexcept {
   }
 }
 
+/// One wait for the newest kernel serves all those before it, and makes their statuses cheap to
+/// read.
+void LaunchBurst::wait_for_newest_if_complete() {
+  if (watched_.size() < 2) return;
+  cl_event event = watched_.back()->native_.get();
+  cl_int status = CL_QUEUED;
+  if (clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr) ==
+          CL_SUCCESS &&
+      status == CL_COMPLETE && clWaitForEvents(1, &event) == CL_SUCCESS) {
+    visible_count_ = watched_.size();
+  }
+}
+
 void LaunchBurst::retire_ended(const Kernel& last) {
   unflushed_->flush(queue_);
+  if (last.is_watched_ && visible_count_ == 0) wait_for_newest_if_complete();
   while (last.is_watched_) {
     Kernel& oldest = *watched_.front();
     cl_event event = oldest.native_.get();
@@ -125,7 +139,8 @@ void LaunchBurst::retire_ended(const Kernel& last) {
       has_failed |= state == Operation::State::failed;
     }
     // Seeing CL_COMPLETE does not make the kernel's writes visible; waiting for it does.
-    if (has_failed || status < CL_COMPLETE || clWaitForEvents(1, &event) != CL_SUCCESS) {
+    if (has_failed || status < CL_COMPLETE ||
+        (visible_count_ == 0 && clWaitForEvents(1, &event) != CL_SUCCESS)) {
       adopt_oldest();
     } else {
       oldest.set_state(Operation::State::succeeded);
@@ -159,6 +174,7 @@ void LaunchBurst::forget_oldest() {
   kernel.after_.clear();
   kernel.is_watched_ = false;
   watched_.pop_front();
+  if (visible_count_ > 0) --visible_count_;
 }
 
 }  // namespace clferry::cal

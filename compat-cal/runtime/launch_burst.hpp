@@ -51,6 +51,7 @@ class LaunchBurst : public std::enable_shared_from_this<LaunchBurst> {
   /// Both deal with the oldest kernels, as far as `last`, under the mutex.
   void retire_ended(const Kernel& last);
   void hand_to_engine(const Kernel& last);
+  void wait_for_newest_if_complete();
   void adopt_oldest();
   void forget_oldest();
 
@@ -62,6 +63,7 @@ class LaunchBurst : public std::enable_shared_from_this<LaunchBurst> {
 
   std::mutex mutex_;
   std::deque<std::shared_ptr<Kernel>> watched_;  ///< In the queue's order; the engine has the rest.
+  std::size_t visible_count_ = 0;  ///< How many of the oldest of those need no wait of their own.
 };
 
 }  // namespace clferry::cal

@@ -279,10 +279,13 @@ OwnedProgram build_program(const Engine& engine, const std::string& source,
 Functions load_opencl_c(const Engine& engine, const std::string& source,
                         const std::string& options) {
   const TimedUsage usage(Usage::Table::builds, "OpenCL C");
+  constexpr const char* kNoKernel = "the OpenCL C has no kernel; mark its entry with 'kernel'";
+  // NVIDIA's driver can crash after it has built a program without one.
+  if (source.find("kernel") == std::string::npos && source.find("include") == std::string::npos)
+    refuse(CAL_RESULT_ERROR, kNoKernel);
   const OwnedProgram program = build_program(engine, source, options);
   const auto names = query<std::string>(clGetProgramInfo, program.get(), CL_PROGRAM_KERNEL_NAMES);
-  if (names.empty())
-    refuse(CAL_RESULT_ERROR, "the OpenCL C has no kernel; mark its entry with 'kernel'");
+  if (names.empty()) refuse(CAL_RESULT_ERROR, kNoKernel);
 
   Functions functions;
   for (std::size_t start = 0; start < names.size();) {

@@ -67,6 +67,7 @@ Variant choose_variant(const Module& module, const Launch& launch) {
   }
   variant.aliased = launch.aliased;
   variant.hides_negations = launch.driver_loses_negations;
+  variant.volatile_loads = launch.driver_repeats_loads;
   variant.interpolants = launch.interpolants && !module.interpolated_inputs.empty();
   if (interface.kind == ShaderKind::compute) variant.group_size = launch.group_size;
   return variant;

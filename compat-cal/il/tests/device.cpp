@@ -75,6 +75,10 @@ class Device {
         device_info<cl_device_type>(id_, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU &&
         std::string_view(device_info<std::array<char, 1024>>(id_, CL_DEVICE_VERSION).data())
                 .find("(Build ") != std::string_view::npos;
+    launch.driver_repeats_loads =
+        std::string_view(device_info<std::array<char, 1024>>(id_, CL_DEVICE_VERSION).data())
+                .find("PoCL") != std::string_view::npos &&
+        std::atoi(device_info<std::array<char, 1024>>(id_, CL_DRIVER_VERSION).data()) >= 7;
     if (launch.group_size[0] == 0) launch.group_size = interface.group_size.value_or(Size3{});
     if (launch.group_count[0] == 0) launch.group_count = {1, 1, 1};
     std::map<std::size_t, std::shared_ptr<_cl_mem>> buffers;

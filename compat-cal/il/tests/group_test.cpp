@@ -178,6 +178,24 @@ TEST(Groups, ADivergentLoopWithBarriersMayUseAllOfLds) {
   EXPECT_EQ(results, for_each_thread(64, [](std::uint32_t t) { return Words(4, t < 4 ? 5 : 6); }));
 }
 
+TEST(Groups, ALoadedValueOutlivesTheMemoryThatItCameFrom) {
+  const Words results = results_of(R"(
+      dcl_lds_id(0) 256
+      dcl_literal l1, 2, 4, 1000, 0
+      ishl r1.x, vTid.x, l1.x
+      ixor r1.y, r1.x, l1.y
+      lds_store_id(0) r1.x, vTid.x
+      fence_threads_lds
+      lds_load_id(0) r2.x, r1.y
+      fence_threads_lds
+      lds_store_id(0) r1.x, l1.z
+      fence_threads_lds
+      lds_load_id(0) r2.y, r1.y
+      iadd r0, r2.x, r2.y)",
+                                   64);
+  EXPECT_EQ(results, for_each_thread(64, [](std::uint32_t t) { return Words(4, (t ^ 1) + 1000); }));
+}
+
 TEST(Groups, NeighbourExchangeMayUseAllOfLds) {
   const Words results = results_of(R"(
       dcl_lds_size_per_thread 64

@@ -77,6 +77,10 @@ constexpr Row kRows[] = {
     // have failed.
     {.driver = Driver::nvidia,
      .apply = [](Quirks& quirks) { quirks.user_event_delays_errors = true; }},
+    // Seen in 580.178: where OpenCL writes flat colour to a linear image, Vulkan reads a quarter of
+    // it. Random data is right, which points to compression of the memory by one side only.
+    {.driver = Driver::nvidia,
+     .apply = [](Quirks& quirks) { quirks.garbles_linear_images = true; }},
 
     // AMD
 
@@ -134,6 +138,12 @@ constexpr Row kRows[] = {
     // Doubles count as experimental.
     {.driver = Driver::rusticl,
      .apply = [](Quirks& quirks) { quirks.fp64_remedy = "set RUSTICL_FEATURES=fp64"; }},
+
+    // From 7 on, `v = shared[i]; barrier(); shared[i] = 0; barrier(); use(v)` may use the 0.
+    {.driver = Driver::pocl, .apply = [](Quirks& quirks) { quirks.repeats_loads = true; }},
+    {.driver = Driver::pocl,
+     .below_major_version = 7,
+     .apply = [](Quirks& quirks) { quirks.repeats_loads = false; }},
 
     // This simulator runs a queue inside clFlush, which then waits for the user event.
     {.driver = Driver::oclgrind,

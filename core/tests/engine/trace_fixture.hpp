@@ -31,7 +31,7 @@ class Traces : public EngineTest {
     engine.record({Activity::Kind::kernel, now, now + std::chrono::microseconds(5)}, name);
   }
 
-  const TemporaryFile file;
+  TemporaryFile file;
   const std::string path = file.path.string();
 };
 

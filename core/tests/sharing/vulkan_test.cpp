@@ -47,16 +47,19 @@ class VulkanSharing : public ::testing::Test {
     return {support::mapped_bytes(host).begin(), support::mapped_bytes(host).end()};
   }
 
-  /// Twice, so that no side can get by with what it saw first. It prints the way that was taken.
+  /// With random bytes, and then with flat ones, which a GPU may compress. It prints the way that
+  /// was taken.
   template <class Info, class View>
   void expect_both_ways(const Info& info, const SharedResource& shared, const View& view,
                         std::size_t bytes) {
     std::cout << "  " << to_string(shared.route().path) << ": " << shared.route().reason << '\n';
-    for (const std::uint32_t seed : {1, 3}) {
-      write(info, pattern<Bytes>(bytes, seed));
-      exchange_contents(*engine, shared, planes_in(view), pattern<Bytes>(bytes, seed),
-                        pattern<Bytes>(bytes, seed + 1));
-      EXPECT_TRUE(read(info, bytes) == pattern<Bytes>(bytes, seed + 1));
+    for (const auto& [given, taken] :
+         {std::pair{pattern<Bytes>(bytes, 1), pattern<Bytes>(bytes, 2)},
+          {Bytes(bytes, 16), Bytes(bytes, 17)},
+          {Bytes(bytes, 0), Bytes(bytes, 255)}}) {
+      write(info, given);
+      exchange_contents(*engine, shared, planes_in(view), given, taken);
+      EXPECT_TRUE(read(info, bytes) == taken);
     }
   }
 

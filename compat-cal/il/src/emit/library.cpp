@@ -76,7 +76,7 @@ static int$n il_ftoi$n(float$n a) {
 }
 
 static uint$n il_ftou$n(float$n a) {
-  return a >= 0x1p32f ? UINT_MAX : a > 0.0f ? convert_uint$n(a) : 0u;
+  return a >= 0x1p32f ? UINT_MAX : convert_uint$n(a > 0.0f ? a : 0.0f);
 }
 
 static uint il_byte(float a) { return min(il_ftou(a), 255u); }

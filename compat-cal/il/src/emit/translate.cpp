@@ -154,6 +154,13 @@ std::vector<ParameterText> add_parameters(const Module& module, const Variant& v
   return parameters;
 }
 
+/// PoCL 7 saves memory by computing a value again after a barrier, even if that takes a load from
+/// memory that has changed meanwhile. It never repeats a volatile load, and helpers do all loading.
+std::string with_volatile_loads(std::string_view helpers) {
+  return replaced(replaced(helpers, "global const ", "global const volatile "), "local const ",
+                  "local const volatile ");
+}
+
 ir::Unit compile(const Module& module, const Variant& variant, bool with_comments) {
   const Barriers barriers = place_barriers(module, variant.aliased);
   ir::Unit unit = lower(module, variant, barriers, with_comments);
@@ -199,7 +206,11 @@ KernelSource translate(const Program& program, const Variant& variant, const Sty
   ir::Unit unit = compile(module, variant, style.comments);
   const std::vector<ParameterText> parameters = add_parameters(module, variant, unit);
   PrintedUnit printed = print(unit);
-  printed.functions.insert(0, helpers_for(unit, printed.functions + printed.kernel_body));
+  const std::string code = printed.functions + printed.kernel_body;
+  std::string helpers = helpers_for(unit, code);
+  if (variant.volatile_loads && code.find("barrier(") != std::string::npos)
+    helpers = with_volatile_loads(helpers);
+  printed.functions.insert(0, helpers);
   if (style.name != Style{}.name) {
     printed = {with_prefix(printed.functions, style.name + '_'),
                with_prefix(printed.kernel_body, style.name + '_')};

@@ -66,7 +66,9 @@ class OwnedLds {
   /// With no room for the addresses, each thread lends its first word to its own for a moment.
   Words exchange_through_lds() {
     const std::string own = fmt::format("lds[vTidInGrpFlat * {}u]", words_);
-    const Input saved{Type::u32, builder_.evaluate(Type::u32, 1, own), 1};
+    const std::string load =
+        fmt::format("il_load_word_local(lds, {}u, vTidInGrpFlat * {}u)", words_ * threads_, words_);
+    const Input saved{Type::u32, builder_.evaluate(Type::u32, 1, load), 1};
     builder_.effect(own + " = $0", {address()});
     builder_.barrier();
     const Words from = neighbours_words("lds", words_);

@@ -56,6 +56,8 @@ struct Quirks {
   bool locks_unmapped_pages = false;
   /// No host memory is pinned: a map is a block of heap, and every read and write is a CPU copy.
   bool cannot_pin = false;
+  /// A linear Vulkan image cannot be imported, because the two APIs would see different bytes.
+  bool garbles_linear_images = false;
 
   // Copies
 
@@ -91,6 +93,8 @@ struct Quirks {
   bool takes_nvidia_options = false;
   /// A negated float that is used across a barrier gets another work-item's value.
   bool loses_negations = false;
+  /// A value that was loaded before a barrier may be loaded again after it.
+  bool repeats_loads = false;
 };
 
 /// Throws `Error` if the driver does not answer.

@@ -64,6 +64,9 @@ struct Launch {
   std::size_t group_array_bytes = kMaxGroupArrayBytes;
   /// Set this on Intel's CPU runtime, which mixes up the threads' negated floats at a barrier.
   bool driver_loses_negations = false;
+  /// Set this on PoCL 7 and later, which may load a value again after a barrier instead of keeping
+  /// it.
+  bool driver_repeats_loads = false;
 };
 
 /// One kernel argument: the buffer of a binding, or `size` bytes of `value`.

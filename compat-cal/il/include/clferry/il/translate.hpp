@@ -27,6 +27,7 @@ struct Variant {
   bool aliased = false;          ///< See `Launch::aliased`.
   bool interpolants = false;     ///< See `Launch::interpolants`.
   bool hides_negations = false;  ///< See `Launch::driver_loses_negations`.
+  bool volatile_loads = false;   ///< See `Launch::driver_repeats_loads`.
 
   bool operator==(const Variant&) const = default;
 };
