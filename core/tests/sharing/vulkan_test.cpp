@@ -78,9 +78,11 @@ TEST_F(VulkanSharing, IsWatchedByTheValidationLayer) {
   std::string heard;
   support::VulkanSession watched([&](const char* message) { heard += message; });
   if (!watched.is_validated()) GTEST_SKIP() << "Vulkan's validation layer is not installed";
-  watched.copy(watched.create_buffer(64, VulkanMemory::mapped),
-               watched.create_buffer(65, VulkanMemory::mapped));
-  EXPECT_THAT(heard, ::testing::HasSubstr("vkCmdCopyBuffer"));
+  const VkSemaphoreCreateInfo bad_flags = {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, nullptr, 1};
+  VkSemaphore semaphore = VK_NULL_HANDLE;
+  vkCreateSemaphore(watched.device().device, &bad_flags, nullptr, &semaphore);
+  vkDestroySemaphore(watched.device().device, semaphore, nullptr);
+  EXPECT_THAT(heard, ::testing::HasSubstr("vkCreateSemaphore"));
 }
 
 TEST_F(VulkanSharing, ABufferCrossesBothWaysInAnyMemory) {
