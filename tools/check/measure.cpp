@@ -14,6 +14,7 @@
 #include <cstring>
 #include <functional>
 #include <future>
+#include <utility>
 
 namespace clferry::check {
 namespace {
@@ -108,14 +109,25 @@ class CopyTimer {
 
   [[nodiscard]] std::uint64_t checked_bytes() const { return checked_bytes_; }
 
+  /// DMA is much slower on memory that a cache of the CPU holds. So before it is timed, host memory
+  /// gets its contents from the engine's copy, whose stores bypass the caches.
   Rates rates(const Mover& mover, const HostPair& host) {
+    std::vector<Word> next(host.source.size());
+    const auto put_next_in = [&](std::span<Word> words) {
+      engine_.copy_host_rect({words.data()}, {next.data()}, {words.size_bytes()}).wait();
+    };
+    Word seed = refill(next);
     const auto [up, both, down] = medians_over(kRatesSeconds, [&] {
       std::array<double, 3> seconds = {};
-      const Word first_seed = refill(host.source);
+      put_next_in(host.source);
       seconds[0] = seconds_of([&] { mover.up(first_, host.source); });
-      const Word second_seed = refill(host.source);
+      const Word first_seed = std::exchange(seed, refill(next));
+      put_next_in(host.source);
+      put_next_in(host.destination);
       seconds[1] = seconds_of([&] { mover.both(second_, first_, host); });
       check(host.destination, first_seed, mover.description);
+      const Word second_seed = std::exchange(seed, refill(next));
+      put_next_in(host.destination);
       seconds[2] = seconds_of([&] { mover.down(host.destination, second_); });
       check(host.destination, second_seed, mover.description);
       return seconds;

@@ -50,7 +50,8 @@ VkFlags flags_of(const VulkanImageShape& shape) {
 
 std::vector<VkBufferImageCopy> packed_planes(const vulkan::ImageInfo& image) {
   const VkFormat format = image.create_info->format;
-  const auto [width, height, depth] = image.create_info->extent;
+  const std::uint32_t width = image.create_info->extent.width;
+  const std::uint32_t height = image.create_info->extent.height;
   const auto plane = [&](VkDeviceSize offset, VkFlags aspect, std::uint32_t divisor) {
     return VkBufferImageCopy{offset, 0,
                              0,      {aspect, 0, image.array_layer, 1},

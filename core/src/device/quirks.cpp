@@ -77,10 +77,11 @@ constexpr Row kRows[] = {
     // have failed.
     {.driver = Driver::nvidia,
      .apply = [](Quirks& quirks) { quirks.user_event_delays_errors = true; }},
-    // Seen in 580.178: where OpenCL writes flat colour to a linear image, Vulkan reads a quarter of
-    // it. Random data is right, which points to compression of the memory by one side only.
+    // Seen in 580.178, for linear and tiled NV12 and P010: flat colour that one API writes, the
+    // other misreads. Random data is right, so one side seems to compress the memory. Buffers are
+    // right.
     {.driver = Driver::nvidia,
-     .apply = [](Quirks& quirks) { quirks.garbles_linear_images = true; }},
+     .apply = [](Quirks& quirks) { quirks.garbles_imported_images = true; }},
 
     // AMD
 

@@ -161,9 +161,11 @@ std::string sampler_body(const std::string& reader, const Sampler& sampler,
   }
   const std::string border = fmt::format("(uint4)({:#x}u)", fmt::join(sampler.border_bits, "u, "));
   const auto fetch = [&](int column, int row) {
-    std::string index = fmt::format("u{}", column);
-    if (axes.size() == 2) index = fmt::format("v{} * shape.z + {}", row, index);
-    std::string texel = fmt::format("{}(p, {})", reader, index);
+    // A loop usually walks along a column. With the column in the pointer, it needs fewer
+    // registers.
+    std::string texel = axes.size() == 2
+                            ? fmt::format("{}(p + u{}, v{} * shape.z)", reader, column, row)
+                            : fmt::format("{}(p, u{})", reader, column);
     for (const Axis& axis : axes) {
       if (!axis.has_border()) continue;
       texel = fmt::format("({}{} < {} ? {} : {})", axis.coordinate,

@@ -56,8 +56,8 @@ struct Quirks {
   bool locks_unmapped_pages = false;
   /// No host memory is pinned: a map is a block of heap, and every read and write is a CPU copy.
   bool cannot_pin = false;
-  /// A linear Vulkan image cannot be imported, because the two APIs would see different bytes.
-  bool garbles_linear_images = false;
+  /// A Vulkan image cannot be imported, because the two APIs would see different bytes.
+  bool garbles_imported_images = false;
 
   // Copies
 

@@ -201,11 +201,9 @@ class VulkanWays {
     for (const VulkanBinding& binding : facts_.bindings) {
       if (binding.memory.memory == VK_NULL_HANDLE) return {"the resource's memory was not given"};
     }
-    if (facts_.is_linear() && facts_.object.image != VK_NULL_HANDLE &&
-        Access::core(request_.engine)->device.quirks.garbles_linear_images) {
-      return {
-          "this driver garbles a linear image that it imports; a tiled, disjoint one needs no "
-          "copy"};
+    if (facts_.object.image != VK_NULL_HANDLE &&
+        Access::core(request_.engine)->device.quirks.garbles_imported_images) {
+      return {"this driver garbles the images that it imports"};
     }
     if (facts_.is_linear() || facts_.tiling_obstacle) return facts_.tiling_obstacle;
     if (!external().imports_tiled_images()) return {"the OpenCL driver imports no tiled images"};
