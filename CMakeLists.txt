@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25...4.1)
 project(
   clferry
-  VERSION 1.0.0
+  VERSION 1.1.0
   DESCRIPTION "Host to OpenCL device transfers at the speed of the link"
   LANGUAGES C CXX)
 
