@@ -19,11 +19,6 @@ BASELINE_TITLES = {
     "small": "A small resource",
     "direct": "Without calls",
 }
-# The case on four cores, and the one on all.
-HEADLINES = {
-    "Upload": ("cores/4/upload/1GiB", "upload/ordinary/1GiB"),
-    "Download": ("cores/4/download/1GiB", "download/ordinary/1GiB"),
-}
 
 
 def number(value: float) -> str:
@@ -85,18 +80,17 @@ def case_table(cases: list[Case]) -> str:
 
 
 def headline_table(results: Results) -> str:
-    """Empty unless the results have every headline case."""
+    """Empty unless the results have the large copies on four cores and on all."""
+    cores = results.context["num_cpus"]
     figures = {case.name: case.figures for case in results.cases}
-    if any(name not in figures for names in HEADLINES.values() for name in names):
-        return ""
-
-    def rate(name: str, key: str) -> str:
-        return f"{figures[name][key]:.0f} GB/s"
-
-    return markdown_table(
-        ["1 GiB", "Plain OpenCL", "clferry, 4 cores", f"{results.context['num_cpus']} cores"],
-        ([title, rate(on_all, "opencl_GBps"), rate(on_four, "GBps"), rate(on_all, "GBps")]
-         for title, (on_four, on_all) in HEADLINES.items()))
+    rows = []
+    for job in ("upload", "download"):
+        on_four, on_all = (figures.get(f"cores/{count}/{job}/1GiB") for count in (4, cores))
+        if not on_four or not on_all:
+            return ""
+        rates = (on_all["opencl_GBps"], on_four["GBps"], on_all["GBps"])
+        rows.append([job.capitalize(), *(f"{rate:.0f} GB/s" for rate in rates)])
+    return markdown_table(["1 GiB", "Plain OpenCL", "clferry, 4 cores", f"{cores} cores"], rows)
 
 
 def cores_table(results: Results) -> str:
