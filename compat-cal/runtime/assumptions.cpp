@@ -28,6 +28,11 @@ void read_comment(const std::string& line, Assumptions& assumptions) {
 }  // namespace
 
 Assumptions read_assumptions(std::string_view source, std::string_view kernel) {
+  // Release 1.0 did not check the formats of its translations, which have this line. So programs
+  // may have edited them, or bound other formats, and left the comment as it was.
+  if (source.find("// The comment on a statement gives its line in the IL.") !=
+      std::string_view::npos)
+    return {};
   const std::string signature = fmt::format("void {}(", kernel);
   Assumptions assumptions;
   std::istringstream lines{std::string(source)};

@@ -464,7 +464,8 @@ TEST_F(CalDriverView, MemoryStaysFlatWhenNobodyAsksAboutEvents) {
   };
   const std::size_t before = heap_after(5000);
   if (before == 0) GTEST_SKIP() << "a sanitizer has replaced the allocator, which reports no use";
-  EXPECT_LT(heap_after(15000), before + 15000 * 32);
+  // So many that what is kept for the commands in flight, which varies, does not count.
+  EXPECT_LT(heap_after(60000), before + 60000 * 32);
 }
 
 TEST_F(CalDriverView, MemoryStaysFlatOverEmptyArraysOfLaunches) {

@@ -39,6 +39,25 @@ TEST_F(CalOpenCl, KernelsBindByTheNamesOfTheirParameters) {
   EXPECT_EQ(global.read(), (Words{5, 20, 5, 20, 0}));
 }
 
+TEST_F(CalOpenCl, OtherFormatsThanTheCommentsAreRefusedUnlessTheFirstReleaseWroteIt) {
+  const auto launch = [&](const std::string& heading) {
+    const std::string source = heading + R"(
+      //   0  o0  o0, FLOAT32_4, written
+      kernel void k(global uint* o0) { o0[0] = 1; })";
+    Program program;
+    CALimage image = compile(source.c_str(), CAL_LANGUAGE_OPENCL_C);
+    ok(calModuleLoad(&program.module, context, image));
+    ok(calclFreeImage(image));
+    ok(calModuleGetEntry(&program.func, context, program.module, "main"));
+    bind(program, {{"o0", make(Kind::local, 1, 1)}});
+    CALevent event = 0;
+    CALdomain domain = {0, 0, 1, 1};
+    return calCtxRunProgram(&event, context, program.func, &domain);
+  };
+  EXPECT_THAT(launch(""), Refused(CAL_RESULT_ERROR, "was made for o0 as FLOAT32_4"));
+  EXPECT_EQ(launch("// The comment on a statement gives its line in the IL."), CAL_RESULT_OK);
+}
+
 TEST_F(CalOpenCl, LoadingNamesWhatIsWrongWithAKernel) {
   const auto try_to_load = [&](const char* source) {
     CALmodule module = 0;

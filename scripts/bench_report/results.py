@@ -46,7 +46,7 @@ def load_one(path: Path) -> Results:
     """With a case for each repetition."""
     cases = []
     try:
-        document = json.loads(path.read_text())
+        document = json.loads(path.read_bytes())
         context = document["context"]
         if "clferry" not in context:
             raise KeyError("clferry")

@@ -5,6 +5,8 @@
 #include "../check/report.hpp"
 #include "subcommand.hpp"
 
+#include <clferry/detail/system.hpp>
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -27,6 +29,7 @@ int check_devices(support::Arguments arguments) {
   line.flag("json", "print JSON, as for a bug report", json);
   line.parse(arguments);
 
+  if (selector.empty()) selector = detail::system::variable("CLFERRY_DEVICE").value_or("");
   const std::vector<DeviceInfo> devices = list_devices();
   cl_device_id chosen = selector.empty() ? nullptr : select_device(selector).id;
   std::vector<check::Result> results;

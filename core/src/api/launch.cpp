@@ -55,6 +55,34 @@ CapturedArguments capture(cl_context context, std::span<const KernelArgument> ar
   return captured;
 }
 
+/// Some drivers crash on these mistakes. Not all of them tell how a kernel declares its arguments.
+void check_kinds(const Core& core, cl_kernel kernel, const CapturedArguments& arguments) {
+  std::uint64_t local_bytes = 0;
+  for (cl_uint index = 0; index < arguments.size(); ++index) {
+    const CapturedArgument& argument = arguments[index];
+    if (!argument.storage && !argument.value.empty()) continue;
+    cl_kernel_arg_address_qualifier space = 0;
+    if (clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space,
+                           nullptr) != CL_SUCCESS) {
+      return;
+    }
+    const bool is_local = space == CL_KERNEL_ARG_ADDRESS_LOCAL;
+    if (argument.storage && (is_local || space == CL_KERNEL_ARG_ADDRESS_PRIVATE))
+      reject("launch: argument {} is a Buffer, but the kernel takes no global pointer there",
+             index);
+    if (!argument.storage && !is_local && argument.bytes != sizeof(cl_mem))
+      reject("launch: argument {} is local memory, but the kernel takes no local pointer there",
+             index);
+    if (is_local) local_bytes += argument.bytes;
+  }
+  if (local_bytes == 0) return;
+  const auto most = query<cl_ulong>(clGetDeviceInfo, core.device.info.id, CL_DEVICE_LOCAL_MEM_SIZE,
+                                    "asking about the device");
+  if (local_bytes > most)
+    reject("launch: the arguments have {} bytes of local memory, but the device has {}",
+           local_bytes, most);
+}
+
 void set_arguments(cl_kernel kernel, const CapturedArguments& arguments) {
   cl_uint index = 0;
   for (const CapturedArgument& argument : arguments) {
@@ -108,8 +136,10 @@ Event launch(const Engine& engine, cl_kernel kernel, const NDRange& range,
   const auto& core = Access::core(engine);
   const NDRange rounded = rounded_up(range);
   CapturedArguments captured = capture(core->context(), arguments);
-  check_arguments(core->context(), kernel, captured.size(),
-                  [&] { set_arguments(kernel, captured); });
+  check_arguments(core->context(), kernel, captured.size(), [&] {
+    check_kinds(*core, kernel, captured);
+    set_arguments(kernel, captured);
+  });
   if (is_empty(range)) return event_without_work(core, kNothingToCopy, prerequisites_of(after));
   Ownerships shared = ownerships_of(captured);
   auto commands = [&resources = core->compute, rounded, captured = std::move(captured),

@@ -122,6 +122,7 @@ Event start_stream(const Engine& engine, StreamSpec& spec, std::optional<StreamP
     Access::record(chunk) = &record;
     return compute(chunk);
   };
+  job.waits = !spec.after.entries().empty();
   return start(
       core, std::make_shared<Stream>(core->streams, std::move(job), prerequisites_of(spec.after)));
 }

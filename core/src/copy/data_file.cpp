@@ -43,6 +43,7 @@ void DataFile::open() {
   if (file_) return;
   try {
     file_.emplace(path_, access_);
+    if (access_ == Access::read) length_when_opened_ = file_->length();
   } catch (const std::system_error& error) {
     fail(error.code() == std::errc::invalid_seek
              ? "it has no offsets, being a pipe or a terminal; use a stream with a producer or a "
@@ -51,7 +52,21 @@ void DataFile::open() {
   }
 }
 
+void DataFile::reopen() {
+  const std::optional<std::uint64_t> before = length_when_opened_;
+  file_.reset();
+  open();
+  if (length_when_opened_ != before) {
+    fail(fmt::format(
+        "it had {} bytes when the stream was made, but has {} after the wait list; wait "
+        "for the work that writes it before you call stream",
+        before.value_or(0), length_when_opened_.value_or(0)));
+  }
+  expect_reads(expected_read_bytes_);
+}
+
 void DataFile::expect_reads(std::uint64_t bytes) {
+  expected_read_bytes_ = bytes;
   if (access_ == Access::read && bytes > system::usable_memory_bytes() / tuning::kPageCacheDivisor)
     file_->bypass_page_cache();
 }

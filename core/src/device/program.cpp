@@ -12,8 +12,10 @@ cl::Program build_program(cl_context context, cl_device_id device, std::string_v
   cl::Program program(clCreateProgramWithSource(context, 1, &text, &length, &status));
   check(status, "creating a program");
 
-  status = clBuildProgram(program(), 1, &device, std::string(compiler_options).c_str(), nullptr,
-                          nullptr);
+  // PoCL tells how a kernel declares its arguments only if it gets null for no options.
+  const std::string options(compiler_options);
+  status = clBuildProgram(program(), 1, &device, options.empty() ? nullptr : options.c_str(),
+                          nullptr, nullptr);
   if (status != CL_SUCCESS) {
     const std::string log = text_or_nothing([&](auto... rest) {
       return clGetProgramBuildInfo(program(), device, CL_PROGRAM_BUILD_LOG, rest...);

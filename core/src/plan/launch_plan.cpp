@@ -31,6 +31,7 @@ NDRange rounded_up(const NDRange& range) {
            range.local.dimensions());
   }
   std::array<std::size_t, WorkSize::kMostDimensions> global = {};
+  double groups = 1;
   for (std::size_t axis = 0; axis < dimensions; ++axis) {
     const std::size_t group = range.local.counts()[axis];
     if (group == 0) {
@@ -38,7 +39,12 @@ NDRange rounded_up(const NDRange& range) {
              to_string(range.local));
     }
     global[axis] = (range.global.counts()[axis] + group - 1) / group * group;
+    const std::size_t along_axis = global[axis] / group;
+    groups *= static_cast<double>(along_axis);
   }
+  // Some drivers count them in 32 bits, and crash.
+  if (groups > UINT32_MAX)
+    reject("launch: the range has 2^32 work-groups or more; launch it in parts");
   return {WorkSize(std::span(global).first(dimensions)), range.local};
 }
 

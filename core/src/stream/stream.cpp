@@ -21,8 +21,9 @@ Operation::Outcome Stream::advance(Mode /*mode*/) {
   return Outcome::away;
 }
 
-void Stream::begin_outputs() {
+void Stream::open_ports() {
   for (const Port& port : job_->ports) {
+    if (port.file && !port.is_output && job_->waits) port.file->reopen();
     if (port.file) port.file->open();
     if (port.written_elements != nullptr) *port.written_elements = 0;
   }
@@ -31,7 +32,7 @@ void Stream::begin_outputs() {
 void Stream::run() noexcept {
   const CallbackScope scope(*this);
   try {
-    if (!failed()) begin_outputs();
+    if (!failed()) open_ports();
     if (job_->plan.length() == 0) {
       set_route(kNothingToCopy);
     } else if (!failed()) {

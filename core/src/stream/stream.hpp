@@ -22,7 +22,7 @@ class Stream final : public Operation {
   [[nodiscard]] std::string describe() const override { return "the stream"; }
 
   /// Even an empty stream creates its files, and says that it has written nothing.
-  void begin_outputs();
+  void open_ports();
   void run() noexcept;
 
   const StreamResources& resources_;

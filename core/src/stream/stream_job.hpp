@@ -16,6 +16,7 @@ namespace clferry::detail {
 struct StreamJob {
   std::vector<Port> ports;  ///< The inputs, then the outputs.
   std::size_t halo = 0;
+  bool waits = false;  ///< For other work, which may write its input files.
   StreamPlan plan;
   std::function<cl_int(Chunk&, LaunchRecord&)> compute;
   std::function<void(const Progress&)> progress;

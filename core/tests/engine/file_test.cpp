@@ -77,6 +77,16 @@ TEST_F(Files, ThatShrinkUnderAStreamAreAnError) {
   EXPECT_TRUE(fails("it has 200000 bytes", streamed));
 }
 
+TEST_F(Files, ThatGrowBeforeAStreamStartsAreAnError) {
+  const TemporaryFile file(pattern(100));
+  Gate gate(engine);
+  const Event written = engine.download_file(file.path, engine.allocate(800), 0, {gate.event()});
+  const Event streamed = engine.stream({.inputs = {input_file(file.path, 4)}, .after = {written}},
+                                       [](const Chunk&) { return CL_SUCCESS; });
+  gate.open();
+  EXPECT_TRUE(fails("it had 400 bytes when the stream was made, but has 800", streamed));
+}
+
 #ifdef __linux__
 TEST_F(Files, ThatEndSoonerThanTheySayAreAnError) {
   EXPECT_TRUE(fails("/proc/self/stat: it ended before",

@@ -103,6 +103,23 @@ TEST_F(Launch, NamesItsMistakesInTheCall) {
   EXPECT_TRUE(rejects("mapped", on({.global = {8}})));
 }
 
+TEST_F(Launch, RefusesWhatWouldCrashADriver) {
+  const Buffer buffer = filled(Words(8));
+  const Kernel kernel = engine.build("kernel void k(global ulong* p, ulong n, local int* l) {}",
+                                     "k", "-cl-kernel-arg-info");
+  const auto launch = [&](const NDRange& range, const auto&... arguments) {
+    return [=, this] { return engine.launch(kernel, range, {arguments...}); };
+  };
+  const NDRange one = {.global = {1}};
+  const cl_ulong number = 1;
+  EXPECT_TRUE(rejects("argument 1 is a Buffer", launch(one, number, buffer, LocalMemory{4})));
+  EXPECT_TRUE(
+      rejects("argument 0 is local memory", launch(one, LocalMemory{64}, number, LocalMemory{4})));
+  EXPECT_TRUE(rejects("bytes of local memory", launch(one, buffer, number, LocalMemory{1U << 30})));
+  EXPECT_TRUE(rejects("2^32 work-groups", launch({.global = {65536, 65536}, .local = {1, 1}},
+                                                 buffer, number, LocalMemory{4})));
+}
+
 TEST_F(Launch, InAStreamMayRoundTheLastChunkUp) {
   const Words in = pattern(1003);
   Words out(in.size());

@@ -30,6 +30,7 @@ void Driver::report(Rule rule, const std::string& message) {
 void Driver::count_call() {
   ++counters.calls;
   ++own_calls;
+  if (fault.thread != std::thread::id() && fault.thread != std::this_thread::get_id()) return;
   if (std::string_view(current_call).starts_with(fault.only) && counts_down_to_zero(fault.call)) {
     injected = current_call;
     throw Refusal{CL_OUT_OF_RESOURCES};

@@ -81,7 +81,8 @@ TEST_F(AcceleratedFault, CopyWhoseMarkersAreRefusedGoesToTheDriver) {
   for (const char* call : calls) {
     for (const cl_bool blocking : {CL_TRUE, CL_FALSE}) {
       Bytes bytes(kLarge, ++value);
-      strict::inject({.call = 1, .only = call});
+      // The engine may be pinning its staging memory on another thread.
+      strict::inject({.call = 1, .only = call, .thread = std::this_thread::get_id()});
       EXPECT_EQ(wait(copy(clEnqueueWriteBuffer, bytes, blocking)), CL_SUCCESS) << call;
       EXPECT_NE(strict::injected(), "") << call;
       EXPECT_TRUE(buffer_is_all(value)) << call;

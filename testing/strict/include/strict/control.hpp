@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <string>
+#include <thread>
 #include <vector>
 
 /// How a test steers the strict driver. Link `clferry_strict`, and name the same library in
@@ -61,6 +62,8 @@ struct Fault {
   std::uint64_t drop_from = 0;
   /// Counts only calls, or commands made by calls, whose name starts with this.
   std::string only{};
+  /// If set, `call` counts only this thread's calls.
+  std::thread::id thread{};
 };
 
 /// The rules whose breach is reported.
