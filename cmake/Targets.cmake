@@ -47,6 +47,8 @@ if(CLFERRY_SANITIZE)
   add_compile_options(-fsanitize=${CLFERRY_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${CLFERRY_SANITIZE})
+  # A sanitizer misses an index that is past the end of a vector but within other memory.
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
 endif()
 
 # clferry_leave_out(<name> <reason>)

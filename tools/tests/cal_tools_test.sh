@@ -33,7 +33,7 @@ omits 'warning'
 
 mv 'my kernels'/new/*.cl 'my kernels/new/renamed.cl'
 exits 0 "$clferry" run --replace 'my kernels/new' -- "$probe" "$libraries" exit
-complains 'no kernel that was launched has the name of renamed.cl'
+complains 'no launch used renamed.cl'
 
 touch file
 exits 1 "$clferry" run --dump file/kernels -- echo started

@@ -202,7 +202,8 @@ TEST(Groups, NeighbourExchangeMayUseAllOfLds) {
       dcl_literal l1, 0, 100, 200, 300
       iadd r1, vTid.x, l1
       lds_write_vec mem, r1
-      lds_read_vec_neighborExch r0, vTid.x0)",
+      lds_read_vec_neighborExch r4000, vTid.x0
+      mov r0, r4000)",
                                    128);
   EXPECT_EQ(results, for_each_thread(128, [](std::uint32_t t) {
               const std::uint32_t first = t / 4 * 4 + t % 4 * 100;

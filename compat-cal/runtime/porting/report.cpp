@@ -66,8 +66,9 @@ void print_totals() {
       unused.insert(file.filename().string());
   }
   if (!unused.empty()) {
-    log(LogLevel::warn, fmt::format("no kernel that was launched has the name of {}, in {}",
-                                    fmt::join(unused, " or "), report.folder.string()));
+    log(LogLevel::warn,
+        fmt::format("no launch used {}, in {}; check the names against those of a dump",
+                    fmt::join(unused, " or "), report.folder.string()));
   } else if (report.found_files.empty()) {
     log(LogLevel::warn,
         fmt::format("{} has no .cl file; --dump writes them", report.folder.string()));

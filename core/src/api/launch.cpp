@@ -50,6 +50,8 @@ CapturedArguments capture(cl_context context, std::span<const KernelArgument> ar
       require_same_context(context, state->core->context(), "launch", "a Buffer argument");
       copy.storage = state->storage;
       copy.ownership = state->storage->ownership();
+    } else {
+      copy.value.resize(sizeof(cl_mem));  // A null pointer.
     }
   }
   return captured;
@@ -70,7 +72,7 @@ void check_kinds(const Core& core, cl_kernel kernel, const CapturedArguments& ar
     if (argument.storage && (is_local || space == CL_KERNEL_ARG_ADDRESS_PRIVATE))
       reject("launch: argument {} is a Buffer, but the kernel takes no global pointer there",
              index);
-    if (!argument.storage && !is_local && argument.bytes != sizeof(cl_mem))
+    if (!argument.storage && !is_local)
       reject("launch: argument {} is local memory, but the kernel takes no local pointer there",
              index);
     if (is_local) local_bytes += argument.bytes;

@@ -114,7 +114,7 @@ TEST_F(Launch, RefusesWhatWouldCrashADriver) {
   const cl_ulong number = 1;
   EXPECT_TRUE(rejects("argument 1 is a Buffer", launch(one, number, buffer, LocalMemory{4})));
   EXPECT_TRUE(
-      rejects("argument 0 is local memory", launch(one, LocalMemory{64}, number, LocalMemory{4})));
+      rejects("argument 0 is local memory", launch(one, LocalMemory{8}, number, LocalMemory{4})));
   EXPECT_TRUE(rejects("bytes of local memory", launch(one, buffer, number, LocalMemory{1U << 30})));
   EXPECT_TRUE(rejects("2^32 work-groups", launch({.global = {65536, 65536}, .local = {1, 1}},
                                                  buffer, number, LocalMemory{4})));

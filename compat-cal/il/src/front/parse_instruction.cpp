@@ -236,7 +236,9 @@ void parse_instruction(Scanner& scanner, std::uint32_t line, Syntax& syntax,
 
   if (instruction.form() == Form::transpose) return append_transpose(scanner, instruction, code);
   if (instruction.controls.exchange) {
-    code.emplace_back(instruction).opcode = find_opcode("post address");
+    Instruction& post = code.emplace_back(instruction);
+    post.opcode = find_opcode("post address");
+    post.destination = {};
   }
   code.push_back(instruction);
 }
