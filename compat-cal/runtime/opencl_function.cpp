@@ -218,7 +218,7 @@ class OpenClFunction final : public Function {
     if (!interface_.group_size) return range;
     for (std::size_t axis = 0; axis < 3; ++axis) {
       const std::size_t step = range.local_size[axis] = (*interface_.group_size)[axis];
-      const std::size_t padded = (range.global_size[axis] + step - 1) / step * step;
+      const std::size_t padded = il::threads_over(range.global_size[axis], step);
       if (padded != range.global_size[axis] && !takes_domain) {
         refuse(CAL_RESULT_ERROR,
                "{} pixels are no multiple of the group size {} that kernel '{}' requires; give it "
@@ -245,7 +245,7 @@ class OpenClFunction final : public Function {
     il::Range range;
     for (std::size_t axis = 0; axis < 3; ++axis) {
       range.local_size[axis] = launch.group_size[axis];
-      range.global_size[axis] = range.local_size[axis] * launch.group_count[axis];
+      range.global_size[axis] = il::threads_in(launch.group_count[axis], launch.group_size[axis]);
     }
     return range;
   }

@@ -177,7 +177,8 @@ TEST(CalAbi, CALprogramGrid) {
 TEST(CalAbi, CALprogramGridArray) {
   using Struct = CALprogramGridArray;
   expect_pinned({
-      SIZE(CALprogramGridArrayRec, 16), FIELD(gridArray, 0), FIELD(num, 8), FIELD(flags, 12),
+      SIZE(CALprogramGridArrayRec, sizeof(void*) + 8), FIELD(gridArray, 0),
+      FIELD(num, sizeof(void*)), FIELD(flags, sizeof(void*) + 4),
   });
 }
 

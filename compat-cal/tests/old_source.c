@@ -20,6 +20,7 @@ struct CALdeviceattribsRec attribs;
 enum CALtargetEnum target = CAL_TARGET_RESERVED0;
 CALuint64 wide;
 
-CALresult (*func_info_pointer)(CALfuncInfo*, CALcontext, CALmodule, CALfunc) = calModuleGetFuncInfo;
+CALresult(CALAPIENTRY* func_info_pointer)(CALfuncInfo*, CALcontext, CALmodule,
+                                          CALfunc) = calModuleGetFuncInfo;
 
 CALresult func_info(CALfuncInfo* info) { return calModuleGetFuncInfo(info, 1, 2, 3); }

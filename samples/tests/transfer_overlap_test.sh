@@ -35,8 +35,13 @@ exits 1 "$overlap" --device GPU -d 99
 complains 'no device 99'
 exits 1 "$overlap" -p 99
 complains 'no platform 99'
-exits 1 "$overlap" -x 4096G
-complains 'holds at most'
+if [ "$(od -An -j4 -N1 -tu1 "$overlap")" -eq 2 ]; then # A 64-bit program, by its ELF header.
+  exits 1 "$overlap" -x 4096G
+  complains 'holds at most'
+else
+  exits 2 "$overlap" -x 4096G
+  complains 'too large'
+fi
 exits 1 "$overlap" -x 1K -i 1 -s 0 -k 1 --timeline "$work/missing/timeline.svg"
 prints 'Every result was right'
 complains 'cannot write .*timeline.svg: No such file'

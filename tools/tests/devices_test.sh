@@ -41,7 +41,7 @@ complains 'CLFERRY_PATH'
 
 mkdir "$work/no-drivers"
 exits 1 env -u OCL_ICD_FILENAMES OCL_ICD_VENDORS="$work/no-drivers" "$clferry" devices
-complains 'no OpenCL driver is installed; install'
+complains 'no (OpenCL driver is installed|32-bit OpenCL driver starts); install'
 echo libno-such-driver.so >"$work/no-drivers/broken.icd"
 exits 1 env -u OCL_ICD_FILENAMES OCL_ICD_VENDORS="$work/no-drivers" "$clferry" devices
 complains 'broken.icd fails to load .*libno-such-driver.so'

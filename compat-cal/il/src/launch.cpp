@@ -163,6 +163,20 @@ Argument argument_for(const Domain& domain) {
   return vector({domain.x, domain.y, domain.width, domain.height});
 }
 
+std::size_t threads_in(std::uint64_t groups, std::size_t group_size) {
+  const std::uint64_t threads = groups * group_size;
+  const auto counted = static_cast<std::size_t>(threads);
+  if (counted != threads) {
+    throw LaunchError(fmt::format("the launch has {} threads along one axis, and the limit is {}",
+                                  threads, SIZE_MAX));
+  }
+  return counted;
+}
+
+std::size_t threads_over(std::uint64_t pixels, std::size_t group_size) {
+  return threads_in((pixels + group_size - 1) / group_size, group_size);
+}
+
 LaunchPlan plan_launch(const Program& program, const Launch& launch) {
   const Module& module = program.module();
   LaunchPlan plan;
@@ -176,14 +190,13 @@ LaunchPlan plan_launch(const Program& program, const Launch& launch) {
     plan.range.local_size = pixel_group(module, launch);
     const Size3 pixels{launch.domain.width, launch.domain.height, 1};
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      const std::size_t step = plan.range.local_size[axis];
-      plan.range.global_size[axis] = (pixels[axis] + step - 1) / step * step;
+      plan.range.global_size[axis] = threads_over(pixels[axis], plan.range.local_size[axis]);
     }
     return plan;
   }
   for (std::size_t axis = 0; axis < 3; ++axis) {
     plan.range.local_size[axis] = launch.group_size[axis];
-    plan.range.global_size[axis] = plan.range.local_size[axis] * launch.group_count[axis];
+    plan.range.global_size[axis] = threads_in(launch.group_count[axis], launch.group_size[axis]);
   }
   const std::size_t threads =
       plan.range.local_size[0] * plan.range.local_size[1] * plan.range.local_size[2];

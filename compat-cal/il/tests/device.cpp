@@ -177,6 +177,10 @@ class Device {
 
 }  // namespace
 
+bool has_excess_precision() {
+  return device_name(choose_device()).find("-i686-") != std::string::npos;
+}
+
 std::map<std::string, Memory> run(Job job) {
   static Device& device = *new Device;  // Never destroyed: the driver may be gone by then.
   device.run(job);

@@ -17,6 +17,8 @@ std::uint32_t setting(const char* name, std::uint32_t otherwise) {
 class RandomProgram : public ::testing::TestWithParam<std::uint32_t> {};
 
 TEST_P(RandomProgram, AgreesWithTheInterpreter) {
+  if (has_excess_precision())
+    GTEST_SKIP() << "32-bit PoCL does not round after each float operation";
   const std::string il = random_program(GetParam());
   Words global(4 * 8 * kWavefront);
   std::generate(global.begin(), global.end(), std::mt19937(GetParam()));

@@ -24,7 +24,9 @@ std::string_view advice_for(cl_int status) {
     case CL_INVALID_ARG_INDEX:
       return "; the kernel has fewer arguments";
     case CL_INVALID_ARG_SIZE:
-      return "; the value's size is not the one declared (std::size_t is a ulong)";
+      return sizeof(std::size_t) == sizeof(cl_ulong)
+                 ? "; the value's size is not the one declared (std::size_t is a ulong)"
+                 : "; the value's size is not the one declared (std::size_t is a uint here)";
     case CL_INVALID_KERNEL_ARGS:
       return "; the kernel has more arguments";
     case CL_INVALID_CONTEXT:

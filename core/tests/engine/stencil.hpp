@@ -17,8 +17,9 @@ class StencilTest : public EngineTest {
                                                 "stencil");
     return [halo](const Chunk& chunk) {
       EXPECT_EQ(chunk.halo_before, std::min(halo, chunk.first));
-      return chunk.launch(kernel, chunk.inputs[0], chunk.outputs[0], halo, chunk.halo_before,
-                          chunk.halo_before + chunk.count + chunk.halo_after);
+      return chunk.launch(kernel, chunk.inputs[0], chunk.outputs[0], cl_ulong{halo},
+                          cl_ulong{chunk.halo_before},
+                          cl_ulong{chunk.halo_before + chunk.count + chunk.halo_after});
     };
   }
 

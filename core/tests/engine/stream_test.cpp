@@ -63,7 +63,7 @@ TEST_F(Streams, TakeSeveralRangesWithElementsOfDifferentSizes) {
                .max_chunk_elements = 8192},
               [&](const Chunk& chunk) {
                 return chunk.launch(grey, chunk.inputs[0], chunk.inputs[1], chunk.outputs[0],
-                                    chunk.outputs[1], chunk.first);
+                                    chunk.outputs[1], cl_ulong{chunk.first});
               })
       .wait();
   for (std::size_t i = 0; i < bias.size(); ++i) {
@@ -100,7 +100,8 @@ TEST_F(Streams, ReduceWithChunksInOrderOnPlainOpenClCalls) {
                 cl_mem result = hash.native();
                 clSetKernelArg(fold.native(), 0, sizeof(cl_mem), chunk.inputs.data());
                 clSetKernelArg(fold.native(), 1, sizeof(cl_mem), &result);
-                clSetKernelArg(fold.native(), 2, sizeof(chunk.count), &chunk.count);
+                const cl_ulong count = chunk.count;
+                clSetKernelArg(fold.native(), 2, sizeof count, &count);
                 return clEnqueueNDRangeKernel(chunk.queue, fold.native(), 1, nullptr, &one, &one, 0,
                                               nullptr, nullptr);
               })

@@ -63,7 +63,7 @@ TEST_F(Threads, ThatCannotStartAreAnErrorOfTheLibrary) {
   pthread_attr_t impossible;
   ASSERT_EQ(pthread_getattr_default_np(&usual), 0);
   pthread_attr_init(&impossible);
-  pthread_attr_setstacksize(&impossible, SIZE_MAX / 4);
+  pthread_attr_setstacksize(&impossible, SIZE_MAX / 8 * 7);
   ASSERT_EQ(pthread_setattr_default_np(&impossible), 0);
   const auto open = [] { return engine_with({}); };
   EXPECT_TRUE(throws(ErrorCode::out_of_memory, "cannot start the thread", open));

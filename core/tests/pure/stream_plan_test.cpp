@@ -10,9 +10,16 @@ using detail::StreamLimits;
 using detail::StreamPlan;
 
 constexpr std::size_t kGiB = 1024 * kMiB;
-constexpr std::uintptr_t kFar = 1024 * kGiB;
-const StreamLimits kDiscrete{8 * kGiB, 2 * kGiB, 8 * kGiB, std::nullopt};
-const StreamLimits kApu{8 * kGiB, 2 * kGiB, 8 * kGiB, detail::InPlaceRule{4096, 64}};
+constexpr bool kHas64Bits = sizeof(std::size_t) > 4;
+constexpr std::uintptr_t kFar = kHas64Bits ? 1024 * kGiB : kGiB / 2;
+const StreamLimits kDiscrete{std::uint64_t{8} * kGiB, 2 * kGiB, 3 * kGiB, std::nullopt};
+const StreamLimits kApu{std::uint64_t{8} * kGiB, 2 * kGiB, 3 * kGiB, detail::InPlaceRule{4096, 64}};
+
+class LongStreamPlans : public ::testing::Test {
+  void SetUp() override {
+    if (!kHas64Bits) GTEST_SKIP() << "these ranges do not fit a 32-bit address space";
+  }
+};
 
 PortShape input_at(std::uintptr_t address, std::size_t count, std::size_t element = 4) {
   return {false, false, element, address, count * element};
@@ -22,7 +29,7 @@ PortShape output_at(std::uintptr_t address, std::size_t count, std::size_t eleme
   return {true, false, element, address, count * element};
 }
 
-TEST(StreamPlans, UseTheSameMemoryHoweverLongTheData) {
+TEST_F(LongStreamPlans, UseTheSameMemoryHoweverLongTheData) {
   const auto memory = [](std::size_t count) {
     const StreamPlan plan =
         plan_stream({{input_at(4096, count), output_at(kFar, count)}}, kDiscrete);
@@ -48,7 +55,7 @@ TEST(StreamPlans, RefillEachStagedOutputFromAStagedInputOfItsOwnAndItsWidth) {
   EXPECT_EQ(plan.refills, expected);
 }
 
-TEST(StreamPlans, NeverGrowToMeetAnUpperBound) {
+TEST_F(LongStreamPlans, NeverGrowToMeetAnUpperBound) {
   const auto chunk_under = [](std::size_t bound) {
     return plan_stream({.ports = {input_at(4096, kGiB)}, .max_chunk_elements = bound}, kDiscrete)
         .chunk;
@@ -57,7 +64,7 @@ TEST(StreamPlans, NeverGrowToMeetAnUpperBound) {
   EXPECT_EQ(chunk_under(1000), 1000U);
 }
 
-TEST(StreamPlans, GiveUpSlotsBeforeALargeHaloShrinksTheChunk) {
+TEST_F(LongStreamPlans, GiveUpSlotsBeforeALargeHaloShrinksTheChunk) {
   const auto plan_with = [](std::size_t halo) {
     return plan_stream({.ports = {input_at(4096, kGiB), output_at(kFar, kGiB)}, .halo = halo},
                        {kGiB, kGiB / 4, kGiB, std::nullopt});
@@ -71,7 +78,7 @@ TEST(StreamPlans, GiveUpSlotsBeforeALargeHaloShrinksTheChunk) {
   EXPECT_EQ(plan_with(3 * kMiB).slots, 2U);
 }
 
-TEST(StreamPlans, RefuseAHaloThatCannotFit) {
+TEST_F(LongStreamPlans, RefuseAHaloThatCannotFit) {
   const auto plan_in_place = [] {
     return plan_stream({.ports = {input_at(4096, kGiB), output_at(4096, kGiB)}, .halo = 30 * kMiB},
                        {kGiB, kGiB, kGiB, std::nullopt});
@@ -79,7 +86,7 @@ TEST(StreamPlans, RefuseAHaloThatCannotFit) {
   EXPECT_TRUE(throws(ErrorCode::out_of_memory, "a halo of 31457280 elements", plan_in_place));
 }
 
-TEST(StreamPlans, FitASmallDevice) {
+TEST_F(LongStreamPlans, FitASmallDevice) {
   const StreamPlan plan = plan_stream({{input_at(4096, kGiB), output_at(kFar, kGiB)}},
                                       {16 * kMiB, 4 * kMiB, kGiB, std::nullopt});
   EXPECT_LE(plan.slots * plan.chunk * 8, 4 * kMiB);
@@ -121,7 +128,7 @@ TEST(StreamPlans, NameWhatIsWrong) {
                       {.ports = {input_at(4096, 10)}, .granularity = 8, .max_chunk_elements = 4}));
   EXPECT_TRUE(refusal("overflows", {.ports = {{false, true, 4}}, .halo = SIZE_MAX}));
   EXPECT_TRUE(throws(ErrorCode::out_of_memory, "limit of 2 GiB",
-                     [] { return plan_stream({{input_at(4096, 2, 3 * kGiB)}}, kDiscrete); }));
+                     [] { return plan_stream({{input_at(4096, 1, 3 * kGiB)}}, kDiscrete); }));
 }
 
 }  // namespace

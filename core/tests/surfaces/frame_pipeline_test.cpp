@@ -29,8 +29,9 @@ class FramePipelines : public EngineTest {
       const Plane in = step.input.plane(index);
       const Plane out = step.output.plane(index);
       const Extent extent = out.shape().extent();
-      status |= step.launch(stamp(), {1, extent.rows}, in.native(), in.row_pitch_bytes(),
-                            out.native(), out.row_pitch_bytes(), extent.row_bytes, step.index);
+      status |= step.launch(stamp(), {1, extent.rows}, in.native(), cl_ulong{in.row_pitch_bytes()},
+                            out.native(), cl_ulong{out.row_pitch_bytes()},
+                            cl_ulong{extent.row_bytes}, cl_ulong{step.index});
     }
     return status;
   }

@@ -218,7 +218,10 @@ TEST_F(Frames, ABadCopyIsRefusedBeforeAnyPlaneMoves) {
   EXPECT_TRUE(rejects("7 is not a PixelFormat", [&] {
     return Frame::allocate(engine, {static_cast<PixelFormat>(7), 8, 8});
   }));
-  EXPECT_TRUE(throws(ErrorCode::out_of_memory, "a frame of 16777216 x 16777216 NV12", [&] {
+  // A 32-bit program cannot even count its bytes.
+  const auto code =
+      sizeof(std::size_t) > 4 ? ErrorCode::out_of_memory : ErrorCode::invalid_argument;
+  EXPECT_TRUE(throws(code, "a frame of 16777216 x 16777216 NV12", [&] {
     return Frame::allocate(engine, {PixelFormat::nv12, 1 << 24, 1 << 24});
   }));
 }

@@ -99,6 +99,12 @@ struct Range {
   }
 };
 
+/// The work-items along one axis of `groups` work-groups. Throws `LaunchError` if a 32-bit program
+/// cannot count them.
+[[nodiscard]] std::size_t threads_in(std::uint64_t groups, std::size_t group_size);
+/// The same for as many groups as cover `pixels`.
+[[nodiscard]] std::size_t threads_over(std::uint64_t pixels, std::size_t group_size);
+
 /// A launch in OpenCL's terms. Its range has no offset, and always a local size.
 struct LaunchPlan {
   Variant variant;
