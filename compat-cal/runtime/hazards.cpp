@@ -25,9 +25,10 @@ void move_pending(std::vector<OperationPtr>& from, std::vector<OperationPtr>& to
   from.clear();
 }
 
+/// Several rows may be staged, and two copy threads must not write the same bytes at once.
 bool commute(const CopyFootprint& one, const CopyFootprint& other) {
   return one.end_bytes <= other.begin_bytes || other.end_bytes <= one.begin_bytes ||
-         (one == other && one.source_version != 0);
+         (one == other && one.source_version != 0 && one.rows == 1);
 }
 
 }  // namespace

@@ -94,8 +94,10 @@ void watch_exit_once() { [[maybe_unused]] static const bool registered = (watch_
 
 void lock_for_fork() {
   registry().fork_mutex.lock();
+  // ThreadSanitizer does not see a lock that is taken with a deadline on the steady clock.
   for (ForkMutex& entry : registry().fork_mutexes)
-    entry.is_held = entry.mutex->try_lock_for(kForkLockTimeout);
+    entry.is_held =
+        entry.mutex->try_lock_until(std::chrono::system_clock::now() + kForkLockTimeout);
 }
 
 void unlock_after_fork() {

@@ -52,7 +52,7 @@ void DataFile::open() {
   }
 }
 
-void DataFile::reopen() {
+void DataFile::reopen(std::uint64_t offset) {
   const std::optional<std::uint64_t> before = length_when_opened_;
   file_.reset();
   open();
@@ -62,11 +62,10 @@ void DataFile::reopen() {
         "for the work that writes it before you call stream",
         before.value_or(0), length_when_opened_.value_or(0)));
   }
-  expect_reads(expected_read_bytes_);
+  expect_reads(bytes_from(offset));
 }
 
 void DataFile::expect_reads(std::uint64_t bytes) {
-  expected_read_bytes_ = bytes;
   if (access_ == Access::read && bytes > system::usable_memory_bytes() / tuning::kPageCacheDivisor)
     file_->bypass_page_cache();
 }

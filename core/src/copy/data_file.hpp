@@ -26,8 +26,9 @@ class DataFile {
   /// Does nothing if it is open. A file to write is created if need be, and never truncated.
   void open();
 
-  /// For a file that is read: opens what its path leads to now. Throws if that has another length.
-  void reopen();
+  /// For a file that is read from `offset` on: opens what its path leads to now. Throws if that has
+  /// another length.
+  void reopen(std::uint64_t offset);
 
   /// Says how much is going to be read, which decides whether that goes through the page cache.
   void expect_reads(std::uint64_t bytes);
@@ -51,7 +52,6 @@ class DataFile {
   const Access access_;
   std::optional<system::File> file_;
   std::optional<std::uint64_t> length_when_opened_;
-  std::uint64_t expected_read_bytes_ = 0;
 };
 
 /// Throws, beginning with `call`, if no file can reach from `offset` over `bytes`.

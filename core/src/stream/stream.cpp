@@ -23,7 +23,7 @@ Operation::Outcome Stream::advance(Mode /*mode*/) {
 
 void Stream::open_ports() {
   for (const Port& port : job_->ports) {
-    if (port.file && !port.is_output && job_->waits) port.file->reopen();
+    if (port.file && !port.is_output && job_->waits) port.file->reopen(port.file_offset);
     if (port.file) port.file->open();
     if (port.written_elements != nullptr) *port.written_elements = 0;
   }
