@@ -20,7 +20,7 @@ void check_status(cl_int status, const std::string& what) {
 }
 
 template <typename Handle>
-auto owned(Handle handle, cl_int (*release)(Handle), const cl_int& status) {
+auto owned(Handle handle, cl_int(CL_API_CALL* release)(Handle), const cl_int& status) {
   check_status(status, "creating an OpenCL object");
   return std::shared_ptr<std::remove_pointer_t<Handle>>(handle, release);
 }
