@@ -77,7 +77,7 @@ void Call::check_initialized() const {
            "CAL is not initialized, or has been shut down; call calInit first");
 }
 
-void Call::wait(const std::vector<OperationPtr>& operations) {
+void Call::wait(std::span<const OperationPtr> operations) {
   if (operations.empty()) return;
   unlocked([&] {
     for (const OperationPtr& operation : operations) operation->wait();
@@ -90,7 +90,7 @@ Context& Call::context_for_command(CALcontext handle) {
     Context& context = *runtime_.contexts.at(handle);
     const OperationPtr oldest = context.events.backpressure(dropped_);
     if (!oldest) return context;
-    wait({oldest});
+    wait({&oldest, 1});
   }
 }
 

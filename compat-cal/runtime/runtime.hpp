@@ -12,6 +12,7 @@
 
 #include <memory>
 #include <mutex>
+#include <span>
 #include <vector>
 
 namespace clferry::cal {
@@ -57,7 +58,7 @@ class Call {
     return work();
   }
 
-  void wait(const std::vector<OperationPtr>& operations);
+  void wait(std::span<const OperationPtr> operations);
 
   /// The context, once it has room for another command.
   [[nodiscard]] Context& context_for_command(CALcontext handle);

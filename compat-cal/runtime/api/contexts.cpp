@@ -76,7 +76,7 @@ CALresult CALAPIENTRY cal::calCtxWaitForEvents(CALcontext ctx, CALevent* events,
     std::exception_ptr first_error;
     for (const CALevent event : std::span(events, count)) {
       try {
-        while (const OperationPtr operation = call.poll(ctx, event)) call.wait({operation});
+        while (const OperationPtr operation = call.poll(ctx, event)) call.wait({&operation, 1});
       } catch (const Refusal&) {
         if (!first_error) first_error = std::current_exception();
       }
