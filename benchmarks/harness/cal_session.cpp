@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t kElementBytes = 16;
 
-void check_cal(CALresult result, const CALchar* (*error_string)() = calGetErrorString) {
+void check_cal(CALresult result, const CALchar*(CALAPIENTRY* error_string)() = calGetErrorString) {
   if (result != CAL_RESULT_OK) throw std::runtime_error(error_string());
 }
 
