@@ -222,8 +222,8 @@ static uint il_mirror(float at, uint size) {
 
 static uint4 il_blend(uint4 a, uint4 b, float at) {
   const float weight = at - floor(at);
-  if (weight == 0.0f) return a;
-  return as_uint4(as_float4(a) * (1.0f - weight) + as_float4(b) * weight);
+  const float4 mixed = as_float4(a) * (1.0f - weight) + as_float4(b) * weight;
+  return select(as_uint4(mixed), a, (int4)(weight == 0.0f ? -1 : 0));  // An if aborts PoCL 6.
 }
 
 // An address that overflows stays out of range.
