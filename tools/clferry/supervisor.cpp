@@ -1,5 +1,6 @@
 #include "supervisor.hpp"
 
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -65,13 +66,12 @@ class GroupSignalDetector {
 
   /// Call for each signal that this process has taken.
   [[nodiscard]] bool was_sent_to_group(int signal) const {
-    // The group was stopped, and only this process has been continued.
-    if (siginfo_t stop = {};
-        waitid(P_PID, process_, &stop, WSTOPPED | WNOHANG) == 0 && stop.si_pid != 0) {
-      kill(process_, SIGCONT);
-      static_cast<void>(ask(SIGCONT));
-    }
-    return ask(signal);
+    bool was_stopped = false;
+    const bool has_it = ask(signal, was_stopped);
+    if (!was_stopped) return has_it;
+    // The SIGCONT that the detector has just been sent says nothing about the group.
+    static_cast<void>(ask(SIGCONT, was_stopped));
+    return has_it && signal != SIGCONT;
   }
 
   void stop() const {
@@ -80,10 +80,19 @@ class GroupSignalDetector {
   }
 
  private:
-  [[nodiscard]] bool ask(int signal) const {
+  /// Continues the detector if the group was stopped and only this process has been continued. The
+  /// detector may come to that stop at any time before it answers.
+  [[nodiscard]] bool ask(int signal, bool& was_stopped) const {
+    if (send(socket_, &signal, sizeof signal, MSG_NOSIGNAL) <= 0) return false;
+    constexpr int kCheckMilliseconds = 10;
+    for (pollfd answer = {socket_, POLLIN, 0}; poll(&answer, 1, kCheckMilliseconds) == 0;) {
+      siginfo_t stop = {};
+      if (waitid(P_PID, process_, &stop, WSTOPPED | WNOHANG) != 0 || stop.si_pid == 0) continue;
+      kill(process_, SIGCONT);
+      was_stopped = true;
+    }
     bool has_it = false;
-    return send(socket_, &signal, sizeof signal, MSG_NOSIGNAL) > 0 &&
-           read(socket_, &has_it, sizeof has_it) > 0 && has_it;
+    return read(socket_, &has_it, sizeof has_it) > 0 && has_it;
   }
 
   [[noreturn]] void serve() const {
