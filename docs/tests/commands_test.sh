@@ -25,7 +25,7 @@ chmod +x old_cal_program opencl_program
 exits 0 ffmpeg -nostdin -f lavfi -i testsrc=duration=0.08:size=1920x1080 -c:v mpeg4 holiday.mkv
 
 # A few small cases stand in for the full benchmark, and pages that need no others for the manual.
-export BENCHMARK_FILTER='^((up|down)load/ordinary/(4|16)KiB|mpi)'
+export BENCHMARK_FILTER='^((up|down)load/ordinary/(4|16)KiB|cores|mpi)'
 for program in prefix/bin/clferry_bench scripts/measure; do
   mv $program $program-in-full
   printf '#!/bin/sh\nexec "$0-in-full" "$@" --quick --max-size 2M\n' >$program
