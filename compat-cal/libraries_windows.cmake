@@ -35,3 +35,10 @@ endfunction()
 
 clferry_link_cal_dll(rt "cal[A-Z][A-Za-z0-9]+" cal_ext.h)
 clferry_link_cal_dll(cl "calcl[A-Z][A-Za-z0-9]+" calcl_ext.h)
+
+if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+  foreach(library aticalrt aticalcl)
+    target_sources(${library} PRIVATE common/unwinder_windows.cpp)
+    target_link_options(${library} PRIVATE "LINKER:--defsym=_clferry_unwinding_tables=ADDR(.eh_frame)")
+  endforeach()
+endif()
