@@ -75,10 +75,7 @@ class Device {
         device_info<cl_device_type>(id_, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU &&
         std::string_view(device_info<std::array<char, 1024>>(id_, CL_DEVICE_VERSION).data())
                 .find("(Build ") != std::string_view::npos;
-    launch.driver_repeats_loads =
-        std::string_view(device_info<std::array<char, 1024>>(id_, CL_DEVICE_VERSION).data())
-                .find("PoCL") != std::string_view::npos &&
-        std::atoi(device_info<std::array<char, 1024>>(id_, CL_DRIVER_VERSION).data()) >= 7;
+    launch.driver_repeats_loads = pocl_major_version() >= 7;
     if (launch.group_size[0] == 0) launch.group_size = interface.group_size.value_or(Size3{});
     if (launch.group_count[0] == 0) launch.group_count = {1, 1, 1};
     std::map<std::size_t, std::shared_ptr<_cl_mem>> buffers;
@@ -176,6 +173,15 @@ class Device {
 };
 
 }  // namespace
+
+int pocl_major_version() {
+  const auto text = [](cl_device_info name) -> std::string {
+    return device_info<std::array<char, 1024>>(choose_device(), name).data();
+  };
+  return text(CL_DEVICE_VERSION).find("PoCL") == std::string::npos
+             ? 0
+             : std::stoi(text(CL_DRIVER_VERSION));
+}
 
 bool has_excess_precision() {
   return device_name(choose_device()).find("-i686-") != std::string::npos;

@@ -53,6 +53,9 @@ struct Job {
 /// CLFERRY_TEST_IL_KERNELS names a folder, the OpenCL C is saved there too.
 std::map<std::string, Memory> run(Job job);
 
+/// Zero for any other driver.
+int pocl_major_version();
+
 /// Whether the device is PoCL's for 32-bit x86, which computes floats with the x87 unit's extra
 /// bits.
 bool has_excess_precision();

@@ -19,6 +19,8 @@ class RandomProgram : public ::testing::TestWithParam<std::uint32_t> {};
 TEST_P(RandomProgram, AgreesWithTheInterpreter) {
   if (has_excess_precision())
     GTEST_SKIP() << "32-bit PoCL does not round after each float operation";
+  if (pocl_major_version() == 6)
+    GTEST_SKIP() << "PoCL 6 with LLVM 18 aborts on some programs: it did not reach a fixpoint";
   const std::string il = random_program(GetParam());
   Words global(4 * 8 * kWavefront);
   std::generate(global.begin(), global.end(), std::mt19937(GetParam()));
