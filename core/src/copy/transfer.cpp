@@ -56,8 +56,7 @@ Operation::Outcome Transfer::advance(Mode mode) {
 StagingRing::Result Transfer::take_staging(std::size_t bytes, bool may_pin) {
   if (const StreamBuffer* const own = copy_.stream_buffer)
     return {.buffer = {own->block, own->block->bytes.first(bytes)}};
-  StagingRing::Result result =
-      resources_.ring.take({direction_, bytes, pieces_.empty(), may_pin});
+  StagingRing::Result result = resources_.ring.take({direction_, bytes, pieces_.empty(), may_pin});
   was_held_up_ |= result.pinned_more || result.refused;
   if (result.refused && copy_.plan.must_stage) {
     const PinnedLease block = ordinary_block(bytes);
