@@ -7,6 +7,10 @@
 #include <memory>
 #include <thread>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 namespace clferry::test {
 namespace {
 
@@ -17,11 +21,20 @@ using support::VulkanMemory;
 constexpr std::array kMemories = {VulkanMemory::on_device, VulkanMemory::exportable,
                                   VulkanMemory::mapped};
 
+/// Mesa's drivers leak their table of the CPU's caches each time that the loader unloads them.
+template <class OnProblem>
+void start(std::optional<support::VulkanSession>& session, const OnProblem& on_problem) {
+#ifdef __SANITIZE_ADDRESS__
+  const __lsan::ScopedDisabler leaks_of_drivers;
+#endif
+  session.emplace(on_problem);
+}
+
 class VulkanSharing : public ::testing::Test {
  protected:
   void SetUp() override {
     try {
-      vulkan.emplace([](const char* message) { ADD_FAILURE() << message; });
+      start(vulkan, [](const char* message) { ADD_FAILURE() << message; });
     } catch (const std::runtime_error& error) {
       GTEST_SKIP() << error.what();
     }
@@ -76,12 +89,13 @@ class VulkanSharing : public ::testing::Test {
 TEST_F(VulkanSharing, IsWatchedByTheValidationLayer) {
   std::cout << "  " << vulkan->name() << " with " << engine->info().name << '\n';
   std::string heard;
-  support::VulkanSession watched([&](const char* message) { heard += message; });
-  if (!watched.is_validated()) GTEST_SKIP() << "Vulkan's validation layer is not installed";
+  std::optional<support::VulkanSession> watched;
+  start(watched, [&](const char* message) { heard += message; });
+  if (!watched->is_validated()) GTEST_SKIP() << "Vulkan's validation layer is not installed";
   const VkSemaphoreCreateInfo bad_flags = {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, nullptr, 1};
   VkSemaphore semaphore = VK_NULL_HANDLE;
-  vkCreateSemaphore(watched.device().device, &bad_flags, nullptr, &semaphore);
-  vkDestroySemaphore(watched.device().device, semaphore, nullptr);
+  vkCreateSemaphore(watched->device().device, &bad_flags, nullptr, &semaphore);
+  vkDestroySemaphore(watched->device().device, semaphore, nullptr);
   EXPECT_THAT(heard, ::testing::HasSubstr("vkCreateSemaphore"));
 }
 
